@@ -1,0 +1,3 @@
+from ncutui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The model to views: functions on polars frames."""

@@ -1,0 +1,175 @@
+"""What a report holds, as the layers above the reader see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ncutui.model.source import SourceText
+
+Value = int | float | str | None
+
+
+class Kind(StrEnum):
+    KERNEL = "kernel"
+    RANGE = "range"
+    COMMAND_LIST = "command list"
+    GRAPH = "graph"
+
+
+class Optix(StrEnum):
+    LAUNCH = "launch"
+    BUILD = "build"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One profiled workload, with what a list shows of it."""
+
+    report: Report = field(repr=False)
+    id: int
+    kind: Kind
+    name: str
+    full_name: str
+    optix: Optix | None
+    has_user_code: bool
+    duration_ns: int | float | None  # NaN in a failed result
+    samples: int | None
+    interval_cycles: int | None
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    sub_launches: int | None
+    device: str
+    process: str
+    stream: str
+    nvtx: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Routine:
+    """An unbroken run of one function's instructions."""
+
+    function: str
+    start: int
+    end: int
+    result: Result
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A note that one of NVIDIA's rules left on an instruction or a line."""
+
+    text: str
+    address: int | None
+    file: str | None
+    line: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The samples of one result, or of several merged.
+
+    `frame` has a row per instruction address: address, function, function_origin, origin, file,
+    line, library_file, calls, samples, not_issued, the stall columns and `metrics.COUNTERS`.
+    `calls` lists the inlined calls that lead to the instruction, outermost first.
+    """
+
+    results: tuple[Result, ...]
+    frame: pl.DataFrame
+    routines: tuple[Routine, ...]
+    source: Callable[[str], SourceText]
+    interval_cycles: int | None
+    headlines: Mapping[str, Value] = field(default_factory=dict)
+    # The report's own words for the stall reasons that we have none for.
+    reason_descriptions: Mapping[str, str] = field(default_factory=dict)
+    markers: tuple[Marker, ...] = ()
+    has_code: bool = True
+    debug_build: bool = False
+    # Why a part is missing that the report should have had.
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One message from NVIDIA's rules."""
+
+    name: str
+    title: str
+    message: str
+    speedup_pct: float | None
+    kernel_wide: bool
+    sections: tuple[str, ...]  # identifiers of the sections that it links to
+
+
+@dataclass(frozen=True)
+class Section:
+    identifier: str
+    name: str
+    metrics: tuple[tuple[str, str], ...]  # label, metric name
+
+
+@dataclass(frozen=True)
+class MetricInfo:
+    unit: str = ""
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class StackFrame:
+    language: str
+    function: str
+    file: str
+    line: int
+
+
+class Report(Protocol):
+    """An open report. Methods may block, are safe across threads, and raise `ReportError`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        """What is wrong with the file. Complete once `scan` has ended."""
+
+    @property
+    def progress(self) -> float:
+        """How much of the file `scan` has passed, from 0 to 1."""
+
+    def scan(self) -> Iterator[Result]:
+        """The results in ID order, each as soon as it is found."""
+
+    def profile(self, result: Result) -> Profile: ...
+
+    def disassemble(self, routine: Routine) -> pl.DataFrame:
+        """address, sass and ptx."""
+
+    def values(self, result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
+        """The value of each named metric that the result has; by default, of all."""
+
+    def instances(self, result: Result, name: str) -> Sequence[tuple[Value, Value]]:
+        """A metric's values, each after its correlation ID."""
+
+    def describe(self, result: Result) -> Mapping[str, MetricInfo]: ...
+
+    def sections(self, result: Result) -> Sequence[Section]: ...
+
+    def rules(self, result: Result) -> Sequence[Rule]: ...
+
+    def stack(self, result: Result) -> Sequence[StackFrame]:
+        """The host call stacks at the launch, innermost frame first."""
+
+    def session(self, result: Result) -> Sequence[tuple[str, str]]:
+        """Labelled facts about the run that produced the result."""
+
+    def point_to_source(self, recorded: str, location: Path) -> None:
+        """Look for a recorded file at `location`, which is the file or a folder above it."""

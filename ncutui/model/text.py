@@ -1,0 +1,49 @@
+"""Making foreign text harmless, and small helpers for our own sentences."""
+
+import re
+
+TAB_WIDTH = 4
+
+# C0 and C1 controls, bidirectional controls, invisible separators and lone surrogates.
+_CONTROLS = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_CONTROL_PICTURES = 0x2400
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    return chr(_CONTROL_PICTURES + code) if code < ord(" ") else f"<U+{code:04X}>"
+
+
+def visible(text: str) -> str:
+    """One line in which nothing can act on a terminal."""
+    return _CONTROLS.sub(_picture, text.expandtabs(TAB_WIDTH))
+
+
+def decode(raw: bytes) -> str:
+    """Bytes from a report or a source file as one visible line."""
+    return visible(raw.decode(errors="replace").removeprefix("\ufeff"))
+
+
+def paragraph(text: str) -> str:
+    """Running text as one visible line."""
+    return visible(" ".join(text.split()))
+
+
+def path_parts(path: str) -> list[str]:
+    """The components of a path that may have been recorded on Windows."""
+    return [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
+
+
+def file_name(path: str) -> str:
+    return (path_parts(path) or [path])[-1]
+
+
+def place(file: str, line: int) -> str:
+    return f"{file_name(file)}:{line}"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{plural}"

@@ -1,0 +1,155 @@
+"""A report on disk: the reader's implementation of `model.report.Report`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import polars as pl
+
+from ncutui.model.errors import ReportError
+from ncutui.model.origins import OriginRules
+from ncutui.model.report import (
+    MetricInfo,
+    Profile,
+    Result,
+    Routine,
+    Rule,
+    Section,
+    StackFrame,
+    Value,
+)
+from ncutui.model.source import SourceSearch
+from ncutui.model.text import visible
+from ncutui.reader.child import ChildPool
+from ncutui.reader.container import Container, Entry, Span
+from ncutui.reader.listing import read_session, read_stack, summarise
+from ncutui.reader.module import Module
+from ncutui.reader.nvidia import Nvidia, excerpt
+from ncutui.reader.profile import read_profile
+from ncutui.reader.record import Record
+from ncutui.reader.rules import read_rules
+from ncutui.reader.sources import SourceFinder
+
+# These bound the memory of a long visit.
+_CACHED_MODULES, _CACHED_PROFILES, _CACHED_INSTRUCTIONS = 24, 4, 500_000
+
+
+class ReportFile:
+    def __init__(
+        self,
+        path: Path,
+        container: Container,
+        rules: OriginRules,
+        search: SourceSearch,
+        children: ChildPool,
+        name: str = "",
+    ) -> None:
+        self.path = path
+        self.name = visible(name or path.name)
+        self._container = container
+        self._rules = rules
+        self._sources = SourceFinder(search, path.parent)
+        self._children = children
+        self._entries: dict[int, Entry] = {}
+        self._descriptions: dict[str, MetricInfo] = {}
+        self._code: dict[tuple[object, ...], pl.DataFrame] = {}
+        self._record = lru_cache(maxsize=1)(self._read_record)
+        self._module = lru_cache(_CACHED_MODULES)(self._read_module)
+        self._profile = lru_cache(_CACHED_PROFILES)(self._read_profile)
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        return self._container.warnings
+
+    @property
+    def progress(self) -> float:
+        return self._container.progress
+
+    def scan(self) -> Iterator[Result]:
+        readable = 0
+        for entry in self._container.entries():
+            self._entries[entry.id] = entry
+            try:
+                result = self._summarise(self._record(entry.id))
+            except ReportError as error:
+                self._container.warnings.append(f"result {entry.id} is left out: {error}")
+            else:
+                readable += 1
+                yield result
+        if not readable:
+            raise ReportError(self.warnings[0])
+
+    def profile(self, result: Result) -> Profile:
+        return self._profile(result)
+
+    def disassemble(self, routine: Routine) -> pl.DataFrame:
+        record = self._record(routine.result.id)
+        modules = self._modules(record)
+        if not any(module.has_code for module in modules):
+            raise ReportError("the report holds no code; capture with `--import-sass on`")
+        # Launches of one kernel share their code.
+        key = (record.entry.process, *record.references, routine.start, routine.end)
+        code = self._code.get(key)
+        if code is None:
+            step = modules[0].instruction_size
+            code = self._nvidia(routine.result).code(routine.start, routine.end, step)
+            if sum(map(len, list(self._code.values()))) > _CACHED_INSTRUCTIONS:
+                self._code = {}
+            self._code[key] = code
+        return code
+
+    def values(self, result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
+        record = self._record(result.id)
+        return record.values(record.positions if names is None else names)
+
+    def instances(self, result: Result, name: str) -> Sequence[tuple[Value, Value]]:
+        return self._record(result.id).instances(name)
+
+    def describe(self, result: Result) -> Mapping[str, MetricInfo]:
+        # A metric means the same in every result, so most results need no child.
+        names = self._record(result.id).positions
+        if not names.keys() <= self._descriptions.keys():
+            described = self._nvidia(result).describe()
+            self._descriptions |= {name: described.get(name, MetricInfo()) for name in names}
+        return self._descriptions
+
+    def sections(self, result: Result) -> Sequence[Section]:
+        return self._nvidia(result).sections()
+
+    def rules(self, result: Result) -> Sequence[Rule]:
+        return list(read_rules(self._record(result.id)))
+
+    def stack(self, result: Result) -> Sequence[StackFrame]:
+        return read_stack(self._record(result.id))
+
+    def session(self, result: Result) -> Sequence[tuple[str, str]]:
+        return read_session(self._container.sessions.get(self._entries[result.id].process, ()))
+
+    def point_to_source(self, recorded: str, location: Path) -> None:
+        self._sources.point(recorded, location)
+
+    def _summarise(self, record: Record) -> Result:
+        return summarise(self, record, lambda: self._modules(record), self._rules)
+
+    def _read_record(self, result_id: int) -> Record:
+        return Record(self._container, self._entries[result_id])
+
+    def _read_module(self, spans: tuple[Span, ...]) -> Module:
+        return Module(map(self._container.read, spans))
+
+    def _modules(self, record: Record) -> list[Module]:
+        sources, process = self._container.sources, record.entry.process
+        found = (sources.get((process, reference)) for reference in record.references)
+        return [self._module(tuple(spans)) for spans in found if spans]
+
+    def _nvidia(self, result: Result) -> Nvidia:
+        def report() -> bytes:
+            record = self._record(result.id)
+            return excerpt(record, self._modules(record))
+
+        return Nvidia(self._children, result, report)
+
+    def _read_profile(self, result: Result) -> Profile:
+        record = self._record(result.id)
+        modules, nvidia = self._modules(record), self._nvidia(result)
+        return read_profile(result, record, modules, nvidia, self._rules, self._sources.find)

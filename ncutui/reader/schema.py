@@ -1,0 +1,132 @@
+"""The fields of NVIDIA's documented report format that we read, as protobuf classes.
+
+Only field numbers and wire types matter, so one message can be declared several ways, each cheap
+for one purpose. Text is `bytes`, because a report stores it as it was saved.
+"""
+
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
+
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Kind
+
+# A field is `name:type=number`, and `type*` repeats.
+_MESSAGES = {
+    "FileHeader": "version:uint32=1",
+    "BlockHeader": """sources:uint32=1 kernels:uint32=2 session:bytes=3 strings:StringTable=4
+        payload_size:uint32=5 process:Process=6 ranges:uint32=7 command_lists:uint32=8
+        graphs:uint32=9""",
+    "StringTable": "strings:bytes*=1",
+    "Process": "id:uint32=1 host:bytes=2 name:bytes=3",
+    "Session": """created:uint64=2 target:System=4 versions:Version*=8 executable:Executable=9
+        command_line:bytes=11""",
+    "System": "os:bytes=1 architecture:bytes=4 host:bytes=5",
+    "Version": "provider:bytes=1 version:bytes=2",
+    "Executable": "path:bytes=1 folder:bytes=2 arguments:bytes=3",
+    "Source": """reference:uint64=1 binary:bytes=4 sm_version:uint32=6 flags:uint32=7
+        files:SourceFiles=8 relocations:Relocations=9""",
+    "SourceFiles": "files:SourceFile*=1",
+    "SourceFile": "name:bytes=1 content:bytes=2",
+    "Relocations": "functions:Relocation*=1",
+    "Relocation": "name:bytes=1 address:uint64=2 symbol:uint32=3",
+    # Metrics and rules stay encoded, so that only the wanted ones are parsed.
+    "Kernel": """thread:uint32=1 mangled:bytes=5 name:bytes=6 demangled:bytes=7 grid:Size=10
+        block:Size=11 metrics:bytes*=13 source:Source=15 rules:bytes*=19 nvtx:Nvtx=21
+        stream:uint32=23 stream_name:bytes=27 native_stack:Stack=28 python_stack:Stack=32""",
+    "Range": """thread:uint32=1 metrics:bytes*=4 nvtx:Nvtx=10 native_stack:Stack=14
+        references:uint64*=15 python_stack:Stack=17 rules:bytes*=20""",
+    "CommandList": """thread:uint32=1 metrics:bytes*=4 nvtx:Nvtx=10 stream:uint32=12
+        stream_name:bytes=15 native_stack:Stack=16 references:uint64*=17 name:bytes=18
+        launches:Launch*=20 rules:bytes*=21 python_stack:Stack=22""",
+    "Graph": """thread:uint32=1 metrics:bytes*=4 nvtx:Nvtx=10 stream:uint32=12
+        stream_name:bytes=15 native_stack:Stack=16 references:uint64*=17 python_stack:Stack=19
+        rules:bytes*=22""",
+    "Size": "x:uint64=1 y:uint64=2 z:uint64=3",
+    "Launch": "grid:Size=1 block:Size=2",
+    "Stack": "frames:Frame*=1",
+    "Frame": "module:bytes=1 file:bytes=3 function:bytes=4 line:uint32=5",
+    "Nvtx": "threads:NvtxThread*=2 open_domains:OpenRanges*=3 process_scope:uint32=5",
+    "NvtxThread": "id:uint32=1 domains:PushedRanges*=2",
+    "PushedRanges": "ranges:PushedRange*=3",
+    "PushedRange": "name:bytes=1",
+    "OpenRanges": "ranges:OpenRange*=3",
+    "OpenRange": "name:bytes=2",
+    "Value": "text:bytes=1 single:float=2 double:double=3 narrow:uint32=4 wide:uint64=5",
+    "Scalar": "name:uint32=1 value:Value=2",
+    "Instanced": "instances:Instance*=3",
+    "Instance": "key:Value=1 value:Value=2",
+    # The same bytes as Instanced. With the messages singular and the numbers repeated, the parser
+    # merges all instances into two flat arrays and builds no object per instance.
+    "Columnar": "instances:Columns=3",
+    "Columns": "keys:Integers=1 values:Integers=2",
+    "Integers": "wide:uint64*=5",
+    "Rule": "identifier:bytes=1 name:bytes=2 body:RuleBody=3 markers:Marker*=5",
+    "RuleBody": "items:RuleItem*=1",
+    "RuleItem": "message:RuleMessage=1 speedup:Speedup=10",
+    "RuleMessage": "text:bytes=1 title:bytes=4",
+    "Speedup": "scope:uint32=1 percent:double=2",
+    "Marker": "line:uint32=2 address:uint64=3 text:bytes=4 file:bytes=6",
+}
+
+# In the order of a block's payload: the header's count field and the message's name.
+RESULT_KINDS = {
+    Kind.KERNEL: ("kernels", "Kernel"),
+    Kind.RANGE: ("ranges", "Range"),
+    Kind.COMMAND_LIST: ("command_lists", "CommandList"),
+    Kind.GRAPH: ("graphs", "Graph"),
+}
+
+
+def _build() -> dict[str, Any]:
+    field_type = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="report.proto", syntax="proto2")
+    for message_name, fields in _MESSAGES.items():
+        message = file.message_type.add(name=message_name)
+        for declaration in fields.split():
+            name, kind, number = declaration.replace("=", ":").split(":")
+            label = field_type.LABEL_REPEATED if kind.endswith("*") else field_type.LABEL_OPTIONAL
+            field = message.field.add(name=name, number=int(number), label=label)
+            kind = kind.rstrip("*")
+            if kind in _MESSAGES:
+                field.type, field.type_name = field_type.TYPE_MESSAGE, kind
+            else:
+                field.type = field_type.Type.Value(f"TYPE_{kind.upper()}")
+    return message_factory.GetMessages([file], descriptor_pool.DescriptorPool())
+
+
+_CLASSES = _build()
+
+
+def new(name: str, /, **fields: object) -> Any:
+    return _CLASSES[name](**fields)
+
+
+def parse(name: str, data: bytes) -> Any:
+    try:
+        return _CLASSES[name].FromString(data)
+    except DecodeError:
+        raise ReportError(f"a {name} message is damaged") from None
+
+
+def varint(data: bytes, at: int) -> tuple[int, int]:
+    """A protobuf varint, which is also DWARF's ULEB128, and the offset after it."""
+    value = 0
+    for shift in range(0, 70, 7):
+        byte = data[at]
+        at += 1
+        value |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            return value, at
+    raise ValueError("a number is longer than 64 bits")
+
+
+def leading_id(data: bytes) -> int:
+    """Field 1 of a metric or a source, which comes first, without parsing the bulk after it."""
+    try:
+        if data[0] == 0x08:
+            return data[1] if data[1] < 0x80 else varint(data, 1)[0]
+    except (IndexError, ValueError):
+        pass
+    raise ReportError("a message does not start with its ID")

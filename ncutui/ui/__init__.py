@@ -1,0 +1,1 @@
+"""The explorer. It is handed open reports and knows nothing of their files."""

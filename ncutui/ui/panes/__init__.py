@@ -1,0 +1,1 @@
+"""The three panes. They never import each other: the screen routes their messages."""
