@@ -85,6 +85,8 @@ class Profile:
     routines: tuple[Routine, ...]
     source: Callable[[str], SourceText]
     interval_cycles: int | None
+    # Every file of the modules, including those that gave this result no instruction.
+    files: frozenset[str] = frozenset()
     headlines: Mapping[str, Value] = field(default_factory=dict)
     # The report's own words for the stall reasons that we have none for.
     reason_descriptions: Mapping[str, str] = field(default_factory=dict)
@@ -170,6 +172,9 @@ class Report(Protocol):
 
     def session(self, result: Result) -> Sequence[tuple[str, str]]:
         """Labelled facts about the run that produced the result."""
+
+    def source_path(self, recorded: str) -> Path | None:
+        """Where a recorded file is on this machine, even if the report has its own copy."""
 
     def point_to_source(self, recorded: str, location: Path) -> None:
         """Look for a recorded file at `location`, which is the file or a folder above it."""

@@ -1,7 +1,30 @@
 """Source files, and where to look for them."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
+
+
+class Language(StrEnum):
+    """The values are the names of both the pygments lexer and the tree-sitter grammar."""
+
+    CUDA = "cuda"
+    PYTHON = "python"
+    FORTRAN = "fortran"
+    JULIA = "julia"
+
+
+_SUFFIXES = {
+    Language.PYTHON: (".py", ".ipynb"),
+    Language.FORTRAN: (".f", ".for", ".f90", ".f95", ".f03", ".f08", ".cuf"),
+    Language.JULIA: (".jl",),
+}
+
+
+def language_of(path: str) -> Language:
+    """CUDA covers C and C++, and is the best guess for a name that is no file's."""
+    known = (language for language, ends in _SUFFIXES.items() if path.lower().endswith(ends))
+    return next(known, Language.CUDA)
 
 
 @dataclass(frozen=True)

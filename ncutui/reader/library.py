@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
+from contextlib import AbstractContextManager
 from pathlib import Path
-from types import TracebackType
-from typing import Self
 
 from ncutui.model.errors import ReportError
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Report
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
+from ncutui.model.views import REPORT_SUFFIXES
 from ncutui.reader.child import ChildPool
 from ncutui.reader.container import Container
-
-REPORT_SUFFIXES = (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report")
 
 
 def reports_in(folder: Path) -> list[Path]:
@@ -26,7 +24,7 @@ def reports_in(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
 
 
-class Library:
+class Library(AbstractContextManager["Library"]):
     """Checks files at once and reads them later. Closing it ends every child process.
 
     Checking needs no polars, so that a bad file is refused, or a first frame drawn, without it.
@@ -61,13 +59,5 @@ class Library:
         for _, container in self._checked:
             container.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()

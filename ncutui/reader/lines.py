@@ -46,7 +46,6 @@ class LineMap:
         self._changes.setdefault(extent.end, (None, None, 0))
 
     def _note(self, address: int, file: str | None, line: int, chain: int) -> None:
-        # Of several rows at one address, the last is the innermost.
         self._changes[address] = (file, line, chain) if file and line else (None, None, chain)
 
     def _add_sequence(self, start: int, sequence: LineSequence, cubin: Cubin) -> None:
@@ -61,8 +60,18 @@ class LineMap:
                 call = (site.file, site.line or None, callee)
                 chain = self._extended(chains[row.caller - 1], call)
             chains.append(chain)
-            if row.offset < sequence.size:
+        # Of several rows at one address, the last is the innermost.
+        innermost = {row.offset: (row, chain) for row, chain in zip(sequence.rows, chains, strict=True)}
+        seen: set[int] = set()
+        previous = None
+        for row, chain in innermost.values():
+            # The compiler knows a location by its line and its direct call site, and does not mark
+            # every switch between chains that share both. As nvdisasm does, stay in the chain.
+            location = (row.file, row.line, self._chains[chain][-1:])
+            if row.offset < sequence.size and not (location == previous and chain in seen):
                 self._note(start + row.offset, row.file, row.line, chain)
+            previous = location
+            seen.add(chain)
         self._changes.setdefault(start + sequence.size, (None, None, 0))
 
     def _extended(self, parent: int, call: _Call) -> int:

@@ -62,6 +62,7 @@ def read_profile(
         ),
         source=partial(find_source, embedded, sizes),
         interval_cycles=result.interval_cycles,
+        files=frozenset(sizes or embedded),
         headlines=record.values(metrics.HEADLINES),
         reason_descriptions=_describe_unknown_reasons(result, frame.columns),
         markers=tuple(read_markers(record)),

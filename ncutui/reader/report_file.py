@@ -66,6 +66,12 @@ class ReportFile:
         return self._container.progress
 
     def scan(self) -> Iterator[Result]:
+        try:
+            yield from self._readable_results()
+        except ReportError as error:
+            raise ReportError(visible(f"{self.path}: {error}")) from None
+
+    def _readable_results(self) -> Iterator[Result]:
         readable = 0
         for entry in self._container.entries():
             self._entries[entry.id] = entry
@@ -124,6 +130,9 @@ class ReportFile:
 
     def session(self, result: Result) -> Sequence[tuple[str, str]]:
         return read_session(self._container.sessions.get(self._entries[result.id].process, ()))
+
+    def source_path(self, recorded: str) -> Path | None:
+        return self._sources.on_disk(recorded)
 
     def point_to_source(self, recorded: str, location: Path) -> None:
         self._sources.point(recorded, location)

@@ -96,6 +96,9 @@ class SourceFinder:
             texts[key] = SourceText(split_lines(content)) if content else self._load(recorded, size)
         return texts[key]
 
+    def on_disk(self, recorded: str) -> Path | None:
+        return self._load(recorded, 0).found_at
+
     def _load(self, recorded: str, size: int) -> SourceText:
         candidates = next(filter(None, self._candidates(recorded)), [])
         if not candidates:
@@ -135,7 +138,7 @@ class SourceFinder:
         for old, new in self._search.maps:
             prefix = path_parts(old)
             if _folded(parts[: len(prefix)]) == _folded(prefix):
-                yield list(filter(None, [_descend(Path(new).expanduser(), parts[len(prefix) :])]))
+                yield list(filter(None, [_descend(Path(new), parts[len(prefix) :])]))
         yield self._in_folders(parts)
         yield [Path(recorded)] if _file_size(Path(recorded)) is not None else []
         yield _by_suffix(self._report_folder, parts)
