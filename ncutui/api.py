@@ -37,7 +37,12 @@ def _warn(message: str) -> None:
 
 
 def _request(
-    by: str, views: tuple[str, ...], kernel: str | int | None, top: int | None, lens: Lens, blame: bool
+    by: str,
+    views: tuple[str, ...],
+    kernel: str | int | None,
+    top: int | None,
+    lens: Lens,
+    blame: bool,
 ) -> tables.Request:
     if by not in views:
         raise UsageError(f"there is no view '{by}'; choose from {', '.join(views)}")

@@ -8,6 +8,7 @@ import polars as pl
 from ncutui.analysis import sass
 from ncutui.analysis.dataflow import InFlight
 from ncutui.analysis.lens import Lens
+from ncutui.analysis.sums import Row
 from ncutui.model.report import Profile, Routine
 from ncutui.model.stalls import SCOREBOARDS, stall_column
 
@@ -131,4 +132,25 @@ def causes(frame: pl.DataFrame, code: Code, lens: Lens) -> pl.DataFrame:
         .filter(pl.col("moved") > 0)
         .join(places, on=KEY)
         .join(sources, on=["function", "cause"])
+    )
+
+
+def main_cause(causes: pl.DataFrame, row: Row) -> Row | None:
+    """For a line, the line that is most to blame, and then its instruction that is."""
+    by_address = row.get("address") is not None
+    if not (by_address or row["line"]):
+        return None
+    waiter = {name: row[name] for name in (KEY if by_address else ("file", "line"))}
+    found = causes.filter(**waiter)
+    if found.is_empty():
+        return None
+    moved = pl.col("moved").sum()
+    heat = (
+        [moved.over("cause")]
+        if by_address
+        else [moved.over("cause_file", "cause_line"), moved.over("cause")]
+    )
+    top = found.sort([*heat, "cause"], descending=True)
+    return top.select("function", address="cause", file="cause_file", line="cause_line").row(
+        0, named=True
     )

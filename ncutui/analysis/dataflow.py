@@ -145,6 +145,4 @@ class InFlight:
         members = [self._slow[number] for number in _members(mask)]
         if not members:
             return 0
-        return self._bit[
-            max(members, key=lambda at: (bool(self._code[at].writes), at < index, at))
-        ]
+        return self._bit[max(members, key=lambda at: (bool(self._code[at].writes), at < index, at))]

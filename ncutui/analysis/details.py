@@ -12,6 +12,7 @@ KERNEL_WIDE, LOCAL = "kernel-wide", "local"
 
 # These name other metrics, for the use of section files. They measure nothing.
 _LISTS_OF_METRICS = ("group:", "breakdown:")
+_LOWEST_ADDRESS = 1 << 32
 
 
 def exact(value: Value) -> str | None:
@@ -36,7 +37,23 @@ def metric_view(values: Mapping[str, Value], info: Mapping[str, MetricInfo]) -> 
         for known in [info.get(name, MetricInfo())]
     ]
     text = dict.fromkeys(("metric", "value", "unit"), pl.String)
-    return pl.DataFrame(rows, {**text, "number": pl.Float64, "description": pl.String}, orient="row")
+    return pl.DataFrame(
+        rows, {**text, "number": pl.Float64, "description": pl.String}, orient="row"
+    )
+
+
+def instance_view(instances: Sequence[tuple[Value, Value]]) -> pl.DataFrame:
+    """An instance is known by its correlation ID, such as an address, or else by its position."""
+
+    def label(position: int, key: Value) -> str:
+        is_address = isinstance(key, int) and key >= _LOWEST_ADDRESS
+        return f"{key:#x}" if is_address else exact(key) or str(position)
+
+    rows = [
+        (label(at, key), exact(value), numeric(value)) for at, (key, value) in enumerate(instances)
+    ]
+    schema = {"instance": pl.String, "value": pl.String, "number": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def compare_metrics(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:

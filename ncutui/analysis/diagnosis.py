@@ -115,7 +115,9 @@ def gaps(profile: Profile) -> list[Gap]:
     """For merged results: what all of them lack."""
     first, *others = (list(_result_gaps(result)) for result in profile.results)
     found = [gap for gap in first if all(gap in other for other in others)]
-    found += [Gap("Part of the report is unreadable", f"Cause: {p}.", True) for p in profile.problems]
+    found += [
+        Gap("Part of the report is unreadable", f"Cause: {p}.", True) for p in profile.problems
+    ]
     origins = set(profile.frame["origin"].unique())
     optix = any(result.optix for result in profile.results)
     if NOTHING_OF_YOURS not in found and FAILED not in found:

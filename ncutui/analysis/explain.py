@@ -80,9 +80,7 @@ def comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
             f"{' or '.join(lineless)}."
         )
     elif any(
-        side.source(file).lines is None
-        for side in sides.values()
-        for file in own_files(side)
+        side.source(file).lines is None for side in sides.values() for file in own_files(side)
     ):
         yield "Some source text is missing, so its lines are matched by number."
 

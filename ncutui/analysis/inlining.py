@@ -48,7 +48,8 @@ def _with_enclosing_as_calls(
     """Without chains: a line counts as a call of the source function that it stands in."""
     places = frame.select("function", "file", "line").drop_nulls().unique()
     owners = {
-        file: enclosing_functions(file, source(file).lines or ()) for file in places["file"].unique()
+        file: enclosing_functions(file, source(file).lines or ())
+        for file in places["file"].unique()
     }
     callees: list[str | None] = []
     for function, file, line in places.iter_rows():

@@ -34,7 +34,9 @@ def merged(results: Sequence[Result], profiles: Iterable[Profile]) -> Profile:
         if len(results) == 1:
             return profile
         frame = profile.frame
-        weight = round(profile.interval_cycles / finest) if finest and profile.interval_cycles else 1
+        weight = (
+            round(profile.interval_cycles / finest) if finest and profile.interval_cycles else 1
+        )
         sampled = pl.col("samples", "not_issued", *stall_columns(frame.columns))
         frames.append(frame.with_columns(sampled * weight))
         if sum(map(len, frames[1:])) > _ROWS_BETWEEN_SUMS:

@@ -114,7 +114,9 @@ def outline(found: Details, notes: Facts, before: Mapping[str, Value] | None) ->
         labels = details.section_metrics(section, found.values)
         parts += _part(section.name, _labelled(labels), section.identifier)
     parts += _part("Launch", _facts(found.launch))
-    parts += _part("Session", pl.concat([_facts(found.session), _labelled(sampling)], how="diagonal"))
+    parts += _part(
+        "Session", pl.concat([_facts(found.session), _labelled(sampling)], how="diagonal")
+    )
     parts += _part("All metrics", raw.select("metric", label="metric"))
     table = pl.concat(parts, how="diagonal").join(raw, "metric", "left", maintain_order="left")
     return table.with_columns(value=pl.coalesce("value", "text")).drop("text", "title")

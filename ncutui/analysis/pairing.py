@@ -38,6 +38,16 @@ def pair_up(before: Sequence[Result], after: Sequence[Result]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair.after is None, pair.either.id))
 
 
+def baselines_of(results: Sequence[Result], baseline: Sequence[Result]) -> dict[Result, Result]:
+    """Each report among `results` is paired with the baseline on its own."""
+    return {
+        after: before
+        for own in grouped(results, lambda result: result.report).values()
+        for before, after in pair_up(baseline, own)
+        if before and after
+    }
+
+
 def pair_view(pairs: Sequence[Pair]) -> pl.DataFrame:
     """A row per pair, in the order given."""
 

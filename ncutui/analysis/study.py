@@ -13,7 +13,8 @@ import polars as pl
 from ncutui.analysis import blame, compare, inlining, sums, views
 from ncutui.analysis.blame import Code
 from ncutui.analysis.lens import CHANGE, Lens
-from ncutui.model.origins import USER
+from ncutui.analysis.markers import Markers
+from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.report import Profile
 
 _T = TypeVar("_T")
@@ -132,11 +133,41 @@ class Study:
     @_remembered
     def inline_tree(self) -> pl.DataFrame:
         source = self.profile.source
-        return inlining.inline_tree(self.frame(), self.lens, self.total(), source, self.has_chains())
+        return inlining.inline_tree(
+            self.frame(), self.lens, self.total(), source, self.has_chains()
+        )
 
     @_remembered
-    def causes(self) -> pl.DataFrame:
+    def located_lines(self) -> pl.DataFrame:
+        """The ranked lines that can be shown in a file."""
+        return self.lines().filter(pl.col("line").is_not_null())
+
+    @_remembered
+    def hot_instructions(self) -> pl.DataFrame:
+        """The ranked instructions of visible code."""
+        visible = self.instructions().filter(pl.col("origin").is_in([USER, LIBRARY]))
+        return sums.ranked(visible, self.lens, ["address"])
+
+    @_remembered
+    def markers(self) -> Markers:
+        return Markers(self.profile.markers, self._unfiltered())
+
+    @_remembered
+    def _causes(self) -> pl.DataFrame:
         return blame.causes(self._unfiltered(), self.code, self.lens)
+
+    def cause_of(self, row: sums.Row) -> sums.Row | None:
+        """The instruction that a line or an instruction mostly waits for."""
+        return (
+            blame.main_cause(self._causes(), row) if "line" in row and "depth" not in row else None
+        )
+
+    def prepare(self) -> None:
+        """Compute the views ahead of the keys that show them."""
+        for view in (self.located_lines, self.instructions, self.functions, self.markers):
+            view()
+        self._causes()
+        self.reasons()
 
     @_remembered
     def reasons(self) -> pl.DataFrame:

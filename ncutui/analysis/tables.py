@@ -7,13 +7,14 @@ import polars as pl
 
 from ncutui.analysis import columns, details, diagnosis, explain
 from ncutui.analysis.blame import Code, read_code
-from ncutui.analysis.kernels import kernel_view, matcher, select
+from ncutui.analysis.kernels import kernel_view
 from ncutui.analysis.lens import CHANGE, Lens
 from ncutui.analysis.pairing import Pair, pair_up, pair_view
 from ncutui.analysis.study import Study, own_files
 from ncutui.analysis.sums import ranked
 from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.report import Profile, Report, Result
+from ncutui.model.selector import matcher, select
 
 # Told what a table lacks and why.
 Warn = Callable[[str], None]

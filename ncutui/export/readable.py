@@ -106,6 +106,4 @@ def aligned(columns: list[TextColumn], width: int | None) -> str:
         return set_cell_size(text, size - 3) + "..." if cut else set_cell_size(text, size)
 
     rows = zip(*([column.title, *column.cells] for column in columns), strict=True)
-    return "".join(
-        _GAP.join(map(fitted, row, columns, widths)).rstrip() + "\n" for row in rows
-    )
+    return "".join(_GAP.join(map(fitted, row, columns, widths)).rstrip() + "\n" for row in rows)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -130,7 +130,7 @@ class StackFrame:
     line: int
 
 
-class Report(Protocol):
+class Report(Hashable, Protocol):
     """An open report. Methods may block, are safe across threads, and raise `ReportError`."""
 
     @property

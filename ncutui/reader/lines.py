@@ -36,9 +36,7 @@ class LineMap:
                 for start, sequence in module.cubin.sequences.get(section, ()):
                     self._add_sequence(base + start, sequence, module.cubin)
 
-    def add_instructions(
-        self, extent: Extent, places: Sequence[tuple[str, int] | None], /
-    ) -> None:
+    def add_instructions(self, extent: Extent, places: Sequence[tuple[str, int] | None], /) -> None:
         """One place for each instruction of `extent`, as ncu_report gives them."""
         for index, place in enumerate(places):
             file, line = place or (None, 0)
@@ -61,7 +59,9 @@ class LineMap:
                 chain = self._extended(chains[row.caller - 1], call)
             chains.append(chain)
         # Of several rows at one address, the last is the innermost.
-        innermost = {row.offset: (row, chain) for row, chain in zip(sequence.rows, chains, strict=True)}
+        innermost = {
+            row.offset: (row, chain) for row, chain in zip(sequence.rows, chains, strict=True)
+        }
         seen: set[int] = set()
         previous = None
         for row, chain in innermost.values():

@@ -14,7 +14,7 @@ from ncutui.reader.container import Container, Entry
 
 def _value(message: Any) -> Value:
     for _, value in message.ListFields():
-        return decode(value) if isinstance(value, bytes) else value  # type: ignore[no-any-return]
+        return decode(value) if isinstance(value, bytes) else value
     return None
 
 

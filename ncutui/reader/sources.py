@@ -4,7 +4,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from ncutui.model.source import SourceSearch, SourceText
@@ -25,7 +25,8 @@ def _folded(parts: Sequence[str]) -> list[str]:
 
 
 def _shared_suffix(recorded: Sequence[str], path: Path) -> int:
-    return len(os.path.commonprefix([_folded(recorded)[::-1], _folded(path.parts)[::-1]]))
+    pairs = zip(_folded(recorded)[::-1], _folded(path.parts)[::-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:

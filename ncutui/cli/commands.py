@@ -1,0 +1,148 @@
+"""The commands and their arguments. Heavy imports wait until a command needs them."""
+
+from pathlib import Path
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from ncutui import __version__
+from ncutui.cli import console
+from ncutui.cli.options import REPORT, Options, selector, shared_options, table_options
+from ncutui.model.views import DIFF_VIEWS, VIEWS
+from ncutui.ui.keys import THEMES
+
+REGRESSION = 3
+COMPLETION_VARIABLE = "_NCUTUI_COMPLETE"
+
+_EXAMPLES = """\b
+Examples:
+  ncutui report.ncu-rep                       explore; ? lists the keys
+  ncutui ranks/ -k solve                      every report in a folder
+  ncutui new.ncu-rep --baseline old.ncu-rep   before and after, side by side
+  ncutui export report.ncu-rep --by function -o functions.csv
+  ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5
+  ncutui check report.ncu-rep                 what it lacks, and the fix
+
+\b
+Other commands, each with its own --help:
+  export      Print or write a table.
+  diff        Compare two reports.
+  check       Say what a report has and lacks.
+  completion  Print a script for shell completion.
+"""
+
+
+class _ExploreByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        completing_first_word = ctx.resilient_parsing and not args
+        if not completing_first_word and (not args or args[0] not in self.commands):
+            args = ["explore", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        if incomplete.startswith("-"):
+            return explore.shell_complete(click.Context(explore), incomplete)
+        commands = super().shell_complete(ctx, incomplete) if incomplete else []
+        return commands or [CompletionItem(incomplete, type="file")]
+
+
+class _Unnamed(click.Command):
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage("ncutui", "[OPTIONS] [REPORT]...")
+
+
+@click.group(cls=_ExploreByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+def ncutui() -> None:
+    pass
+
+
+@ncutui.command(cls=_Unnamed, hidden=True, epilog=_EXAMPLES)
+@click.argument("reports", nargs=-1, type=REPORT)
+@selector
+@click.option("--baseline", type=REPORT, metavar="REPORT", help="Compare with this report.")
+@click.option("--theme", type=click.Choice(THEMES), help="Default: auto.")
+@click.version_option(__version__, prog_name="ncutui", message="%(prog)s %(version)s")
+@shared_options
+def explore(
+    options: Options,
+    reports: tuple[Path, ...],
+    kernel: str | None,
+    baseline: Path | None,
+    theme: str | None,
+) -> int:
+    """Explore NVIDIA Nsight Compute reports in the terminal.
+
+    A REPORT can be a folder of reports. With none, choose among those in the current folder.
+    """
+    from ncutui.cli.explore import explore
+
+    return explore(options, reports, kernel, baseline, theme)
+
+
+@ncutui.command(epilog="Example: ncutui export report.ncu-rep --by line -k gather --blame")
+@click.argument("report", type=REPORT)
+@click.option("--by", type=click.Choice(VIEWS), default="line", show_default=True)
+@table_options
+@shared_options
+def export(
+    options: Options,
+    report: Path,
+    by: str,
+    kernel: str | None,
+    top: int | None,
+    format_name: str | None,
+    output: Path | None,
+) -> None:
+    """Print or write a table, for every result or for those that -k selects."""
+    from ncutui.cli.headless import Destination, Headless
+
+    Headless(options).export(report, by, kernel, top, Destination(format_name, output))
+
+
+@ncutui.command(epilog="Example: ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5")
+@click.argument("reports", nargs=2, type=REPORT, metavar="BEFORE AFTER")
+@click.option("--by", type=click.Choice(DIFF_VIEWS), default="line", show_default=True)
+@click.option(
+    "--fail-above",
+    type=click.FloatRange(0),
+    metavar="PCT",
+    help=f"Exit {REGRESSION} if a kernel is slower by more than PCT percent.",
+)
+@table_options
+@shared_options
+def diff(
+    options: Options,
+    reports: tuple[Path, Path],
+    by: str,
+    fail_above: float | None,
+    kernel: str | None,
+    top: int | None,
+    format_name: str | None,
+    output: Path | None,
+) -> int:
+    """Compare two reports. A summary goes to stderr, and the table to stdout."""
+    from ncutui.cli.headless import Destination, Headless
+
+    headless = Headless(options)
+    by_kernel = headless.diff(reports, by, kernel, top, Destination(format_name, output))
+    return REGRESSION if fail_above is not None and headless.regressed(by_kernel, fail_above) else 0
+
+
+@ncutui.command(epilog="Example: ncutui check report.ncu-rep --source-dir src")
+@click.argument("report", type=REPORT)
+@selector
+@shared_options
+def check(options: Options, report: Path, kernel: str | None) -> None:
+    """Say what a report has and lacks, and which flag supplies what is missing."""
+    from ncutui.cli.headless import Headless
+
+    Headless(options).check(report, kernel)
+
+
+@ncutui.command(epilog='Example, for ~/.bashrc: eval "$(ncutui completion bash)"')
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script for shell completion."""
+    script = get_completion_class(shell)
+    assert script
+    console.write(script(ncutui, {}, "ncutui", COMPLETION_VARIABLE).source().encode())

@@ -1,0 +1,38 @@
+"""The entry point, and the one place where failures become exit codes."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from ncutui.cli import console
+from ncutui.cli.commands import COMPLETION_VARIABLE, ncutui
+from ncutui.model.errors import NcutuiError, UsageError
+
+CANNOT_READ_OR_WRITE, BAD_USAGE = 1, 2
+_BY_SIGNAL = 128
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return int(
+            ncutui.main(arguments, "ncutui", COMPLETION_VARIABLE, standalone_mode=False) or 0
+        )
+    except click.ClickException as error:
+        console.say(f"ncutui: {' '.join(error.format_message().split())} See `ncutui --help`.")
+        return BAD_USAGE
+    except NcutuiError as error:
+        console.say(f"ncutui: {error}")
+        return BAD_USAGE if isinstance(error, UsageError) else CANNOT_READ_OR_WRITE
+    except click.Abort:
+        return _BY_SIGNAL + signal.SIGINT
+
+
+def main() -> NoReturn:
+    # Exiting by exception unwinds, which stops the children and removes a half-written export.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda received, _: sys.exit(_BY_SIGNAL + received))
+    sys.exit(run(sys.argv[1:]))

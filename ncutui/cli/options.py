@@ -1,0 +1,127 @@
+"""The options that every command takes, merged with the settings file."""
+
+import locale
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ncutui.analysis.lens import Lens
+from ncutui.cli.settings import Settings, load_settings
+from ncutui.model.origins import OriginRules
+from ncutui.model.source import SourceSearch
+from ncutui.model.views import FORMATS
+from ncutui.reader.library import Library
+
+Command = Callable[..., Any]
+
+# Not checked here: an unreadable report is not a usage error, and gets its own message.
+REPORT = click.Path(path_type=Path, readable=False)
+
+
+@dataclass(frozen=True)
+class Options:
+    library: Library
+    lens: Lens
+    blame: bool
+    ascii: bool
+    settings: Settings
+
+
+def _source_maps(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    maps = [value.partition("=") for value in values]
+    if not all(old and new for old, _, new in maps):
+        raise click.BadParameter("write it as OLD=NEW")
+    return tuple((old, os.path.expanduser(new)) for old, _, new in maps)  # noqa: PTH111
+
+
+def _locale_is_utf8() -> bool:
+    # Python moves itself from a C locale to C.UTF-8, which says nothing about the terminal.
+    coerced = os.environ.get("LANG") in ("C", "POSIX") and not os.environ.get("LC_ALL")
+    coerced = coerced and os.environ.get("LC_CTYPE") in ("C.UTF-8", "C.utf8")
+    return locale.getencoding().lower().replace("-", "") == "utf8" and not coerced
+
+
+def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+selector = click.option(
+    "-k", "--kernel", metavar="SELECTOR", help="A result's ID, or a regular expression on its name."
+)
+
+table_options = _all_of(
+    selector,
+    click.option("--top", type=click.IntRange(0), metavar="N", help="Keep N rows of each result."),
+    click.option(
+        "--format",
+        "format_name",
+        type=click.Choice([*FORMATS, "md"]),
+        help="Default: table on a terminal, csv in a pipe, by extension with -o.",
+    ),
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path, readable=False),
+        metavar="FILE",
+        help="Write to FILE, not to stdout.",
+    ),
+)
+
+_shared = _all_of(
+    click.option(
+        "--source-dir",
+        multiple=True,
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        metavar="DIR",
+        help="Look for source files below DIR.",
+    ),
+    click.option(
+        "--source-map",
+        multiple=True,
+        callback=_source_maps,
+        metavar="OLD=NEW",
+        help="Replace the start of recorded source paths.",
+    ),
+    click.option("--user", multiple=True, metavar="GLOB", help="A function or path of yours."),
+    click.option("--library", multiple=True, metavar="GLOB", help="A library function or path."),
+    click.option("--fold-library", is_flag=True, help="Charge library lines to their callers."),
+    click.option("--not-issued", is_flag=True, help="Rank by samples in which nothing issued."),
+    click.option("--blame", is_flag=True, help="Fill `blamed`; in the explorer, rank by it."),
+    click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only."),
+)
+
+
+def shared_options(command: Command) -> Command:
+    """The command gets them as one `Options`, whose library closes when the command ends."""
+
+    @wraps(command)
+    def run(
+        source_dir: tuple[Path, ...],
+        source_map: tuple[tuple[str, str], ...],
+        user: tuple[str, ...],
+        library: tuple[str, ...],
+        fold_library: bool,
+        not_issued: bool,
+        blame: bool,
+        ascii_only: bool,
+        **own: object,
+    ) -> Any:
+        settings = load_settings()
+        rules = OriginRules.of(user, library).over(settings.rules)
+        search = SourceSearch(source_map, source_dir).over(settings.search)
+        ascii_only |= not _locale_is_utf8() if settings.ascii is None else settings.ascii
+        lens = Lens(not_issued=not_issued, fold_library=fold_library)
+        with Library(rules, search) as reports:
+            return command(Options(reports, lens, blame, ascii_only, settings), **own)
+
+    return _shared(run)

@@ -1,0 +1,120 @@
+"""The application: it paints a first frame, and loads the explorer behind it."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.filter import LineFilter
+
+from ncutui.model.errors import NcutuiError
+from ncutui.ui.keys import Keymap
+from ncutui.ui.lane import Lane, Ticket
+from ncutui.ui.launch import Launch
+from ncutui.ui.theme import choose_palette
+from ncutui.ui.widgets.graphics import progress_bar
+from ncutui.ui.widgets.note import Note
+from ncutui.ui.workarounds import AsciiOnly, settle
+
+_BY_SIGNAL = 128
+# Background threads hand the interpreter back this soon, so that keys stay quick.
+_SWITCH_SECONDS = 0.0005
+
+
+class Ncutui(App[NcutuiError]):
+    """Exits with an error as its value if nothing can be shown."""
+
+    CSS_PATH = "styles.tcss"
+    TITLE = "ncutui"
+    ENABLE_COMMAND_PALETTE = False  # the explorer opens it, by a key that can be changed
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", f"stop({signal.SIGINT})", priority=True),
+        Binding("q", "quit"),
+    ]
+
+    def __init__(self, launch: Launch) -> None:
+        self.palette = choose_palette(launch.theme)
+        self.keymap = Keymap(launch.keys)
+        self._launch = launch
+        self._ascii = [AsciiOnly()] if launch.ascii else []
+        self._lanes: list[Lane] = []
+        super().__init__(ansi_color=self.palette.name == "terminal")
+        self.animation_level = "none"
+        self.register_theme(self.palette.textual_theme())
+        self.theme = self.palette.name
+
+    def new_lane(self, owner: DOMNode) -> Lane:
+        self._lanes.append(Lane(owner))
+        return self._lanes[-1]
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii]
+
+    def compose(self) -> ComposeResult:
+        opening = "this folder" if self._launch.ask_which else ", ".join(self._launch.reports)
+        yield Note(
+            [[("ncutui", "accent"), (f"  opening {opening}", "")], progress_bar(0, 30)], id="splash"
+        )
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.new_lane(self).start, self._import_explorer)
+
+    def on_unmount(self) -> None:
+        for lane in self._lanes:
+            lane.cancel()
+
+    def _import_explorer(self, ticket: Ticket) -> None:
+        from ncutui.ui.screens.dialogs import Picker
+        from ncutui.ui.screens.explorer import Explorer
+
+        launch = self._launch
+        everything = f"All {len(launch.reports)} reports in one list"
+
+        def open_chosen(name: str | None) -> None:
+            if name is None:
+                self.exit()
+                return
+            chosen = launch.reports if name == everything else {name: launch.reports[name]}
+            self.push_screen(Explorer(replace(launch, reports=chosen)))
+
+        if launch.ask_which:
+            names = [*launch.reports, *([everything] if len(launch.reports) > 1 else [])]
+            ticket.deliver(lambda: self.push_screen(Picker("Open a report", names), open_chosen))
+        else:
+            ticket.deliver(lambda: open_chosen(everything))
+
+    async def on_event(self, event: events.Event) -> None:
+        typed = isinstance(event, events.Key) and not event.is_forwarded
+        await super().on_event(event)
+        if typed and self.screen_stack:
+            for screen in self.screen_stack[:0:-1]:
+                if screen.focused and screen is self.screen:
+                    await settle(screen.focused)
+                await settle(screen)
+            # A dialog that this key opened must be ready for the next.
+            await self.screen._mounted_event.wait()
+
+    def action_stop(self, signal_number: int) -> None:
+        self.exit(return_code=_BY_SIGNAL + signal_number)
+
+
+def run(launch: Launch) -> int:
+    """Returns the exit code."""
+    app = Ncutui(launch)
+
+    async def until_exit() -> NcutuiError | None:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, app.action_stop, number)
+        return await app.run_async()
+
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    if error := asyncio.run(until_exit()):
+        raise error
+    return app.return_code or 0

@@ -1,0 +1,55 @@
+"""Opening a line in the user's editor. No shell is involved, so a path is only ever a path."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SuspendNotSupported
+
+from ncutui.model.source import SourceText
+from ncutui.model.text import file_name
+
+# Most editors take +LINE. These take FILE:LINE, after the options given here.
+_LINE_AFTER_FILE = {"code": ["-g"], "codium": ["-g"], "cursor": ["-g"], "subl": [], "zed": []}
+
+
+def command(editor: str, path: Path, line: int) -> list[str]:
+    """The path is absolute, so that it cannot be taken for an option."""
+    words = shlex.split(editor)
+    options = _LINE_AFTER_FILE.get(Path(words[0]).name)
+    file = path.absolute()
+    return (
+        [*words, f"+{line}", str(file)] if options is None else [*words, *options, f"{file}:{line}"]
+    )
+
+
+def edit(app: App[Any], path: Path | None, recorded: str, text: SourceText, line: int) -> str:
+    """Returns what the user should be told afterwards."""
+    editor = os.getenv("EDITOR", "").strip() or os.getenv("VISUAL", "").strip()
+    if not editor:
+        return "Set $EDITOR to open lines in your editor."
+    if path is None and text.lines is None:
+        return f"{file_name(recorded)} was not found on this machine."
+    outcome = ""
+    try:
+        with ExitStack() as stack:
+            if path is None:
+                folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ncutui-"))
+                path = Path(folder, file_name(recorded))
+                path.write_text("\n".join((*(text.lines or ()), "")), encoding="utf-8")
+                path.chmod(0o400)
+                outcome = f"That was a read-only copy: {path.name} is not on this machine."
+            words = command(editor, path, line)
+            with app.suspend():
+                # Textual does not resume after an exception, so none may leave this block.
+                try:
+                    subprocess.run(words, check=False)
+                except OSError as error:
+                    outcome = f"Cannot start {words[0]}: {error.strerror}."
+    except (OSError, ValueError, SuspendNotSupported) as error:
+        return f"Cannot start the editor: {error}."
+    return outcome

@@ -1,0 +1,23 @@
+"""What every widget may ask of the application."""
+
+from collections.abc import Callable
+from typing import Protocol, cast
+
+from textual.dom import DOMNode
+
+from ncutui.ui.keys import Keymap
+from ncutui.ui.lane import Lane
+from ncutui.ui.theme import Palette
+
+
+class Environment(Protocol):
+    palette: Palette
+    keymap: Keymap
+
+    @property
+    def new_lane(self) -> Callable[[DOMNode], Lane]:
+        """Lanes made this way are cancelled when the application ends."""
+
+
+def environment(node: DOMNode) -> Environment:
+    return cast(Environment, node.app)

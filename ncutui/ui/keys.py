@@ -1,0 +1,114 @@
+"""The one table behind bindings, help, the palette and the settings file. Imports no textual.
+
+A key with the id `name` calls the method `do_name` of the screen or of a pane.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+THEMES = ("auto", "dark", "light", "terminal")
+
+
+class Key(NamedTuple):
+    id: str
+    keys: str  # separated by spaces
+    help: str
+
+
+GROUPS = {
+    "Panes": (
+        Key("next_pane", "tab", "Next pane"),
+        Key("previous_pane", "shift+tab", "Previous pane"),
+        Key("kernels", "1", "Kernel list"),
+        Key("metrics", "2", "Metrics pane"),
+        Key("source", "3", "Source pane"),
+        Key("zoom", "z", "Zoom the pane; for metrics, show all details"),
+    ),
+    "Moving": (
+        Key("up", "up k", "Up"),
+        Key("down", "down j", "Down"),
+        Key("left", "left h", "Scroll left; fold a row of a tree"),
+        Key("right", "right l", "Scroll right; unfold a row of a tree"),
+        Key("page_up", "pageup", "Page up"),
+        Key("page_down", "pagedown", "Page down"),
+        Key("first", "g home", "First row"),
+        Key("last", "G end", "Last row"),
+        Key("go_to", ":", "Go to a line, an address or an ID"),
+        Key("enter", "enter", "Go into the row; follow a branch or a link"),
+        Key("back", "escape", "Drop the selection or filter; go back"),
+        Key("search", "/", "Search or filter the pane"),
+        Key("next_match", "n", "Next match"),
+        Key("previous_match", "N", "Previous match"),
+    ),
+    "Finding the cost": (
+        Key("hottest", "H", "Hottest line"),
+        Key("next_hot", "]", "Next hottest line; in details, next heading"),
+        Key("previous_hot", "[", "Previous hottest line; in details, previous heading"),
+        Key("cause", "b", "Jump to the cause of this stall"),
+        Key("describe", "d", "All about this row: full name, every reason, what to try"),
+    ),
+    "Views": (
+        Key("ranked", "r", "Ranked lines"),
+        Key("functions", "f", "Functions"),
+        Key("inline", "i", "Inline tree"),
+        Key("sass", "s", "Source, source with SASS, SASS"),
+        Key("user_only", "u", "Your code only, with percentages of your code"),
+        Key("fold_library", "F", "Charge library lines to the lines that call them"),
+        Key("rank", "m", "Rank by another metric or one stall reason; sort kernels"),
+        Key("not_issued", "a", "All or not-issued samples"),
+        Key("percent", "t", "Percent or count"),
+        Key("columns", "c", "Column set: stalls, execution, memory"),
+    ),
+    "Kernels": (
+        Key("group", "x", "Group by name, by NVTX range, or not at all"),
+        Key("add_metric", "+", "Add or remove a metric as a column"),
+        Key("baseline", "B", "Make this result the baseline, or clear it"),
+    ),
+    "Taking it with you": (
+        Key("select_range", "v", "Start or end a range"),
+        Key("select_row", "space", "Toggle one row"),
+        Key("export", "e", "Export the selection, or the whole view"),
+        Key("copy", "y", "Copy the selection, or the whole view, as CSV"),
+        Key("edit", "o", "Open the line in $EDITOR"),
+        Key("locate", "p", "Point to a source file that was not found"),
+    ),
+    "Program": (
+        Key("help", "?", "Help"),
+        Key("palette", "ctrl+p", "Command palette"),
+        Key("quit", "q", "Quit"),
+    ),
+}
+KEYS = tuple(key for group in GROUPS.values() for key in group)
+
+_LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
+_KEY = re.compile(
+    r"[!-~]|((ctrl|shift|alt)\+)*([a-z0-9]|f\d\d?|up|down|left|right|home|end|page(up|down)"
+    r"|tab|enter|escape|space|backspace|delete|insert)"
+)
+
+
+def is_key(name: str) -> bool:
+    return _KEY.fullmatch(name) is not None
+
+
+class Keymap:
+    """The table with the user's own keys in place of the defaults."""
+
+    def __init__(self, overrides: Mapping[str, str]) -> None:
+        self.keys = {key.id: overrides.get(key.id, key.keys).split() for key in KEYS}
+
+    def labels(self, key_id: str) -> list[str]:
+        names = self.keys[key_id]
+        return [_LABELS.get(name, name.title() if len(name) > 1 else name) for name in names]
+
+    def label(self, key_id: str) -> str:
+        return self.labels(key_id)[0]
+
+
+def clashes(overrides: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    keys = Keymap(overrides).keys
+    for mine in overrides:
+        for other in keys:
+            if other != mine and set(keys[mine]) & set(keys[other]):
+                yield mine, other

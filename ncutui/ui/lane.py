@@ -1,0 +1,66 @@
+"""Background work of which only the latest request matters."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+from textual.message_pump import MessagePump
+
+
+class StaleError(Exception):
+    """Ends a job that a later one has replaced."""
+
+
+class Ticket:
+    """A job's link to the screen."""
+
+    def __init__(self, owner: MessagePump) -> None:
+        self._owner = owner
+        self.stale = Event()
+
+    def pause(self, seconds: float = 0) -> None:
+        """A point at which the job ends if it has become stale."""
+        if self.stale.wait(seconds):
+            raise StaleError
+
+    def deliver(self, action: Callable[[], object]) -> None:
+        """Run `action` on the screen's thread, unless the job is stale by then."""
+
+        def if_wanted() -> None:
+            if not self.stale.is_set():
+                action()
+
+        self.pause()
+        self._owner.call_later(if_wanted)
+
+
+class Lane:
+    """One thread. A new job makes the ones before it stale, whether they wait or run."""
+
+    def __init__(self, owner: MessagePump) -> None:
+        self._owner = owner
+        self._executor = ThreadPoolExecutor(max_workers=1)
+        self._ticket = Ticket(owner)
+
+    def start(self, job: Callable[[Ticket], None]) -> None:
+        self.cancel()
+        self._ticket = Ticket(self._owner)
+        self._executor.submit(self._run, job, self._ticket)
+
+    def cancel(self) -> None:
+        self._ticket.stale.set()
+
+    def _run(self, job: Callable[[Ticket], None], ticket: Ticket) -> None:
+        try:
+            ticket.pause()
+            job(ticket)
+        except StaleError:
+            pass
+        except BaseException as error:
+            # A bug must end the program with its traceback, not vanish in a future.
+            if not ticket.stale.is_set():
+                self._owner.call_later(_raise, error)
+
+
+def _raise(error: BaseException) -> None:
+    raise RuntimeError("background work failed") from error

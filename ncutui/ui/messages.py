@@ -1,0 +1,59 @@
+"""What panes tell the screen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from textual.message import Message
+
+from ncutui.model.report import Result
+from ncutui.ui.widgets.spans import Spans
+
+
+@dataclass
+class Said(Message):
+    """Something for the status line, until the next key."""
+
+    text: str
+    role: str = ""
+
+
+@dataclass
+class SelectionChanged(Message):
+    total: Spans
+
+
+@dataclass
+class PaneChosen(Message):
+    pane_id: str
+
+
+@dataclass
+class ResultsChosen(Message):
+    results: tuple[Result, ...]
+
+
+@dataclass
+class BaselineChosen(Message):
+    result: Result
+
+
+@dataclass
+class RankChosen(Message):
+    column: str
+
+
+@dataclass
+class CodeWanted(Message):
+    """These instructions are on screen, so they should be disassembled first."""
+
+    addresses: list[int]
+
+
+@dataclass
+class SourceLocated(Message):
+    recorded: str
+    location: Path
+
+
+class BackedOut(Message):
+    """Esc was pressed in a pane that had nothing to go back to."""

@@ -1,0 +1,1 @@
+"""The lower pane: source, SASS, ranked lines, functions and the inline tree."""

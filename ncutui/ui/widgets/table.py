@@ -1,0 +1,201 @@
+"""The one table widget. It draws visible rows only, and two rows for a move of the cursor."""
+
+from collections.abc import Callable
+
+import polars as pl
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from ncutui.analysis.sums import Row
+from ncutui.ui.environment import environment
+from ncutui.ui.widgets.graphics import heat_cell
+from ncutui.ui.widgets.note import wrap
+from ncutui.ui.widgets.selection import Selection
+from ncutui.ui.widgets.sheet import Column, Sheet, lay_out
+from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip
+
+_GUTTER = 2
+_WHEEL_ROWS = 3
+
+
+def _nothing(*_: object) -> None:
+    pass
+
+
+class Table(Widget):
+    """Its owner sets the `when_` callbacks. They are not messages, so they keep their order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet()
+        self.selection = Selection()
+        self.cursor = 0
+        self.active = False
+        self.when_moved: Callable[[], None] = _nothing
+        self.when_opened: Callable[[], None] = _nothing
+        self.when_sorted: Callable[[str], None] = _nothing
+        self._top = 0
+        self._skipped = 0
+        self._columns: list[tuple[Column, int]] = []
+        self._heat: dict[int, float] = {}
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height - self.sheet.header)
+
+    @property
+    def row(self) -> Row | None:
+        frame = self.sheet.frame
+        return frame.row(self.cursor, named=True) if frame.height else None
+
+    @property
+    def visible_rows(self) -> pl.DataFrame:
+        return self.sheet.frame.slice(self._top, self.page)
+
+    def chosen_rows(self) -> pl.DataFrame:
+        """What the selection stands for; without one, the whole view."""
+        frame = self.sheet.frame
+        return self.sheet.resolve(
+            frame[self.selection.rows(self.cursor)] if self.selection else frame
+        )
+
+    def show(self, sheet: Sheet, cursor: int | None = None) -> None:
+        """Without `cursor` it is the same view again: the cursor and selection keep their rows."""
+        old, self.sheet = self.sheet, sheet
+        offset = self.cursor - self._top
+        if cursor is None:
+            cursor = self._carry_over(old)
+        else:
+            self.selection, self._skipped, offset = Selection(), 0, self.page // 2
+        self.cursor = max(0, min(cursor, sheet.frame.height - 1))
+        self._set_top(self.cursor - offset)
+        self._lay_out()
+        self.when_moved()
+
+    def _carry_over(self, old: Sheet) -> int:
+        key = list(self.sheet.key)
+        if not key or key != list(old.key) or not (old.frame.height and self.sheet.frame.height):
+            self.selection = Selection()
+            return 0
+        before, after = old.frame.select(key), self.sheet.frame.select(key)
+        if before.equals(after):
+            return self.cursor
+        wanted = before.with_row_index("old")[[self.cursor, *self.selection.rows(self.cursor)]]
+        moves = wanted.join(after.with_row_index("new"), on=key, nulls_equal=True)
+        new_numbers = dict(zip(moves["old"], moves["new"], strict=True))
+        self.selection.renumber(new_numbers, self.cursor)
+        return int(new_numbers.get(self.cursor, self.cursor))
+
+    def move_to(self, row: int, centre: bool = False) -> None:
+        old, top = self.cursor, self._top
+        self.cursor = max(0, min(row, self.sheet.frame.height - 1))
+        margin = min(2, self.page // 4) * centre
+        if not top + margin <= self.cursor < top + self.page - margin:
+            # Scrolling repaints every row, so jump half a page instead of creeping by one.
+            self._set_top(self.cursor - self.page // 2)
+        if top != self._top or (self.selection.anchor is not None and abs(old - self.cursor) > 1):
+            self.refresh()
+        else:
+            self._refresh_rows(old, self.cursor)
+        self.when_moved()
+
+    def turn_page(self, direction: int) -> None:
+        self._set_top(self._top + direction * self.page)
+        self.refresh()
+        self.move_to(self.cursor + direction * self.page)
+
+    def shift(self, characters: int) -> None:
+        self._skipped = max(0, self._skipped + characters)
+        self.refresh()
+
+    def set_active(self, active: bool) -> None:
+        self.active = active
+        self._refresh_rows(self.cursor)
+
+    def _set_top(self, top: int) -> None:
+        self._top = max(0, min(top, self.sheet.frame.height - self.page))
+
+    def _refresh_rows(self, *rows: int) -> None:
+        for row in rows:
+            if self._top <= row < self._top + self.page:
+                self.refresh(Region(0, row - self._top + self.sheet.header, self.size.width, 1))
+
+    def _lay_out(self) -> None:
+        frame, heat = self.sheet.frame, self.sheet.heat
+        self._columns = lay_out(self.sheet.columns, self._room)
+        self._heat = {}
+        if heat and frame.height:
+            slot = pl.int_range(pl.len()) * self.page // max(frame.height, self.page)
+            sums = dict(frame.group_by(slot.alias("slot")).agg(pl.col(heat).sum()).iter_rows())
+            peak = max(sums.values()) or 1
+            self._heat = {slot: value / peak for slot, value in sums.items()}
+        self.refresh()
+
+    @property
+    def _room(self) -> int:
+        return self.size.width - _GUTTER - 1 - bool(self.sheet.heat)
+
+    def on_resize(self) -> None:
+        self._set_top(self.cursor - self.page // 2)
+        self._lay_out()
+
+    def render_line(self, y: int) -> Strip:
+        palette, width, frame = environment(self).palette, self.size.width, self.sheet.frame
+        if frame.is_empty():
+            lines = wrap([(self.sheet.when_empty, "dim")], width - 2)
+            return strip(fit([(" ", ""), *(lines[y] if y < len(lines) else [])], width), palette)
+        slot = y - self.sheet.header
+        if slot < 0:
+            titles = self._cells(lambda column, _: [(column.title, "dim")], 0)
+            return strip(fit([(" " * _GUTTER, ""), *titles], width), palette)
+        index = self._top + slot
+        if index >= frame.height:
+            return strip(fit([], width), palette)
+
+        row = frame.row(index, named=True)
+        here, chosen = index == self.cursor, self.selection.has(index, self.cursor)
+        background = "selected" if chosen else "page"
+        if here:
+            background = "cursor" if self.active else "resting cursor"
+        gutter = [("▶" if here else " ", "accent"), ("●" if chosen else " ", "accent")]
+        cells = self._cells(lambda column, size: spans(column.cell(row, size)), self._skipped)
+        body = strip([*gutter, *fit(cells, max(0, self._room))], palette, background)
+        return Strip.join([body, strip(self._edge(slot), palette)])
+
+    def _cells(self, content: Callable[[Column, int], Spans], skipped: int) -> list[Span]:
+        line: list[Span] = []
+        for column, size in self._columns:
+            skip = skipped * column.flexible
+            line += [*fit(content(column, size + skip), size, column.right, skip), (" ", "")]
+        return line[:-1]
+
+    def _edge(self, slot: int) -> list[Span]:
+        """The heat strip and the scrollbar. Both stand for the whole frame."""
+        rows, page = self.sheet.frame.height, self.page
+        first, last = self._top * page // rows, (self._top + page - 1) * page // rows
+        bar = ("┃", "dim") if first <= slot <= last else ("│", "faint")
+        heat = [heat_cell(self._heat.get(slot, 0))] if self.sheet.heat else []
+        return [*heat, bar if rows > page else (" ", "")]
+
+    def on_click(self, event: events.Click) -> None:
+        slot = event.y - self.sheet.header
+        if slot < 0:
+            x = _GUTTER
+            for column, size in self._columns:
+                if x <= event.x <= x + size and column.sorts_by:
+                    self.when_sorted(column.sorts_by)
+                x += size + 1
+        elif event.x >= _GUTTER + self._room:
+            self.move_to(slot * max(self.sheet.frame.height, self.page) // self.page, centre=True)
+        elif self._top + slot < self.sheet.frame.height:
+            self.move_to(self._top + slot)
+            if event.chain == 2:
+                self.when_opened()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.move_to(self.cursor + _WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.move_to(self.cursor - _WHEEL_ROWS)
