@@ -34,11 +34,11 @@ def text_column(title: str, name: str, width: int, optional: int = 0, role: str 
     )
 
 
-def origin_split(split: Mapping[str, int]) -> Spans:
+def origin_split(split: Mapping[str, int], labels: Mapping[str, str] = ORIGIN_LABELS) -> Spans:
     whole = sum(split.values())
     return joined(
         [(f"{label} {units.share(split[origin], whole)}".replace(" ", KEEP), origin)]
-        for origin, label in ORIGIN_LABELS.items()
+        for origin, label in labels.items()
         if split.get(origin)
     )
 

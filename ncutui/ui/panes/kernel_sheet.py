@@ -204,8 +204,8 @@ class KernelList:
                 Column("Launches", 10, plot, optional=2),
             ]
         columns += [
-            text_column("Grid", "grid", 9, 5),
-            text_column("Block", "block", 7, 5),
+            text_column("Grid", "grid", 11, 5),
+            text_column("Block", "block", 7, 6),
             number_column("Samples", "samples", 9, count, 8),
         ]
         if any(result.nvtx for result in self.results):

@@ -9,7 +9,7 @@ from ncutui.analysis.kernels import has_failed
 from ncutui.analysis.study import Study
 from ncutui.analysis.sums import Row
 from ncutui.model import metrics, units
-from ncutui.model.origins import ORIGIN_LABELS
+from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, USER
 from ncutui.model.stalls import family_of
 from ncutui.model.text import counted
 from ncutui.ui.panes.cells import change_column, count, number_column, origin_split
@@ -24,6 +24,7 @@ _PERCENTAGES = {
     "occupancy": metrics.OCCUPANCY,
 }
 _SPLIT_BAR = 20
+_SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
 
 
 def _figures(study: Study) -> Iterator[Spans]:
@@ -58,7 +59,7 @@ def headline(study: Study, roomy: bool) -> list[Spans]:
     if whole and (roomy or not study.baseline):
         parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
         bar = stacked_bar(parts, whole, _SPLIT_BAR) if roomy else []
-        lines.append(joined([bar, origin_split(split)]))
+        lines.append(joined([bar, origin_split(split, ORIGIN_LABELS if roomy else _SHORT_LABELS)]))
     return list(lines)
 
 

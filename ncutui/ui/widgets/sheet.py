@@ -62,14 +62,19 @@ class Sheet:
         return pl.any_horizontal(False, *tests).fill_null(False)
 
 
+def gap(room: int) -> int:
+    """The cells between neighbouring columns."""
+    return 1 if room < NARROW else 2
+
+
 def lay_out(columns: Sequence[Column], room: int) -> list[tuple[Column, int]]:
-    """The columns that fit, with their widths. One cell lies between neighbours."""
+    """The columns that fit, with their widths."""
 
     def wanted(column: Column) -> int:
         return column.narrow_width if room < NARROW and column.narrow_width else column.width
 
     kept = list(columns)
-    while (spare := room - sum(map(wanted, kept)) - len(kept) + 1) < 0:
+    while (spare := room - sum(map(wanted, kept)) - gap(room) * (len(kept) - 1)) < 0:
         dropped = max(kept, key=lambda column: column.optional, default=None)
         if dropped is None or not dropped.optional:
             break

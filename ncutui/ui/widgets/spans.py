@@ -28,12 +28,19 @@ def joined(parts: Iterable[Spans], separator: str = "  ") -> list[Span]:
     return line
 
 
-def fit(line: Spans, width: int, right: bool = False, skip: int = 0) -> list[Span]:
-    """Exactly `width` cells, after leaving out the first `skip` characters."""
+def without_first(line: Spans, characters: int) -> Spans:
+    kept = []
+    for text, role in line:
+        kept.append((text[characters:], role))
+        characters = max(0, characters - len(text))
+    return kept
+
+
+def fit(line: Spans, width: int, right: bool = False) -> list[Span]:
+    """Exactly `width` cells."""
     fitted: list[Span] = []
     room = width
     for text, role in line:
-        text, skip = text[skip : skip + width + 1], max(0, skip - len(text))
         if cell_len(text) > room:
             whole = [*fitted, (text, role)]
             return [*_head(whole, width - 1), ("…", "dim")] if width else []
@@ -54,6 +61,9 @@ def shortened(text: str, width: int) -> str:
     """Cut in the middle: the end of a kernel's name is often what tells it apart."""
     if len(text) <= width or width < 3:
         return text
+    last_word = text.rpartition(" ")[2]
+    if last_word.isidentifier() and len(last_word) < width:
+        return f"{text[: width - len(last_word) - 1]}…{last_word}"
     head = (width - 1) * 2 // 5
     return f"{text[:head]}…{text[head + 1 - width :]}"
 

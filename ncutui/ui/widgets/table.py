@@ -13,8 +13,8 @@ from ncutui.ui.environment import environment
 from ncutui.ui.widgets.graphics import heat_cell
 from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.selection import Selection
-from ncutui.ui.widgets.sheet import Column, Sheet, lay_out
-from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip
+from ncutui.ui.widgets.sheet import Column, Sheet, gap, lay_out
+from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip, without_first
 
 _GUTTER = 2
 _WHEEL_ROWS = 3
@@ -167,8 +167,9 @@ class Table(Widget):
     def _cells(self, content: Callable[[Column, int], Spans], skipped: int) -> list[Span]:
         line: list[Span] = []
         for column, size in self._columns:
-            skip = skipped * column.flexible
-            line += [*fit(content(column, size + skip), size, column.right, skip), (" ", "")]
+            cell = content(column, size)
+            cell = without_first(cell, skipped) if column.flexible else cell
+            line += [*fit(cell, size, column.right), (" " * gap(self._room), "")]
         return line[:-1]
 
     def _edge(self, slot: int) -> list[Span]:
@@ -186,7 +187,7 @@ class Table(Widget):
             for column, size in self._columns:
                 if x <= event.x <= x + size and column.sorts_by:
                     self.when_sorted(column.sorts_by)
-                x += size + 1
+                x += size + gap(self._room)
         elif event.x >= _GUTTER + self._room:
             self.move_to(slot * max(self.sheet.frame.height, self.page) // self.page, centre=True)
         elif self._top + slot < self.sheet.frame.height:

@@ -15,6 +15,7 @@ from ncutui.ui.keys import Keymap
 from ncutui.ui.panes.cells import change, origin_split
 from ncutui.ui.panes.code.place import Place, View
 from ncutui.ui.screens.help import advice
+from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined
 
 _REASONS_IN_A_TOTAL = 3
@@ -69,7 +70,7 @@ def _cause(row: Row, study: Study, keymap: Keymap) -> list[Span]:
     if cause := study.cause_of(row):
         if row.get("address") is not None or not cause["line"]:
             text = f"Caused by {cause['address'] & 0xFFFFF:05x}"
-            text += f", line {cause['line']}" if cause["line"] else ""
+            text += f", {place(cause['file'], cause['line'])}" if cause["line"] else ""
         elif cause["file"] != row["file"]:
             text = f"Caused by {place(cause['file'], cause['line'])}"
         else:
@@ -87,7 +88,7 @@ def _cause(row: Row, study: Study, keymap: Keymap) -> list[Span]:
 
 
 def _share(reason: str, samples: int, whole: int) -> Spans:
-    return [(reason, family_of(reason)), (f" {units.share(samples, whole)}", "")]
+    return [(reason, family_of(reason)), (KEEP + units.share(samples, whole), "")]
 
 
 def _remarks(row: Row, study: Study) -> Iterator[Spans]:
@@ -101,7 +102,7 @@ def _remarks(row: Row, study: Study) -> Iterator[Spans]:
         yield [("NVIDIA withholds this code, so it has no lines and no SASS.", "dim")]
 
 
-def beneath(row: Row, study: Study, keymap: Keymap, lines: int) -> list[Spans]:
+def beneath(row: Row, study: Study, keymap: Keymap, width: int, lines: int) -> list[Spans]:
     stalls = stalls_of(row, study.lens.not_issued)
     whole = sum(samples for _, samples in stalls)
     top: Spans = []
@@ -114,7 +115,8 @@ def beneath(row: Row, study: Study, keymap: Keymap, lines: int) -> list[Spans]:
     remarks = list(_remarks(row, study))
     if lines < 4:
         rest[1:1], remarks = remarks[:1], []
-    return [line for line in (_size(row, study), top, joined(rest), joined(remarks)) if line]
+    breakdown = [joined(rest)] if remarks or lines < 4 else wrap(joined(rest), width)
+    return [line for line in (_size(row, study), top, *breakdown, joined(remarks)) if line]
 
 
 def in_full(row: Row, study: Study, keymap: Keymap) -> Iterator[Spans]:
@@ -140,12 +142,12 @@ def total(rows: pl.DataFrame, study: Study) -> Spans:
     samples = summed[study.lens.weight]
     if samples is None:
         return []
-    whose = "your code" if study.lens.user_only else "the launch"
+    whose = " of yours" if study.lens.user_only else ""
     share = units.share(samples, study.total()[study.lens.weight]) or "0%"
-    text = f": {counted(samples, 'sample')}, {share} of {whose}"
+    text = f": {counted(samples, 'sample')}, {share}{whose}"
     duration, everything = explain.total_duration(study.profile), sum(study.split().values())
     if duration and samples and not study.lens.not_issued:
-        text += f" (about {units.duration(duration * samples / everything)})"
+        text += f", ~{units.duration(duration * samples / everything)}"
     stalls = stalls_of(summed, study.lens.not_issued)[:_REASONS_IN_A_TOTAL]
     return joined([[(text, "")], *(_share(*stall, samples) for stall in stalls)])
 

@@ -110,12 +110,13 @@ def measures(study: Study, look: Look, names: Sequence[str], scale: pl.DataFrame
     lens = study.lens
     whole = study.total()[lens.weight]
     rank = lens.rank_column(names)
+    largest = max(side.total()[lens.weight] or 0 for side in (study, study.before()) if side)
 
     def samples(title: str, name: str, percent: bool, optional: int = 0) -> Column:
         def share(value: int | None) -> str:
             return units.share(value or None, whole)
 
-        width = max(len(title), 6 if percent else min(9, len(units.number(whole))))
+        width = max(len(title), 6 if percent else min(9, len(units.number(largest))))
         optional *= name != rank
         return number_column(title, name, width, share if percent else count, optional)
 

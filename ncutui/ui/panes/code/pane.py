@@ -162,8 +162,12 @@ class CodePane(Pane):
             self.tell(messages.CodeWanted([address for address in wanted if address is not None]))
 
     def describe(self, row: Row) -> Sequence[Spans]:
-        lines = self.detail.size.height or 4
-        return commentary.beneath(row, self.study, environment(self).keymap, lines)
+        width, lines = self.detail.size
+        return commentary.beneath(row, self.study, environment(self).keymap, width, lines)
+
+    def on_resize(self) -> None:
+        if row := self.table.row:
+            self.detail.show(self.describe(row))
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap

@@ -56,9 +56,10 @@ def landing(study: Study, listing: View) -> tuple[Stop, int]:
 
 
 def to_overview(row: Row | None, view: View) -> Stop:
-    """The function view opens on the function that the cursor was in."""
+    """Views of functions open on the one that the cursor was in."""
     function = row and (row.get("device_function") or row["function"])
-    return Stop(Place(view), {"function": function} if view is View.FUNCTIONS and function else {})
+    column = {View.FUNCTIONS: "function", View.INLINE: "device_function"}.get(view)
+    return Stop(Place(view), {column: function} if column and function else {})
 
 
 def into(study: Study, where: Place, row: Row, listing: View) -> Stop | str:

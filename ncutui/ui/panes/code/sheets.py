@@ -17,9 +17,10 @@ from ncutui.ui.panes.code.measures import measures
 from ncutui.ui.panes.code.place import Look, Place, View
 from ncutui.ui.widgets.highlight import sass_spans
 from ncutui.ui.widgets.sheet import Column, Sheet
-from ncutui.ui.widgets.spans import Spans, shortened
+from ncutui.ui.widgets.spans import Spans, shortened, without_first
 
 _CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 44
+_CRAMPED = 60
 _STATUS_MARKS = {"added": ("+", "worse"), "removed": ("-", "better"), "edited": ("*", "warning")}
 
 
@@ -84,10 +85,13 @@ class Sheets:
 
         return Column("", 1, cell)
 
-    def _text(self, row: Row, _: int) -> Spans:
+    def _text(self, row: Row, width: int) -> Spans:
         if row["source"] is None:
             return [(f"(in {row['function']})" if row["function"] else "", "dim")]
-        return self.coloured(row["file"], row["line"]) or [(row["source"], "")]
+        line = self.coloured(row["file"], row["line"]) or [(row["source"], "")]
+        # Where room is short, indentation gives up half of its own.
+        indent = len(row["source"]) - len(row["source"].lstrip())
+        return without_first(line, indent // 2 if width < _CRAMPED else 0)
 
     def _instruction(self, row: Row, _: int) -> Spans:
         if row["sass"]:

@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ncutui.analysis import explain
+from ncutui.analysis.align import align
+from ncutui.analysis.lens import Lens
+from ncutui.analysis.pairing import pair_up
+from ncutui.analysis.tables import compared_study
+from tests.support.builder import Builder
+
+_LINES = st.lists(
+    st.sampled_from(["", "}", "a = b;", "c = d + 1;", "return x;", "f(y);"]), max_size=15
+)
+
+
+@given(_LINES, _LINES)
+def test_alignment_is_one_to_one(before, after):
+    pairs = align(before, after)
+    assert len(set(pairs.values())) == len(pairs)
+    assert all(1 <= old <= len(before) and 1 <= new <= len(after) for old, new in pairs.items())
+
+
+@given(st.permutations([f"statement_{n}();" for n in range(12)]))
+def test_distinct_lines_are_found_wherever_they_move(shuffled):
+    before = sorted(shuffled)
+    assert align(before, shuffled) == {n: shuffled.index(s) + 1 for n, s in enumerate(before, 1)}
+
+
+def test_edited_added_and_removed_lines():
+    before = ["start();", "x = 0.5 * y;", "obsolete;", "end();"]
+    after = ["// new", "  start();", "x = 0.5f * y;", "end();"]
+    assert align(before, after) == {1: 2, 2: 3, 4: 4}
+
+
+def _launch(tmp_path, reports, name, samples, interval, device="H200"):
+    metrics = {
+        "smsp__pcsamp_interval_cycles": float(interval),
+        "device__attribute_display_name": device,
+    }
+    builder = Builder().kernel("k", metrics, {"wait": {16: samples}}, starts=[16])
+    return reports.results(builder.save(tmp_path / name))[0]
+
+
+def test_cost_is_scaled_by_the_interval(tmp_path, reports):
+    before = _launch(tmp_path, reports, "a", 4000, 512)
+    after = _launch(tmp_path, reports, "b", 1000, 2048, device="A100")
+    study = compared_study(before, after, Lens())
+    columns = ("before_samples", "after_samples", "change_pct", "within_noise")
+    assert study.functions().select(columns).rows() == [(4000, 1000, 0, True)]
+    assert "GPUs differ" in next(explain.comparison_warnings(study.baseline, study.profile))
+
+
+@pytest.mark.parametrize(("samples", "noise"), [(1100, True), (1200, False)])
+def test_the_noise_threshold(samples, noise, tmp_path, reports):
+    sides = (_launch(tmp_path, reports, str(n), n, 2048) for n in (1000, samples))
+    assert compared_study(*sides, Lens()).functions()["within_noise"].item() is noise
+
+
+def test_launches_pair_in_order_and_names_without_their_arguments(tmp_path, reports):
+    before = Builder().kernel("a").kernel("_Z1tILi4EEvv").kernel("a").kernel("gone")
+    after = Builder().kernel("a").kernel("new").kernel("_Z1tILi8EEvv")
+    pairs = pair_up(*(reports.results(b.save(tmp_path / str(id(b)))) for b in (before, after)))
+    ids = [tuple(side and side.id for side in pair) for pair in pairs]
+    assert ids == [(0, 0), (None, 1), (1, 2), (2, None), (3, None)]
+
+
+@pytest.mark.parametrize("index", range(6))
+def test_both_sides_of_a_comparison_add_up(index, reports):
+    before, after = (reports.results(name)[index] for name in ("stalls", "stalls_tuned"))
+    study = compared_study(before, after, Lens())
+    for view in (study.lines(), study.functions(), study.reasons()):
+        assert (view["before_samples"].sum(), view["after_samples"].sum()) == (
+            before.samples,
+            after.samples,
+        )

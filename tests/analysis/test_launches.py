@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ncutui.analysis import diagnosis, explain
+from ncutui.analysis.kernels import most_relevant, outliers
+from ncutui.analysis.merge import merged
+from ncutui.analysis.short_names import short_names
+from ncutui.analysis.study import Study
+from ncutui.model import metrics
+from tests.support.builder import Builder
+from tests.support.reports import by, line, study_of
+
+
+def merge(results):
+    return Study(merged(results, (result.report.profile(result) for result in results)))
+
+
+def test_the_first_relax_is_the_only_outlier(reports):
+    results = reports.results("launches")
+    assert outliers(results) == {results[0]: pytest.approx(9.4, abs=0.1)}
+
+
+def test_a_group_adds_its_launches_by_line(reports):
+    relax = reports.results("launches")[::2]
+    each = [line(study_of(result), "launches.cu", 13)["samples"] for result in relax]
+    assert line(merge(relax), "launches.cu", 13)["samples"] == sum(each)
+    assert by(merge(relax).functions(), "function") == {"relax": sum(r.samples for r in relax)}
+
+
+def test_a_group_is_weighted_by_interval(tmp_path, reports):
+    builder = Builder()
+    for interval, stalls in ((512.0, {"wait": {16: 10}}), (2048.0, {"drain": {16: 10}})):
+        builder.kernel("k", {metrics.INTERVAL: interval}, stalls, starts=[16])
+    total = merge(reports.results(builder.save(tmp_path / "r"))).total()
+    assert (total["samples"], total["stall_wait"], total["stall_drain"]) == (50, 10, 40)
+
+
+def test_user_code_comes_before_a_longer_library_kernel(tmp_path, reports):
+    builder = (
+        Builder().kernel("short").kernel("cublasGemm", duration=9e9).kernel("long", duration=5e3)
+    )
+    assert most_relevant(reports.results(builder.save(tmp_path / "r"))).name == "long"
+
+
+def test_short_names_keep_what_differs():
+    template = "at::native::kernel<8, at::native::{}<c10::BFloat16>, std::array<char*, 1ul>>"
+    short = short_names([template.format("FillFunctor"), template.format("AddFunctor"), "ns::f<4>"])
+    assert list(short.values()) == ["kernel<FillFunctor>", "kernel<AddFunctor>", "f<4>"]
+
+
+@given(
+    st.sets(
+        st.from_regex(r"(a::|b::)?k(<(Alpha, |Beta, |Gamma_Functor, ){1,5}1>)?", fullmatch=True)
+    )
+)
+def test_short_names_stay_distinct(names):
+    assert len(set(short_names(names).values())) == len(names)
+
+
+def test_busy_schedulers_and_dropped_samples_are_mentioned(tmp_path, reports):
+    values = {metrics.ISSUE_RATE: 0.85, metrics.DROPPED_BYTES: 4096}
+    profile = reports.study(
+        Builder().kernel("k", values, {"wait": {16: 5}}).save(tmp_path / "r")
+    ).profile
+    assert "issue on 85% of cycles" in next(explain.notes(profile))
+    assert {diagnosis.DROPPED_SAMPLES, diagnosis.TOO_FEW_SAMPLES} <= set(diagnosis.gaps(profile))
+
+
+def test_an_unknown_reason_gets_the_reports_description(reports, monkeypatch):
+    monkeypatch.delitem(explain.REASONS, "wait")
+    assert "fixed latency" in explain.meaning("wait", reports.study("stalls").profile)

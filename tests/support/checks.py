@@ -1,0 +1,78 @@
+"""What must hold for any report: run on the samples always, and on a corpus when there is one."""
+
+import math
+from pathlib import Path
+
+import polars as pl
+
+from ncutui.analysis.lens import Lens
+from ncutui.model.metrics import STALL_PREFIX
+from ncutui.model.stalls import stall_columns
+from tests.support.reference import ncu_report_facts, nvdisasm_chains
+from tests.support.reports import spread, study_of, unpacked
+
+
+def agrees_with_ncu_report(path, results):
+    plain = Path("plain.ncu-rep")
+    plain.write_bytes(unpacked(path))
+    chosen = spread(results, 40 if len(results) < 40 else 12)
+    reference = ncu_report_facts(plain, [result.id for result in chosen])
+    assert reference["count"] == len(results)
+    for result, expected in zip(chosen, reference["results"], strict=True):
+        profile = result.report.profile(result)
+        columns = {name.replace(STALL_PREFIX, "stall_"): name for name in expected["counts"]}
+        assert set(stall_columns(profile.frame.columns)) == set(stall_columns(columns))
+        for column, name in columns.items():
+            counted = profile.frame.select("address", column).filter(pl.col(column) > 0)
+            assert counted.rows() == sorted(map(tuple, expected["counts"][name])), name
+        for name, value in result.report.values(result).items():
+            other = expected["values"][name]
+            assert value is None or value == other or (math.isnan(value) and math.isnan(other)), (
+                name
+            )
+        rules = result.report.rules(result)
+        estimates = [[r.name, r.speedup_pct] for r in rules if r.speedup_pct is not None]
+        assert sorted(estimates) == sorted(e for e in expected["speedups"] if math.isfinite(e[1]))
+        assert len(profile.markers) == expected["markers"]
+    described = chosen[0].report.describe(chosen[0])
+    units = reference["results"][0]["units"]
+    assert {name: described[name].unit for name in units} == units
+
+
+def views_add_up(results):
+    for result in spread(results, 40):
+        for lens in (Lens(), Lens(fold_library=True, not_issued=True)):
+            study = study_of(result, lens)
+            frame = study.profile.frame
+            assert frame["samples"].sum() == (result.samples or 0)
+            views = (study.origins, study.functions, study.lines, study.instructions)
+            names = ["samples", "not_issued", *stall_columns(frame.columns)]
+            for view in (*views, study.inline_tree):
+                assert view().select(names).sum().equals(frame.select(names).sum())
+                assert result.samples is not None or view()["samples"].count() == 0
+
+
+def agrees_with_nvdisasm(results):
+    """Returns how many instructions were compared."""
+    compared, listings = 0, {}
+    for result in results:
+        report = result.report
+        frame = report.profile(result).frame.select("address", "file", "line", "calls")
+        ours = {
+            address: [(file, line), *((c["file"], c["line"]) for c in reversed(calls))]
+            if line
+            else []
+            for address, file, line, calls in frame.filter(pl.col("address") > 0).iter_rows()
+        }
+        for module in report._modules(report._record(result.id)):
+            if module.protected or not module.cubin.sequences:
+                continue
+            if module not in listings:
+                Path("module.cubin").write_bytes(module.message.binary)
+                listings[module] = nvdisasm_chains("module.cubin")
+            starts = {name: address for address, (name, _) in module.loaded.items()}
+            for (section, offset), chain in listings[module].items():
+                if section in starts and starts[section] + offset in ours:
+                    assert ours[starts[section] + offset] == chain, (section, hex(offset))
+                    compared += 1
+    return compared

@@ -1,0 +1,94 @@
+"""Driving the explorer without a terminal: press keys, read the screen, wait on conditions."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from textual import events
+from textual._context import visible_screen_stack
+from textual.keys import _character_to_key
+
+from ncutui.model.origins import OriginRules
+from ncutui.model.source import SourceSearch
+from ncutui.reader.library import Library
+from ncutui.ui.app import Ncutui
+from ncutui.ui.launch import Launch
+from tests.support.commands import csv_rows
+from tests.support.reports import sample
+
+PATIENCE_SECONDS = 90
+_BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling")
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def lines(self):
+        # Textual sets this before it draws, so that a dialog can show what is behind it.
+        visible_screen_stack.set(self.app._background_screens)
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def cursor(self):
+        """The last row on screen that has a cursor: the lower pane's, unless another is zoomed."""
+        return " ".join([line for line in self.lines if "▶" in line][-1].split())
+
+    async def until(self, condition):
+        holds = condition if callable(condition) else lambda: condition in self.text
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not holds():
+            assert self.app.is_running, self.app.return_value
+            assert time.monotonic() < deadline, f"waited for {condition!r} on\n{self.text}"
+            await asyncio.sleep(0.005)
+
+    async def loaded(self):
+        await self.until(lambda: not any(word in self.text for word in _BUSY))
+
+    async def press(self, *keys):
+        """All at once, as keys arrive over a slow link."""
+        for key in keys:
+            character = " " if key == "space" else key if len(key) == 1 else None
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, character))
+        await self.pilot._wait_for_screen()
+        await self.pilot.pause(0)
+
+    async def export(self, name="out.csv"):
+        Path(name).unlink(missing_ok=True)
+        await self.press("e", *name, "enter")
+        await self.until("Wrote ")
+        return csv_rows(Path(name).read_text(encoding="utf-8"))
+
+
+@asynccontextmanager
+async def explore(*names, size=(160, 45), baseline=None, folders=(), wait=True, **options):
+    with Library(OriginRules(), SourceSearch(folders=tuple(folders))) as library:
+        openers = {sample(name).name: partial(library.open, sample(name)) for name in names}
+        before = baseline and partial(library.open, sample(baseline))
+        app = Ncutui(Launch(openers, baseline=before, **options))
+        async with app.run_test(size=size) as pilot:
+            driver = Driver(app, pilot)
+            if wait:
+                await driver.until("3 Source")
+                await driver.loaded()
+            yield driver
+
+
+async def visit_every_view(ui):
+    """Of the result that is loaded. Returns how many tables were exported."""
+    exported = 0
+    for keys in ("3H", "s", "s", "s", "r", "f", "i", "c", "c", "cH", "2", "z", "z1"):
+        await ui.press(*keys)
+        await ui.until(lambda: "Reading the details" not in ui.text)
+        if ui.app.screen._active.table.row:
+            assert await ui.export()
+            exported += 1
+    return exported

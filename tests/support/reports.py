@@ -1,0 +1,67 @@
+"""Finding and opening the reports that the tests read."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from ncutui.analysis.blame import Code, read_code
+from ncutui.analysis.lens import Lens
+from ncutui.analysis.study import Study
+from ncutui.model.origins import OriginRules
+from ncutui.model.source import SourceSearch
+from ncutui.model.views import REPORT_SUFFIXES
+from ncutui.reader.library import Library
+from ncutui.reader.storage import open_storage
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = ROOT / "sample_reports"
+
+
+def reports_below(folder):
+    return sorted(path for path in Path(folder).rglob("*") if path.suffix in REPORT_SUFFIXES)
+
+
+ALL_SAMPLES = reports_below(SAMPLES)
+CORPUS = reports_below(os.environ["NCUTUI_CORPUS"]) if os.getenv("NCUTUI_CORPUS") else []
+
+
+def sample(name):
+    return name if isinstance(name, Path) else next(SAMPLES.glob(f"{name}.ncu-rep*"))
+
+
+def unpacked(name):
+    storage = open_storage(sample(name))
+    try:
+        return storage.read(0, 1 << 28)
+    finally:
+        storage.close()
+
+
+def spread(results, most=8):
+    return results[:: -(-len(results) // most)]
+
+
+class Reports(ExitStack):
+    def results(self, name, user=(), library=(), folders=(), maps=()):
+        search = SourceSearch(tuple(maps), tuple(folders))
+        opened = self.enter_context(Library(OriginRules.of(user, library), search))
+        return list(opened.open(sample(name)).scan())
+
+    def study(self, name, index=0, lens=None, blame=False, **options):
+        return study_of(self.results(name, **options)[index], lens, blame)
+
+
+def study_of(result, lens=None, blame=False):
+    profile = result.report.profile(result)
+    parts = [read_code(profile, routine, True) for routine in profile.routines if blame]
+    return Study(profile, lens or Lens(), Code.joined(parts, complete=blame))
+
+
+def by(view, key, value="samples"):
+    return dict(zip(view[key], view[value], strict=True))
+
+
+def line(study, file, number):
+    rows = study.lines().filter(line=number).to_dicts()
+    (row,) = [row for row in rows if row["file"].endswith(file)]
+    return row

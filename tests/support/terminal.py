@@ -1,0 +1,84 @@
+"""A command in a real pseudo-terminal, with a terminal emulator that reads its screen."""
+
+import fcntl
+import os
+import select
+import struct
+import subprocess
+import termios
+import time
+from contextlib import AbstractContextManager, suppress
+
+import psutil
+import pyte
+
+from tests.support.commands import INSTALLED
+
+PATIENCE_SECONDS = 60
+ENTER, ESCAPE, DOWN, PAGE_DOWN = "\r", "\x1b", "\x1b[B", "\x1b[6~"
+
+
+class Terminal(AbstractContextManager):
+    def __init__(self, *arguments, size=(160, 45), command=(INSTALLED,), **environment):
+        self.master, self.slave = os.openpty()
+        self.settings_at_start = termios.tcgetattr(self.slave)
+        self.screen = pyte.Screen(*size)
+        self._stream = pyte.ByteStream(self.screen)
+        self.received = bytearray()
+        self.resize(*size)
+        self.process = subprocess.Popen(
+            [*command, *map(str, arguments)],
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            env=os.environ | environment,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    @property
+    def text(self):
+        return "\n".join(self.screen.display)
+
+    @property
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def send(self, keys):
+        os.write(self.master, keys.encode())
+
+    def read(self, seconds):
+        """Whether anything came within the time."""
+        if not select.select([self.master], [], [], seconds)[0]:
+            return False
+        data = os.read(self.master, 1 << 20)
+        self.received += data
+        self._stream.feed(data)
+        return True
+
+    def until(self, condition):
+        holds = condition if callable(condition) else lambda: condition in self.text
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not holds():
+            assert time.monotonic() < deadline, f"waited for {condition!r} on\n{self.text}"
+            self.read(0.02)
+
+    def drain(self, quiet_seconds=0.3):
+        while self.read(quiet_seconds):
+            pass
+
+    def exit_code(self):
+        self.until(lambda: self.process.poll() is not None)
+        self.drain(0)
+        return self.process.returncode
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        for descriptor in (self.master, self.slave):
+            with suppress(OSError):
+                os.close(descriptor)
