@@ -1,6 +1,6 @@
 """What a result lacks, and the flag that supplies it. `check` and empty panes share these words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ncutui.analysis.explain import OPTIX_BUILD
@@ -83,6 +83,7 @@ STRAY_SAMPLES = Gap(
     "Samples match no code",
     "Their addresses lie outside every known function, as when they come from another run of the "
     "program or from the driver. Capture with `--replay-mode kernel`.",
+    hides_source=True,
 )
 _SOURCE_ADVICE = (
     "Point to it with `--source-dir DIR` or `--source-map OLD=NEW`, "
@@ -135,6 +136,12 @@ def gaps(profile: Profile) -> list[Gap]:
     if is_number(dropped) and dropped:
         found.append(DROPPED_SAMPLES)
     return found
+
+
+def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
+    """Those that explain why a view has less than one would expect."""
+    excused = () if needs_lines else (NO_LINES, NO_OPTIX_LINES)
+    return [gap for gap in found if gap.hides_source and gap not in excused]
 
 
 def source_gaps(profile: Profile) -> Iterator[Gap]:

@@ -70,10 +70,9 @@ def _view(result: Result, request: Request, warn: Warn) -> pl.DataFrame:
     if request.by == "rule":
         return details.rule_view(result.report.rules(result))
     profile = result.report.profile(result)
-    for gap in diagnosis.gaps(profile):
-        about_lines = gap.title == diagnosis.NO_LINES.title
-        if gap.hides_source and not (about_lines and request.by in ("origin", "function")):
-            warn(str(gap))
+    needs_lines = request.by not in ("origin", "function")
+    for gap in diagnosis.telling_gaps(diagnosis.gaps(profile), needs_lines):
+        warn(str(gap))
     needs_code = request.blame or request.by == "instruction"
     code = _all_code(profile, request.blame, warn) if needs_code else Code()
     study = Study(profile, request.lens, code)

@@ -1,6 +1,6 @@
 """Source files, and where to look for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -41,10 +41,11 @@ class SourceText:
 
 @dataclass(frozen=True)
 class SourceSearch:
-    """The user's hints, strongest first."""
+    """Hints from one place, such as the flags. All of them come before the `weaker` ones."""
 
     maps: tuple[tuple[str, str], ...] = ()
     folders: tuple[Path, ...] = ()
+    weaker: "SourceSearch | None" = None
 
     def over(self, weaker: "SourceSearch") -> "SourceSearch":
-        return SourceSearch(self.maps + weaker.maps, self.folders + weaker.folders)
+        return replace(self, weaker=weaker)

@@ -49,6 +49,12 @@ class Module:
             return Cubin(problem="the module is not a cubin")
         return read_cubin(binary)
 
+    def encoded(self) -> bytes:
+        """For ncu_report. A malformed line table can crash it and so cost the SASS too, so the
+        copy's table gets a name under which it is not found."""
+        data: bytes = self.message.SerializeToString()
+        return data.replace(b".debug_line\0", b".debug_none\0") if self.cubin.problem else data
+
     def section_bases(self) -> dict[int, int]:
         """What to add to a symbol's value to get its address, for each loaded section."""
         functions = self.cubin.functions

@@ -38,7 +38,7 @@ def excerpt(record: Record, modules: Sequence[Module]) -> bytes:
         strings={"strings": [name.encode() for name in record.positions]},
         **{schema.RESULT_KINDS[record.entry.kind][0]: 1},
     )
-    messages = [module.message.SerializeToString() for module in modules]
+    messages = [module.encoded() for module in modules]
     return container.file_header() + container.block(
         header, [*messages, result.SerializeToString()]
     )

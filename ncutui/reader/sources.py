@@ -136,18 +136,21 @@ class SourceFinder:
         parts = path_parts(recorded)
         if not parts:
             return
-        for old, new in self._search.maps:
-            prefix = path_parts(old)
-            if _folded(parts[: len(prefix)]) == _folded(prefix):
-                yield list(filter(None, [_descend(Path(new), parts[len(prefix) :])]))
-        yield self._in_folders(parts)
+        search: SourceSearch | None = self._search
+        while search:
+            for old, new in search.maps:
+                prefix = path_parts(old)
+                if _folded(parts[: len(prefix)]) == _folded(prefix):
+                    yield list(filter(None, [_descend(Path(new), parts[len(prefix) :])]))
+            yield self._in_folders(search.folders, parts)
+            search = search.weaker
         yield [Path(recorded)] if _file_size(Path(recorded)) is not None else []
         yield _by_suffix(self._report_folder, parts)
         yield _by_suffix(Path(), parts)
 
-    def _in_folders(self, parts: Sequence[str]) -> list[Path]:
+    def _in_folders(self, folders: Sequence[Path], parts: Sequence[str]) -> list[Path]:
         found: dict[Path, Path] = {}
-        for folder in self._search.folders:
+        for folder in folders:
             if folder not in self._indexes:
                 self._indexes[folder] = _index(folder)
             named = self._indexes[folder][0].get(parts[-1].casefold(), [])

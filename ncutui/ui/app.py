@@ -20,7 +20,7 @@ from ncutui.ui.launch import Launch
 from ncutui.ui.theme import choose_palette
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.workarounds import AsciiOnly, settle
+from ncutui.ui.workarounds import AsciiOnly, harden_terminal, settle
 
 _BY_SIGNAL = 128
 # Background threads hand the interpreter back this soon, so that keys stay quick.
@@ -107,6 +107,7 @@ class Ncutui(App[NcutuiError]):
 
 def run(launch: Launch) -> int:
     """Returns the exit code."""
+    harden_terminal()
     app = Ncutui(launch)
 
     async def until_exit() -> NcutuiError | None:

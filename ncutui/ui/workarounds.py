@@ -1,11 +1,18 @@
 """Where Textual needs help."""
 
 import asyncio
+import codecs
+import io
+import signal
+import sys
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual.color import Color
+from textual.drivers import linux_driver
 from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 
@@ -53,3 +60,25 @@ async def settle(pump: MessagePump) -> None:
     if pump.call_later(done.set):
         with suppress(TimeoutError):
             await asyncio.wait_for(done.wait(), _SETTLE_SECONDS)
+
+
+class _Hangup(io.FileIO):
+    """A terminal that may go away. From then on, writes succeed and go nowhere."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            signal.raise_signal(signal.SIGHUP)
+            return len(data)
+
+
+def harden_terminal() -> None:
+    """Textual's output thread dies of a dropped connection, after which exiting blocks for ever.
+
+    Its input thread dies of a byte that is not UTF-8, such as an accent from a Latin-1 terminal.
+    """
+    output = io.BufferedWriter(_Hangup(sys.stderr.fileno(), "w", closefd=False))
+    vars(sys)["__stderr__"] = io.TextIOWrapper(output, encoding="utf-8", errors="replace")
+    lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
+    vars(linux_driver)["getincrementaldecoder"] = lambda _: lenient

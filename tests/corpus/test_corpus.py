@@ -37,7 +37,7 @@ def test_every_view_exports(path, reports, ncutui):
 @each_report
 async def test_every_view_can_be_visited(path, reports):
     async with explore(path) as ui:
-        for result in spread(reports.results(path), 10):
+        for result in spread(reports.results(path), 40):
             await ui.press("1", ":", *str(result.id), "enter")
             await ui.loaded()
             assert await visit_every_view(ui)

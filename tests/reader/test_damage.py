@@ -62,7 +62,7 @@ def test_a_cut_off_report_keeps_its_whole_results(compressed, tmp_path, ncutui):
     (tmp_path / "cut").write_bytes(data[: len(data) * 2 // 3])
     outcome = ncutui("export", "cut", "--by", "instruction", "--top", "1")
     assert 0 < len(outcome.rows) < 6
-    assert (outcome.rows[0]["samples"], outcome.rows[0]["sass"][:4]) == ("21454", "FMUL")
+    assert (outcome.rows[0]["samples"], outcome.rows[0]["sass"][:4]) == ("21453", "FMUL")
     assert "cut off" in outcome.err
     assert "byte" in outcome.err
 

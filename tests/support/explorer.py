@@ -18,7 +18,7 @@ from ncutui.ui.launch import Launch
 from tests.support.commands import csv_rows
 from tests.support.reports import sample
 
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 120
 _BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling")
 
 

@@ -1,5 +1,6 @@
 """Finding and opening the reports that the tests read."""
 
+import itertools
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -31,8 +32,9 @@ def sample(name):
 
 def unpacked(name):
     storage = open_storage(sample(name))
+    offsets = itertools.count(step=1 << 26)
     try:
-        return storage.read(0, 1 << 28)
+        return b"".join(iter(lambda: storage.read(next(offsets), 1 << 26), b""))
     finally:
         storage.close()
 

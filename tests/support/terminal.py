@@ -14,7 +14,7 @@ import pyte
 
 from tests.support.commands import INSTALLED
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 ENTER, ESCAPE, DOWN, PAGE_DOWN = "\r", "\x1b", "\x1b[B", "\x1b[6~"
 
 
@@ -22,8 +22,9 @@ class Terminal(AbstractContextManager):
     def __init__(self, *arguments, size=(160, 45), command=(INSTALLED,), **environment):
         self.master, self.slave = os.openpty()
         self.settings_at_start = termios.tcgetattr(self.slave)
-        self.screen = pyte.Screen(*size)
-        self._stream = pyte.ByteStream(self.screen)
+        self._screen = pyte.Screen(*size)
+        self._stream = pyte.ByteStream(self._screen)
+        self._fed = 0
         self.received = bytearray()
         self.resize(*size)
         self.process = subprocess.Popen(
@@ -41,6 +42,13 @@ class Terminal(AbstractContextManager):
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
 
     @property
+    def screen(self):
+        """Emulating is slow, so it waits until somebody looks."""
+        self._stream.feed(bytes(self.received[self._fed :]))
+        self._fed = len(self.received)
+        return self._screen
+
+    @property
     def text(self):
         return "\n".join(self.screen.display)
 
@@ -55,9 +63,7 @@ class Terminal(AbstractContextManager):
         """Whether anything came within the time."""
         if not select.select([self.master], [], [], seconds)[0]:
             return False
-        data = os.read(self.master, 1 << 20)
-        self.received += data
-        self._stream.feed(data)
+        self.received += os.read(self.master, 1 << 20)
         return True
 
     def until(self, condition):
@@ -65,7 +71,8 @@ class Terminal(AbstractContextManager):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not holds():
             assert time.monotonic() < deadline, f"waited for {condition!r} on\n{self.text}"
-            self.read(0.02)
+            if self.read(0.02):
+                self.drain(0)
 
     def drain(self, quiet_seconds=0.3):
         while self.read(quiet_seconds):

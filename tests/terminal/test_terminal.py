@@ -90,7 +90,7 @@ def test_nothing_is_left_behind(how, tmp_path):
 def test_ascii(flags, environment):
     with Terminal(sample("odd_text"), *flags, size=(80, 24), **environment) as terminal:
         loaded(terminal)
-        terminal.send("?")
+        os.write(terminal.master, "é?".encode("latin-1"))
         terminal.until("Esc closes")
         assert terminal.received.isascii()
         assert b"\\u" not in terminal.received
@@ -106,7 +106,11 @@ def test_ascii(flags, environment):
     ],
 )
 def test_colours_suit_the_terminal(environment, kinds):
-    patterns = {"16": rb"[\[;](3[1-6]|9[0-7])(;49)?m", "256": rb"[34]8;5;", "true": rb"[34]8;2;"}
+    patterns = {
+        "16": rb"\x1b\[([\d;]*;)?(3[1-6]|9[0-7])(;49)?m",
+        "256": rb"[34]8;5;",
+        "true": rb"[34]8;2;",
+    }
     with Terminal(sample("odd_text"), **environment) as terminal:
         loaded(terminal)
         found = {

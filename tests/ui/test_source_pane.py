@@ -131,7 +131,7 @@ async def test_overwriting_needs_a_yes():
 @pytest.mark.parametrize(
     ("name", "words", "cursor"),
     [
-        ("stalls_basic_set", "No samples", " 9 "),
+        ("stalls_basic_set", "No samples", "(in gather)"),
         ("stalls_no_lineinfo", "No line information", "FMUL"),
         ("stalls_source_not_embedded", "Source not imported", " 13 "),
         ("no_sass", "Code not imported", "gather"),
@@ -141,7 +141,7 @@ async def test_overwriting_needs_a_yes():
 async def test_the_pane_says_what_is_missing(name, words, cursor):
     async with explore(name, selector="0") as ui:
         assert words in ui.text
-        assert name == "stalls_basic_set" or cursor in ui.cursor
+        assert cursor in ui.cursor
 
 
 async def test_pointing_to_a_missing_file():
@@ -168,7 +168,7 @@ async def test_the_older_optix_form(tmp_path):
 
 
 async def test_odd_text_keeps_its_numbers_and_stays_text():
-    async with explore("odd_text") as ui:
+    async with explore("odd_text", size=(200, 50)) as ui:
         assert "10 ! =x * 2.0f + a[i]" in ui.cursor
         text = " ".join(ui.text.split())
         for words in ("3 // Gr", "[/] [bold]", "5 ␌", "␛[31m is an escape", "odd text.cu"):

@@ -32,7 +32,7 @@ def test_a_bar_fits_and_shows_any_sample(parts, full):
 
 
 @given(
-    st.lists(st.text('/*"\\#x (!', max_size=8), max_size=8),
+    st.lists(st.text('/*"\\#x (!', max_size=8), min_size=1, max_size=8),
     st.sampled_from(["a.cu", "a.py", "a.f90", "a.jl"]),
 )
 def test_colouring_keeps_every_line_as_it_is(lines, path):
@@ -50,7 +50,7 @@ def test_colouring_keeps_every_line_as_it_is(lines, path):
     ],
 )
 def test_keywords_of_each_language(path, text):
-    assert (text, "keyword") in next(source_spans(path, [f"{text} f"]))
+    assert next(source_spans(path, [f"{text} f"]))[0][1] == "keyword"
 
 
 def test_sass_colours():

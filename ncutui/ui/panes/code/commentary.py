@@ -152,10 +152,6 @@ def total(rows: pl.DataFrame, study: Study) -> Spans:
     return joined([[(text, "")], *(_share(*stall, samples) for stall in stalls)])
 
 
-def hiding_gaps(study: Study) -> list[str]:
-    return [str(gap) for gap in diagnosis.gaps(study.profile) if gap.hides_source]
-
-
 def above(where: Place, study: Study, keymap: Keymap) -> Sequence[Spans]:
     """What is missing or doubtful in this view, or how to read it."""
     warnings, remarks = [], []
@@ -171,8 +167,8 @@ def above(where: Place, study: Study, keymap: Keymap) -> Sequence[Spans]:
         warnings.append(str(diagnosis.unreadable_sass(study.code.problem)))
     if study.baseline:
         warnings += explain.comparison_warnings(study.baseline, study.profile)
-    warnings += (
-        hiding_gaps(study) if where.view is not View.FUNCTIONS or not study.profile.routines else []
+    warnings += map(
+        str, diagnosis.telling_gaps(diagnosis.gaps(study.profile), where.view is not View.FUNCTIONS)
     )
     if study.lens.fold_library and not study.has_chains():
         warnings.append(explain.NOTHING_TO_FOLD)

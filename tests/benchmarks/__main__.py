@@ -1,0 +1,107 @@
+import argparse
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from ncutui.analysis.blame import find_moves, instructions_of
+from ncutui.analysis.sass import parse
+from tests.benchmarks import damage, screen
+from tests.benchmarks.grow import grow
+from tests.benchmarks.measure import cost_of
+from tests.support.commands import INSTALLED
+from tests.support.reports import Reports, sample, study_of, unpacked
+
+PARTS = ("export", "screen", "grow", "visit", "blame")
+_NCU_PAGES = {"line": ["source", "--print-source", "cuda,sass"], "kernel": ["raw"]}
+_GROWTH = 10
+
+
+def export(path, views, runs, peers=True):
+    for view in views:
+        ours = cost_of([INSTALLED, "export", path, "--by", view], runs)
+        print(f"  export --by {view}: {ours}")
+        others = {"script": [sys.executable, Path(__file__).with_name("peer.py"), view, path]}
+        if shutil.which("ncu"):
+            others["ncu"] = ["ncu", "--import", path, "--csv", "--page", *_NCU_PAGES[view]]
+        for name, command in others.items() if peers else ():
+            if theirs := cost_of(command, runs):
+                time_ratio, memory_ratio = (a / b for a, b in zip(theirs, ours, strict=True))
+                print(
+                    f"    {name}: {theirs} ({time_ratio:.1f}x the time, {memory_ratio:.1f}x the memory)"
+                )
+            else:
+                print(f"    {name}: failed")
+
+
+def opening(label, path, results, runs):
+    stages, megabytes = screen.opening(path, results, runs)
+    times = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in stages.items())
+    print(f"  explorer, {label}: {times}; {megabytes:,.0f} MB")
+
+
+def blame(results):
+    blamed = unresolved = 0
+    largest = (0, 0.0)
+    for result in results:
+        study = study_of(result, blame=True)
+        blamed += study.hot_instructions()["blamed"].sum()
+        unresolved += study.hot_instructions()["unresolved"].sum()
+        for routine in sorted(study.profile.routines, key=lambda r: r.end - r.start)[-1:]:
+            text = result.report.disassemble(routine).with_columns(function=0)
+            parse.cache_clear()
+            start = time.perf_counter()
+            find_moves(text.cast({"function": str}), instructions_of(study.profile, routine))
+            largest = max(largest, (text.height, time.perf_counter() - start))
+    print(f"  blame: {blamed - unresolved:,} of {blamed:,} scoreboard samples resolved")
+    print(f"  blame of the largest function, {largest[0]:,} instructions: {largest[1]:.3f} s")
+
+
+def measure(original, folder, options):
+    plain = folder / "plain.ncu-rep"
+    plain.write_bytes(unpacked(original))
+    with Reports() as reports:
+        results = reports.results(plain)
+        count = len(results)
+        print(f"{original.name}: {plain.stat().st_size / 1e6:,.0f} MB unpacked, {count} results")
+        if "blame" in options.only:
+            blame(results)
+    if "export" in options.only:
+        export(plain, options.by, options.runs)
+    if "screen" in options.only:
+        opening("unpacked", plain, count, options.runs)
+        if original.stat().st_size != plain.stat().st_size:
+            opening("compressed", original, count, options.runs)
+        for kind, (median, worst) in screen.keys(plain).items():
+            print(f"  {kind}: median {median:.0f} ms, worst {worst:.0f} ms")
+    if "grow" in options.only:
+        grown = grow(plain, folder / "grown.ncu-rep", _GROWTH)
+        opening(f"grown to {count * _GROWTH:,} results", grown, count * _GROWTH, options.runs)
+        export(grown, ["kernel"], options.runs, peers=False)
+    if "visit" in options.only:
+        print(f"  visiting every result: {screen.visiting(plain, count):,.0f} MB")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        "python -m tests.benchmarks", description="Measure ncutui beside ncu and ncu_report."
+    )
+    parser.add_argument("reports", nargs="*", type=Path, help="default: the OptiX sample")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--by", nargs="+", choices=list(_NCU_PAGES), default=list(_NCU_PAGES))
+    parser.add_argument(
+        "--runs", type=int, default=5, help="timed runs, of which the median counts"
+    )
+    parser.add_argument("--damage", type=int, metavar="N", help="only open N damaged reports")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as folder:
+        if options.damage:
+            damage.run(Path(folder), options.damage)
+            return
+        for report in options.reports or [sample("optix_pathtracer")]:
+            measure(report, Path(folder), options)
+
+
+main()
