@@ -168,6 +168,8 @@ class Study:
             view()
         self._causes()
         self.reasons()
+        if self.code.complete:
+            self.inline_tree()
 
     @_remembered
     def reasons(self) -> pl.DataFrame:

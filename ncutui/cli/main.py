@@ -1,5 +1,6 @@
 """The entry point, and the one place where failures become exit codes."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from ncutui.model.errors import NcutuiError, UsageError
 
 CANNOT_READ_OR_WRITE, BAD_USAGE = 1, 2
 _BY_SIGNAL = 128
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -31,8 +33,12 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    # Start-up makes many objects and little garbage; collecting often would cost a fifth of it.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Exiting by exception unwinds, which stops the children and removes a half-written export.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda received, _: sys.exit(_BY_SIGNAL + received))
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Final
 
 from ncutui.model.names import bare
@@ -44,12 +45,9 @@ _LIBRARY_FILES = """
 """
 
 
+@cache
 def _any_of(globs: str) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, globs.split())))
-
-
-_LIBRARY_FUNCTION = _any_of(_LIBRARY_FUNCTIONS)
-_LIBRARY_FILE = _any_of(_LIBRARY_FILES)
 
 
 def _portable(path: str) -> str:
@@ -57,11 +55,11 @@ def _portable(path: str) -> str:
 
 
 def is_library_function(name: str) -> bool:
-    return _LIBRARY_FUNCTION.match(name) is not None
+    return _any_of(_LIBRARY_FUNCTIONS).match(name) is not None
 
 
 def is_library_file(path: str) -> bool:
-    return _LIBRARY_FILE.match("/" + _portable(path).lower().lstrip("/")) is not None
+    return _any_of(_LIBRARY_FILES).match("/" + _portable(path).lower().lstrip("/")) is not None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A result's per-instruction counters as one frame."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -33,21 +34,22 @@ def read_counters(record: Record) -> pl.DataFrame:
     """A row for each address that any counter has, in address order. Absent counts are null."""
     columns = _metric_by_column(record)
     # Most counters share one list of addresses, which then needs one conversion and one join.
-    groups: list[tuple[Sequence[int], list[pl.Series]]] = []
+    groups: list[tuple[Any, list[pl.Series]]] = []
+    parsed: dict[bytes, tuple[list[pl.Series], pl.Series]] = {}
     for column, metric in columns.items():
-        addresses, counts = record.by_address(metric)
-        series = _series(column, counts, _MAX_COUNT).cast(pl.Int64)
-        addresses = addresses[:]
-        for known, members in groups:
-            if known == addresses:
-                members.append(series)
-                break
-        else:
-            groups.append((addresses, [series]))
+        fingerprint = record.fingerprint(metric)
+        if fingerprint not in parsed:
+            addresses, counts = record.by_address(metric)
+            group = next((members for known, members in groups if known == addresses), None)
+            if group is None:
+                groups.append((addresses, group := []))
+            parsed[fingerprint] = group, _series(column, counts, _MAX_COUNT).cast(pl.Int64)
+        group, series = parsed[fingerprint]
+        group.append(series.alias(column))
 
     frame = pl.DataFrame(schema={"address": pl.UInt64})
     for addresses, members in groups:
-        part = pl.DataFrame([_series("address", addresses, _MAX_ADDRESS), *members])
+        part = pl.DataFrame([_series("address", addresses.wide, _MAX_ADDRESS), *members])
         if part["address"].n_unique() != part.height:
             part = part.group_by("address").sum()
         frame = frame.join(part, on="address", how="full", coalesce=True)

@@ -5,8 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from elftools.elf.elffile import ELFFile
-
 from ncutui.model.errors import ReportError
 from ncutui.model.text import decode, visible
 from ncutui.reader.line_table import LineSequence, parse_line_table
@@ -48,6 +46,8 @@ class _Sections(NamedTuple):
 
 
 def _read_elf(binary: bytes) -> _Sections:
+    from elftools.elf.elffile import ELFFile  # slow to import, and a kernel list needs no cubin
+
     elf: Any = ELFFile(io.BytesIO(binary))
     sections = {section.name: section for section in elf.iter_sections()}
 

@@ -84,20 +84,19 @@ class LineMap:
 
     def locate(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Add file, line, library_file and calls to a frame that is sorted by address."""
-        files = {file for file, _, _ in self._changes.values()}
+        files = {change[0] for change in self._changes.values()}
         files.update(call[0] for _, call in self._chain_numbers)
         library = {file: file is not None and self._rules.file_is_library(file) for file in files}
+        paths, lines, numbers = ([change[n] for change in self._changes.values()] for n in range(3))
         changes = pl.DataFrame(
-            [(at, *change, library[change[0]]) for at, change in sorted(self._changes.items())],
-            schema={
-                "address": pl.UInt64,
-                "file": pl.String,
-                "line": pl.Int64,
-                "chain": pl.UInt32,
-                "library_file": pl.Boolean,
-            },
-            orient="row",
-        )
+            [
+                pl.Series("address", list(self._changes), pl.UInt64),
+                pl.Series("file", paths, pl.String),
+                pl.Series("line", lines, pl.Int64),
+                pl.Series("chain", numbers, pl.UInt32),
+                pl.Series("library_file", list(map(library.get, paths)), pl.Boolean),
+            ]
+        ).sort("address")
         calls = [
             [
                 {"file": file, "line": line, "library_file": library[file], "function": function}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from operator import methodcaller
 from typing import Any
 
 from ncutui.model import metrics
@@ -17,6 +18,7 @@ from ncutui.reader.record import Record
 from ncutui.reader.symbols import is_optix_program, readable, signature
 
 _OPTIX_LAUNCH = "optixLaunch"
+_IS_STALL = methodcaller("startswith", metrics.STALL_PREFIX)
 _MAX_INTEGER = 1 << 62
 _YEAR_3000 = 32_503_680_000
 
@@ -99,11 +101,11 @@ def _duration(record: Record) -> int | float | None:
 
 
 def _samples(record: Record) -> int | None:
-    names = [name for name in record.stall_metrics if not name.endswith(NOT_ISSUED)]
-    if not names:
+    if not any(map(_IS_STALL, reversed(record.positions))):
         return None
     total = record.integer(metrics.SAMPLE_COUNT)
     if total is None:
+        names = [name for name in record.stall_metrics if not name.endswith(NOT_ISSUED)]
         total = sum(sum(record.by_address(name)[1]) for name in names)
     return _bounded(total)
 

@@ -26,7 +26,7 @@ from ncutui.reader.listing import read_session, read_stack, summarise
 from ncutui.reader.module import Module
 from ncutui.reader.nvidia import Nvidia, excerpt
 from ncutui.reader.profile import read_profile
-from ncutui.reader.record import Record
+from ncutui.reader.record import MetricNames, Record
 from ncutui.reader.rules import read_rules
 from ncutui.reader.sources import SourceFinder
 
@@ -51,6 +51,7 @@ class ReportFile:
         self._sources = SourceFinder(search, path.parent)
         self._children = children
         self._entries: dict[int, Entry] = {}
+        self._metric_names = MetricNames(container.strings)
         self._descriptions: dict[str, MetricInfo] = {}
         self._code: dict[tuple[object, ...], pl.DataFrame] = {}
         self._record = lru_cache(maxsize=1)(self._read_record)
@@ -141,7 +142,8 @@ class ReportFile:
         return summarise(self, record, lambda: self._modules(record), self._rules)
 
     def _read_record(self, result_id: int) -> Record:
-        return Record(self._container, self._entries[result_id])
+        entry = self._entries[result_id]
+        return Record(entry, self._container.read(entry.span), self._metric_names)
 
     def _read_module(self, spans: tuple[Span, ...]) -> Module:
         return Module(map(self._container.read, spans))

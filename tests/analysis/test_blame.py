@@ -43,7 +43,30 @@ def test_operands(text, writes, reads):
     assert (instruction.writes, instruction.reads) == (tuple(writes.split()), tuple(reads.split()))
 
 
-@given(st.lists(st.sampled_from("LDG .64 .WIDE @P0 , R1 P1 [ ] BRA TEX F2F 0x MMA . ;".split())))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "LDG",
+                ".64",
+                ".WIDE",
+                "@P0",
+                ",",
+                "R1",
+                "P1",
+                "[",
+                "]",
+                "BRA",
+                "TEX",
+                "F2F",
+                "0x",
+                "MMA",
+                ".",
+                ";",
+            ]
+        )
+    )
+)
 def test_any_text_parses(words):
     for text in ("".join(words), " ".join(words)):
         assert all(name[0] in "RUPB" for name in sass.parse(text).writes)

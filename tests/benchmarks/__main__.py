@@ -28,9 +28,8 @@ def export(path, views, runs, peers=True):
         for name, command in others.items() if peers else ():
             if theirs := cost_of(command, runs):
                 time_ratio, memory_ratio = (a / b for a, b in zip(theirs, ours, strict=True))
-                print(
-                    f"    {name}: {theirs} ({time_ratio:.1f}x the time, {memory_ratio:.1f}x the memory)"
-                )
+                ratios = f"{time_ratio:.1f}x the time, {memory_ratio:.1f}x the memory"
+                print(f"    {name}: {theirs} ({ratios})")
             else:
                 print(f"    {name}: failed")
 
