@@ -32,7 +32,10 @@ def by_function(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
 
 def by_line(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
     own = frame.group_by("file", "line", LINELESS_FUNCTION).agg(
-        *sums(frame.columns), of_hottest("function", lens), of_hottest("origin", lens)
+        *sums(frame.columns),
+        of_hottest("function", lens),
+        of_hottest("origin", lens),
+        of_hottest("sass", lens).alias("hottest_sass"),
     )
     view = own.join(_inlined_into(frame, lens), on=["file", "line"], how="full", coalesce=True)
     view = with_zero_samples(view, whole).with_columns(

@@ -1,6 +1,7 @@
 """Each instruction's file, line and chain of inlined calls."""
 
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 import polars as pl
 
@@ -87,7 +88,7 @@ class LineMap:
         files = {change[0] for change in self._changes.values()}
         files.update(call[0] for _, call in self._chain_numbers)
         library = {file: file is not None and self._rules.file_is_library(file) for file in files}
-        paths, lines, numbers = ([change[n] for change in self._changes.values()] for n in range(3))
+        paths, lines, numbers = (list(map(itemgetter(n), self._changes.values())) for n in range(3))
         changes = pl.DataFrame(
             [
                 pl.Series("address", list(self._changes), pl.UInt64),

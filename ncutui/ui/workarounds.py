@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import io
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -11,12 +12,14 @@ from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from textual import constants
 from textual.color import Color
 from textual.drivers import linux_driver
 from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 
 _SETTLE_SECONDS = 0.5
+_ESCAPE_SECONDS = 0.025
 _LOOKALIKES = {
     symbol: plain
     for symbols, plain in {
@@ -80,5 +83,8 @@ def harden_terminal() -> None:
     """
     output = io.BufferedWriter(_Hangup(sys.stderr.fileno(), "w", closefd=False))
     vars(sys)["__stderr__"] = io.TextIOWrapper(output, encoding="utf-8", errors="replace")
+    # A key within this time after Esc makes both an Alt combination. The default is 0.1 s.
+    if "ESCDELAY" not in os.environ:
+        vars(constants)["ESCAPE_DELAY"] = _ESCAPE_SECONDS
     lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
     vars(linux_driver)["getincrementaldecoder"] = lambda _: lenient

@@ -133,7 +133,7 @@ async def test_overwriting_needs_a_yes():
     [
         ("stalls_basic_set", "No samples", "(in gather)"),
         ("stalls_no_lineinfo", "No line information", "FMUL"),
-        ("stalls_source_not_embedded", "Source not imported", " 13 "),
+        ("stalls_source_not_embedded", "Source not imported", " 13 ! FMUL"),
         ("no_sass", "Code not imported", "gather"),
         ("optix_pathtracer", "acceleration structure", "NVIDIA internal"),
     ],

@@ -20,6 +20,11 @@ def count(value: int | None) -> str:
     return units.number(value) if abs(value) <= _LARGEST_SPELLED_OUT else units.compact(value)
 
 
+def short_address(address: int) -> str:
+    """The last five digits, which are enough to find an instruction in a function."""
+    return f"{address & 0xFFFFF:05x}"
+
+
 def number_column(
     title: str, name: str, width: int, show: Callable[..., str], optional: int = 0
 ) -> Column:

@@ -59,7 +59,8 @@ def headline(study: Study, roomy: bool) -> list[Spans]:
     if whole and (roomy or not study.baseline):
         parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
         bar = stacked_bar(parts, whole, _SPLIT_BAR) if roomy else []
-        lines.append(joined([bar, origin_split(split, ORIGIN_LABELS if roomy else _SHORT_LABELS)]))
+        labels = ORIGIN_LABELS if roomy or len(split) < 3 else _SHORT_LABELS
+        lines.append(joined([bar, origin_split(split, labels)]))
     return list(lines)
 
 

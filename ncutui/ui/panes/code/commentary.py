@@ -9,16 +9,17 @@ from ncutui.analysis.study import Study
 from ncutui.analysis.sums import Row, stalls_of
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL, USER
-from ncutui.model.stalls import REASONS, family_of
+from ncutui.model.stalls import REASONS, SCOREBOARDS, family_of
 from ncutui.model.text import counted, place
 from ncutui.ui.keys import Keymap
-from ncutui.ui.panes.cells import change, origin_split
+from ncutui.ui.panes.cells import change, origin_split, short_address
 from ncutui.ui.panes.code.place import Place, View
 from ncutui.ui.screens.help import advice
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined
 
 _REASONS_IN_A_TOTAL = 3
+_ROOMY_LINES = 4
 
 
 def _subject(row: Row) -> str:
@@ -65,21 +66,23 @@ def _size(row: Row, study: Study) -> list[Span]:
     ]
 
 
+def _culprit(row: Row, cause: Row) -> str:
+    where = place(cause["file"], cause["line"]) if cause["line"] else ""
+    if row.get("address") is not None or not where:
+        return " ".join(filter(None, ["by", short_address(cause["address"]), where]))
+    if cause["file"] != row["file"]:
+        return f"by {where}"
+    return "on this line" if cause["line"] == row["line"] else f"by line {cause['line']}"
+
+
 def _cause(row: Row, study: Study, keymap: Keymap) -> list[Span]:
     parts: list[Spans] = []
     if cause := study.cause_of(row):
-        if row.get("address") is not None or not cause["line"]:
-            text = f"Caused by {cause['address'] & 0xFFFFF:05x}"
-            text += f", {place(cause['file'], cause['line'])}" if cause["line"] else ""
-        elif cause["file"] != row["file"]:
-            text = f"Caused by {place(cause['file'], cause['line'])}"
-        else:
-            text = (
-                "Caused on this line"
-                if cause["line"] == row["line"]
-                else f"Caused by line {cause['line']}"
-            )
-        parts.append([(f"{text} ({keymap.label('cause')})", "accent")])
+        # Blame explains scoreboard stalls only, so it must not seem to explain another reason.
+        leading = stalls_of(row, study.lens.not_issued)[:1]
+        explains_top = leading and leading[0][0] in SCOREBOARDS
+        start = "Caused" if explains_top else "Scoreboard stalls caused"
+        parts.append([(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
     if row.get("blamed", 0) and row["blamed"] > (row["unresolved"] or 0) and "depth" not in row:
         parts.append([(f"blamed for {row['blamed']:,}", "")])
     if row.get("unresolved") and row["origin"] != INTERNAL:
@@ -96,10 +99,12 @@ def _remarks(row: Row, study: Study) -> Iterator[Spans]:
         yield [("PTX ", "dim"), (row["ptx"], "")]
     if doubt := explain.uncertainty(row[study.lens.weight]):
         yield [(doubt, "warning")]
-    for text in study.markers().of(row):
-        yield [("! ", "warning"), (text, "")]
     if row["origin"] == INTERNAL:
         yield [("NVIDIA withholds this code, so it has no lines and no SASS.", "dim")]
+
+
+def _markers(row: Row, study: Study) -> list[Spans]:
+    return [[("! ", "warning"), (text, "")] for text in study.markers().of(row)]
 
 
 def beneath(row: Row, study: Study, keymap: Keymap, width: int, lines: int) -> list[Spans]:
@@ -113,10 +118,14 @@ def beneath(row: Row, study: Study, keymap: Keymap, width: int, lines: int) -> l
         ]
     rest = [_cause(row, study, keymap), *(_share(*stall, whole) for stall in stalls[1:])]
     remarks = list(_remarks(row, study))
-    if lines < 4:
-        rest[1:1], remarks = remarks[:1], []
-    breakdown = [joined(rest)] if remarks or lines < 4 else wrap(joined(rest), width)
-    return [line for line in (_size(row, study), top, *breakdown, joined(remarks)) if line]
+    markers = _markers(row, study)
+    if lines < _ROOMY_LINES:
+        last = [joined([rest[0], *remarks, *rest[1:], *markers])]
+    elif remarks or markers:
+        last = [joined(rest), joined([*remarks, *markers])]
+    else:
+        last = list(map(list, wrap(joined(rest), width)))
+    return [line for line in (_size(row, study), top, *last) if line]
 
 
 def in_full(row: Row, study: Study, keymap: Keymap) -> Iterator[Spans]:
@@ -124,7 +133,9 @@ def in_full(row: Row, study: Study, keymap: Keymap) -> Iterator[Spans]:
     for name in ("file", "source", "sass"):
         if row.get(name):
             yield [(row[name].strip(), "dim" if name == "file" else "")]
-    yield from filter(None, [_cause(row, study, keymap), *_remarks(row, study)])
+    yield from filter(
+        None, [_cause(row, study, keymap), *_remarks(row, study), *_markers(row, study)]
+    )
     stalls = stalls_of(row, study.lens.not_issued)
     whole = sum(samples for _, samples in stalls)
     for rank, (reason, samples) in enumerate(stalls):
@@ -159,7 +170,7 @@ def above(where: Place, study: Study, keymap: Keymap) -> Sequence[Spans]:
         text = study.profile.source(where.file)
         if text.lines is None:
             gap = diagnosis.missing_source(where.file)
-            warnings.append(f"{gap} Or press {keymap.label('locate')}.")
+            warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
     if study.code.problem and (
         where.view in (View.SASS, View.MIXED) or study.lens.rank == "blamed"

@@ -12,12 +12,12 @@ from ncutui.analysis.views import LINE_KEY
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL, ORIGIN_LABELS, UNATTRIBUTED
 from ncutui.model.text import file_name, place
-from ncutui.ui.panes.cells import count
+from ncutui.ui.panes.cells import count, short_address
 from ncutui.ui.panes.code.measures import measures
 from ncutui.ui.panes.code.place import Look, Place, View
 from ncutui.ui.widgets.highlight import sass_spans
 from ncutui.ui.widgets.sheet import Column, Sheet
-from ncutui.ui.widgets.spans import Spans, shortened, without_first
+from ncutui.ui.widgets.spans import Spans, joined, shortened, without_first
 
 _CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 44
 _CRAMPED = 60
@@ -28,8 +28,12 @@ def _code_column(title: str, cell: Callable[[Row, int], Spans], width: int = _CO
     return Column(title, width, cell, flexible=True, narrow_width=min(width, _NARROW_CODE_WIDTH))
 
 
-def _offset(address: int) -> str:
-    return f"{address & 0xFFFFF:05x}"
+def _stand_in(row: Row) -> Spans:
+    """For a line without text: whose it is, and its hottest instruction."""
+    if row["origin"] in (INTERNAL, UNATTRIBUTED):
+        return [(row["function"], "dim")]
+    owner = [(f"(in {row['function']})", "dim")] if row["function"] else []
+    return joined([sass_spans(row["hottest_sass"] or "") if row["line"] else [], owner])
 
 
 def _where(row: Row, width: int) -> Spans:
@@ -87,7 +91,7 @@ class Sheets:
 
     def _text(self, row: Row, width: int) -> Spans:
         if row["source"] is None:
-            return [(f"(in {row['function']})" if row["function"] else "", "dim")]
+            return _stand_in(row)
         line = self.coloured(row["file"], row["line"]) or [(row["source"], "")]
         # Where room is short, indentation gives up half of its own.
         indent = len(row["source"]) - len(row["source"].lstrip())
@@ -121,7 +125,10 @@ class Sheets:
         def cell(row: Row, width: int) -> Spans:
             if row["address"] is None:
                 return self._text(row, width)
-            return [(f"    {_offset(row['address'])}  ", "faint"), *self._instruction(row, width)]
+            return [
+                (f"    {short_address(row['address'])}  ", "faint"),
+                *self._instruction(row, width),
+            ]
 
         def resolve(rows: pl.DataFrame) -> pl.DataFrame:
             """A line stands for its instructions, if it has any."""
@@ -140,7 +147,7 @@ class Sheets:
     def _sass(self) -> Sheet:
         frame = self.study.instructions()
         own = [
-            Column("Addr", 5, lambda row, _: [(_offset(row["address"]), "dim")]),
+            Column("Addr", 5, lambda row, _: [(short_address(row["address"]), "dim")]),
             self._mark(),
             _code_column("SASS", self._instruction, 52),
         ]
@@ -156,8 +163,7 @@ class Sheets:
         def text(row: Row, _: int) -> Spans:
             if row["source"] is not None:
                 return [(row["source"].strip(), "")]
-            hidden = row["origin"] in (INTERNAL, UNATTRIBUTED)
-            return [(row["function"] if hidden else f"(in {row['function']})", "dim")]
+            return _stand_in(row)
 
         study = self.study
         frame = study.lines() if function is None else study.lines_of(function)
