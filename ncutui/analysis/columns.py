@@ -66,7 +66,7 @@ def finished(view: pl.DataFrame, by: str, results: Sequence[Result], lens: Lens)
     if "top_stall" in wanted:
         view = view.with_columns(top_stall=top_stall(view.columns, lens))
     if "change_pct" in view.columns:
-        wanted += " " + DIFF_COLUMNS[by]
+        wanted += " " + DIFF_COLUMNS.get(by, "")
     return identified(pick(view, wanted), results)
 
 

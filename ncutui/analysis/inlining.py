@@ -9,7 +9,6 @@ from ncutui.analysis.enclosing import enclosing_functions
 from ncutui.analysis.lens import Lens
 from ncutui.analysis.sums import Row, of_hottest, sums, with_ratios, with_zero_samples
 from ncutui.model.names import bare
-from ncutui.model.origins import USER
 from ncutui.model.source import SourceText
 from ncutui.model.text import file_name
 
@@ -32,7 +31,6 @@ def fold_library(frame: pl.DataFrame) -> pl.DataFrame:
     in_user_file = ~call["library_file"] & call["line"].is_not_null()
     frame = frame.with_columns(depth=calls.list.eval(in_user_file.arg_true()).list.last())
     folded = pl.col("library_file") & pl.col("depth").is_not_null()
-    folded &= pl.col("function_origin") == USER
     site = calls.list.get("depth", null_on_oob=True).struct
     return frame.with_columns(
         file=pl.when(folded).then(site["file"]).otherwise("file"),

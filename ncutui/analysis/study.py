@@ -62,7 +62,9 @@ class Study:
         if not self.lens.user_only:
             return frame
         own = pl.col("origin") == USER
-        return frame.filter(own | pl.col("folded") if self.lens.fold_library else own)
+        if self.lens.fold_library:
+            own |= pl.col("folded") & (pl.col("function_origin") == USER)
+        return frame.filter(own)
 
     @_remembered
     def total(self) -> sums.Row:

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 from tests.support.builder import Builder
-from tests.support.explorer import explore
+from tests.support.explorer import explore, visit_every_view
 
 
 def listed(ui):
@@ -70,6 +70,14 @@ async def test_groups_by_nvtx_range():
         }
 
 
+async def test_the_full_name_is_a_key_away_and_dialogs_do_not_pile_up():
+    async with explore("stalls", selector="call_tree") as ui:
+        await ui.press("1", "d")
+        await ui.until("Name: void shading::call_tree<float, (int)4>(const float *, T1 *)")
+        ui.app.screen_stack[1].query_one("#kernels").do_go_to()
+        assert len(ui.app.screen_stack) == 3
+
+
 async def test_details():
     async with explore("stalls", selector="transpose") as ui:
         await ui.press("2", "z")
@@ -104,7 +112,8 @@ async def test_a_baseline_report_reaches_every_pane():
             "Lines: stalls.cu:15",
         ):
             assert words in squeezed(ui)
-        await ui.press("f")
+        assert await visit_every_view(ui) == 13
+        await ui.press("3", "f")
         (row,) = await ui.export()
         assert (row["before_samples"], row["after_samples"]) == ("30847", "9589")
 

@@ -1,6 +1,7 @@
 """What all panes share: a table between two notes, with moving, searching and selecting."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import polars as pl
 from textual.app import ComposeResult
@@ -12,7 +13,7 @@ from ncutui.analysis.sums import Row
 from ncutui.model.text import counted, visible
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.screens.dialogs import Page, Picker, Prompt
+from ncutui.ui.screens.dialogs import Dialog, Page, Picker, Prompt
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.selection import Selection
 from ncutui.ui.widgets.spans import Spans
@@ -99,7 +100,12 @@ class Pane(Vertical):
         self.tell(messages.Said(visible(text), role))
 
     def ask(self, dialog: Prompt | Picker, then: Callable[[str], None]) -> None:
-        self.app.push_screen(dialog, lambda answer: None if answer is None else then(answer))
+        self.open(dialog, lambda answer: None if answer is None else then(answer))
+
+    def open(self, dialog: Dialog[Any], then: Callable[[Any], None] | None = None) -> None:
+        """A dialog that arrives from the background is dropped if another is open by then."""
+        if self.screen.is_active:
+            self.app.push_screen(dialog, then)
 
     def _cursor_moved(self) -> None:
         if row := self.table.row:
@@ -167,7 +173,7 @@ class Pane(Vertical):
 
     def do_describe(self) -> None:
         if row := self.table.row:
-            self.app.push_screen(Page("This row", self.describe_fully(row)))
+            self.open(Page("This row", self.describe_fully(row)))
 
     def do_search(self) -> None:
         def start(text: str) -> None:

@@ -206,7 +206,7 @@ class KernelsPane(Pane):
             with suppress(ReportError):  # the source pane says what is wrong with this result
                 facts += stack_facts(result)
             page = partial(Page, f"Result {result.id}", _labelled(facts))
-            ticket.deliver(lambda: self.app.push_screen(page()))
+            ticket.deliver(lambda: self.open(page()))
 
         self._lane.start(read)
 

@@ -37,7 +37,7 @@ class CodePane(Pane):
         self._hot_rank = -1
         self._hot_title = ""
         self._on_hot_row = False
-        self._typed_ahead: list[str] = []
+        self._typed_ahead = ""
         self._folded: set[int] = set()
         self._colouring = Colouring(environment(self).new_lane(self), self._coloured)
         self.table.when_sorted = self._rank_by
@@ -48,14 +48,14 @@ class CodePane(Pane):
         return self._study
 
     def press(self, key_id: str) -> None:
-        """Keys typed while a result loads take effect when it has."""
+        """The first key typed while a result loads takes effect when it has."""
         if self._study:
             super().press(key_id)
         else:
-            self._typed_ahead.append(key_id)
+            self._typed_ahead = self._typed_ahead or key_id
 
     def show_nothing(self, why: str) -> None:
-        self._study, self._typed_ahead = None, []
+        self._study, self._typed_ahead = None, ""
         self.notice.show(())
         self.set_title()
         self.table.show(Sheet(when_empty=why), 0)
@@ -66,8 +66,8 @@ class CodePane(Pane):
         if old is None or old.profile is not study.profile:
             self._history, self._folded = [], set()
             self._land()
-            while self._typed_ahead:
-                self.press(self._typed_ahead.pop(0))
+            if self._typed_ahead:
+                self.press(self._typed_ahead)
             return
         if old.lens != study.lens:
             self._folded, self._hot_rank, self._hot_title = set(), -1, ""

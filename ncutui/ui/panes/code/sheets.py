@@ -120,6 +120,8 @@ class Sheets:
         study = self.study
         lines = study.listing(file)
         code = study.instructions().filter(file=file)
+        if study.baseline:
+            code = code.with_columns(after_samples=study.lens.weight)
         frame = pl.concat([lines, code], how="diagonal").sort("line", "address")
 
         def cell(row: Row, width: int) -> Spans:
