@@ -1,9 +1,4 @@
-"""The public Python API. Nothing else in the package is public.
-
->>> with open_report("sample_reports/stalls.ncu-repz") as report:
-...     report.view("line", "gather", top=1)["samples"].item()
-21534
-"""
+"""The public Python API. Nothing else in the package is public."""
 
 import os
 import warnings

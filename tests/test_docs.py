@@ -76,5 +76,5 @@ def test_links_lead_somewhere(page):
     for target, _, anchor in (
         link.partition("#") for link in re.findall(r"]\((.*?)\)", page.read_text())
     ):
-        text = (page.parent / target if target else page).read_text().lower()
+        text = (page.parent / target if target else page).read_text(errors="replace").lower()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text

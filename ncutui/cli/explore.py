@@ -24,7 +24,7 @@ def _check_all(library: Library, arguments: Sequence[Path]) -> tuple[_Openers, l
     openers: _Openers = {}
     errors = []
     for argument in arguments:
-        paths = reports_in(argument) if os.path.isdir(argument) else [argument]  # noqa: PTH112
+        paths = reports_in(argument) if os.path.isdir(argument) else [argument]
         if not paths:
             errors.append(visible(f"{argument}: there is no report in this folder"))
         for path in paths:

@@ -26,7 +26,7 @@ from ncutui.model.text import counted
 
 _SUMMARISED_KERNELS = 3
 _HOTTEST_LINES = 10
-_PAGE_WIDTH = 100
+_PAGE_WIDTH = 120
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def _source_maps(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[
     maps = [value.partition("=") for value in values]
     if not all(old and new for old, _, new in maps):
         raise click.BadParameter("write it as OLD=NEW")
-    return tuple((old, os.path.expanduser(new)) for old, _, new in maps)  # noqa: PTH111
+    return tuple((old, os.path.expanduser(new)) for old, _, new in maps)
 
 
 def _locale_is_utf8() -> bool:

@@ -27,13 +27,13 @@ class Settings:
 
 
 def settings_path() -> Path:
-    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")  # noqa: PTH111
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return Path(folder, "ncutui", "config.toml")
 
 
 def load_settings() -> Settings:
     path = settings_path()
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises if the home is unreadable)
+    if not os.path.isfile(path):
         return Settings()
     try:
         return _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
@@ -90,7 +90,7 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
         raise UsageError("'ascii' must be true or false")
 
     def located(path: str) -> Path:
-        return folder / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on an unknown user)
+        return folder / os.path.expanduser(path)
 
     maps = _string_table(table, "source_map")
     return Settings(

@@ -36,7 +36,7 @@ class Ncutui(App[NcutuiError]):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", f"stop({signal.SIGINT})", priority=True),
-        Binding("q", "quit"),
+        Binding("q", "leave_splash"),
     ]
 
     def __init__(self, launch: Launch) -> None:
@@ -93,13 +93,12 @@ class Ncutui(App[NcutuiError]):
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key) and not event.is_forwarded
         await super().on_event(event)
-        if typed and self.screen_stack:
-            for screen in self.screen_stack[:0:-1]:
-                if screen.focused and screen is self.screen:
-                    await settle(screen.focused)
-                await settle(screen)
-            # A dialog that this key opened must be ready for the next.
-            await self.screen._mounted_event.wait()
+        if typed:
+            await settle(self)
+
+    def action_leave_splash(self) -> None:
+        if len(self.screen_stack) == 1:
+            self.exit()
 
     def action_stop(self, signal_number: int) -> None:
         self.exit(return_code=_BY_SIGNAL + signal_number)

@@ -1,6 +1,5 @@
 """What every widget may ask of the application."""
 
-from collections.abc import Callable
 from typing import Protocol, cast
 
 from textual.dom import DOMNode
@@ -14,8 +13,7 @@ class Environment(Protocol):
     palette: Palette
     keymap: Keymap
 
-    @property
-    def new_lane(self) -> Callable[[DOMNode], Lane]:
+    def new_lane(self, owner: DOMNode) -> Lane:
         """Lanes made this way are cancelled when the application ends."""
 
 

@@ -41,7 +41,7 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
             pane.say(f"Wrote {rows} to {path}", "accent")
 
     def named(name: str) -> None:
-        path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111 (Path's can raise)
+        path = Path(os.path.expanduser(name.strip()))
         if not name.strip():
             pane.say("Not exported: no file name.", "warning")
         elif os.path.lexists(path) and not path.is_dir():

@@ -13,6 +13,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import constants
+from textual.app import App
 from textual.color import Color
 from textual.drivers import linux_driver
 from textual.filter import LineFilter
@@ -53,12 +54,21 @@ def _plain(text: str) -> str:
     )
 
 
-async def settle(pump: MessagePump) -> None:
-    """Wait until `pump` has handled what is in its queue.
+async def settle(app: App[Any]) -> None:
+    """Wait until the last key has had its effect.
 
     Each widget has a queue of its own, so of keys that arrive together, as they do over a slow
-    link, a later one could overtake the effect of an earlier one.
+    link, a later one could overtake an earlier one, or reach a dialog that is not ready.
     """
+    for screen in app.screen_stack[:0:-1]:
+        if screen.focused and screen.is_active:
+            await _drain(screen.focused)
+        await _drain(screen)
+    if app.screen_stack:
+        await app.screen._mounted_event.wait()
+
+
+async def _drain(pump: MessagePump) -> None:
     done = asyncio.Event()
     if pump.call_later(done.set):
         with suppress(TimeoutError):

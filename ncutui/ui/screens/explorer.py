@@ -1,6 +1,5 @@
 """The main screen. It routes keys to panes, and the panes' messages to each other."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -10,16 +9,10 @@ from textual.binding import Binding, BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from ncutui.analysis.kernels import most_relevant
 from ncutui.analysis.lens import CHANGE, SAMPLES, Lens
-from ncutui.analysis.pairing import baselines_of
 from ncutui.analysis.study import Study
-from ncutui.model.errors import ReportError
-from ncutui.model.names import bare
-from ncutui.model.report import Result
-from ncutui.model.selector import matcher, no_match
-from ncutui.model.text import counted
 from ncutui.ui import exporting, messages
+from ncutui.ui.choice import Choice
 from ncutui.ui.environment import environment
 from ncutui.ui.lane import Ticket
 from ncutui.ui.launch import Launch
@@ -29,11 +22,10 @@ from ncutui.ui.panes.code.pane import CodePane
 from ncutui.ui.panes.kernels import KernelsPane
 from ncutui.ui.panes.metrics import MetricsPane
 from ncutui.ui.scanning import Scan, scan
+from ncutui.ui.screens.bars import Header, Status
 from ncutui.ui.screens.dialogs import Page, Picker
 from ncutui.ui.screens.help import commands, help_text
-from ncutui.ui.widgets.bars import Header, Status
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.widgets.spans import joined
 
 
 class Explorer(Screen[None]):
@@ -46,11 +38,7 @@ class Explorer(Screen[None]):
         self._kernels, self._metrics, self._code = KernelsPane(), MetricsPane(), CodePane()
         self._panes: list[Pane] = [self._kernels, self._metrics, self._code]
         self._active: Pane = self._code
-        self._scan = Scan()
-        self._suggested: Result | None = None
-        self._chosen: tuple[Result, ...] = ()
-        self._marked: Result | None = None
-        self._paired: Mapping[Result, Result] = {}
+        self._choice = Choice(launch.selector)
         self._study: Study | None = None
         self._percent = True
         new_lane = partial(environment(self).new_lane, self)
@@ -75,8 +63,7 @@ class Explorer(Screen[None]):
 
     def on_mount(self) -> None:
         self._activate(self._code)
-        for pane in (self._metrics, self._code):
-            pane.show_nothing("Reading…")
+        self._show_nothing("Reading…")
         self._header.show_progress("scan", "reading", 0)
         self._scan_lane.start(partial(scan, self._launch, self._scanned))
 
@@ -99,84 +86,29 @@ class Explorer(Screen[None]):
     # Results.
 
     def _scanned(self, found: Scan) -> None:
-        self._scan = found
+        choice = self._choice
+        suggestion = choice.update(found)
+        if choice.failure:
+            self.app.exit(choice.failure)
+            return
         self._header.show_progress("scan", "reading", None if found.done else found.progress)
-        warnings = list(found.warnings)
-        if found.done and not found.results:
-            self.app.exit(ReportError("; ".join(warnings)))
-            return
-        candidates = list(filter(matcher(self._launch.selector), found.results))
-        if found.done and not candidates:
-            self.app.exit(no_match(found.results, self._launch.selector))
-            return
-        if found.baseline:
-            self._paired = baselines_of(found.results, found.baseline)
-            candidates = [result for result in candidates if result in self._paired] or candidates
-            if not self._paired:
-                warnings.append(
-                    f"No kernel in common with the baseline, {found.baseline[0].report.name}."
-                )
-        self._warnings.show([[(warning, "warning")] for warning in warnings])
-
-        # The first choice is a guess, made again at the end unless the user has moved on.
-        best = most_relevant(candidates) if candidates else None
-        untouched = self._chosen in ((), (self._suggested,))
-        choose = (
-            best
-            if untouched and best is not self._suggested and (found.done or not self._suggested)
-            else None
-        )
-        self._suggested = choose or self._suggested
-        self._kernels.show_results(found.results, choose)
-        if self._paired:
-            self._kernels.show_baselines(self._paired, rank=True)
-            if not choose:
+        self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
+        self._kernels.show_results(found.results, suggestion)
+        if found.baseline and choice.baselines:
+            self._kernels.show_baselines(choice.baselines, rank=True)
+            if not suggestion:
                 self._load()
-        self._update_header()
-
-    def _update_header(self) -> None:
-        found, lens = self._scan, self._loader.lens
-        one = len(found.reports) == 1
-        name = found.reports[0].name if one else counted(len(found.reports), "report")
-        devices = ", ".join(dict.fromkeys(result.device for result in self._chosen))
-        against = self._marked or next(iter(self._paired.values()), None)
-        versus = ""
-        if against:
-            versus = (
-                f"vs {against.id} {bare(against.name)}"
-                if self._marked
-                else f"vs {against.report.name}"
-            )
-        facts = [
-            (name, "strong"),
-            (versus, "warning"),
-            (devices, "dim"),
-            (counted(len(found.results), "result"), "dim"),
-        ]
-        modes = [
-            ("your code only" * lens.user_only, "warning"),
-            ("library folded" * lens.fold_library, "warning"),
-            ("not-issued samples", "warning") if lens.not_issued else ("all samples", "dim"),
-        ]
-        self._header.show_facts(
-            *(joined(([span] for span in spans), "   ") for spans in (facts, modes))
-        )
+        self._header.show_facts(choice, self._loader.lens)
 
     @on(messages.ResultsChosen)
     def _results_chosen(self, message: messages.ResultsChosen) -> None:
-        self._chosen = message.results
+        self._choice.chosen = message.results
         self._load()
 
     def _load(self) -> None:
-        if self._marked:
-            before = [] if self._chosen == (self._marked,) else [self._marked]
-        else:
-            before = [self._paired[result] for result in self._chosen if result in self._paired]
-        self._study = None
-        for pane in (self._metrics, self._code):
-            pane.show_nothing("Loading…")
-        self._loader.load(self._chosen, before)
-        self._update_header()
+        self._show_nothing("Loading…")
+        self._loader.load(self._choice.chosen, self._choice.before)
+        self._header.show_facts(self._choice, self._loader.lens)
 
     def _show(self, study: Study) -> None:
         lens = self._loader.lens
@@ -186,28 +118,25 @@ class Explorer(Screen[None]):
         self._update_status()
 
     def _show_nothing(self, why: str) -> None:
+        self._study = None
         self._header.show_progress("result", "", None)
         for pane in (self._metrics, self._code):
             pane.show_nothing(why)
 
     def _look_through(self, lens: Lens) -> None:
         self._loader.lens = lens
-        self._update_header()
+        self._header.show_facts(self._choice, lens)
         if self._study:
             self._show(self._study)
 
     @on(messages.BaselineChosen)
     def _baseline_chosen(self, message: messages.BaselineChosen) -> None:
-        marked = self._marked = None if message.result is self._marked else message.result
-        baselines = dict.fromkeys(self._scan.results, marked) if marked else self._paired
+        marked = self._choice.toggle_mark(message.result)
+        baselines = self._choice.baselines
         self._loader.lens = replace(self._loader.lens, rank=CHANGE if baselines else SAMPLES)
         self._kernels.show_baselines(baselines)
         self._load()
-        text = (
-            f"Result {marked.id} is the baseline: choose another to compare."
-            if marked
-            else "Baseline cleared."
-        )
+        text = "This is the baseline: choose another result." if marked else "Baseline cleared."
         self._said(messages.Said(text))
 
     @on(messages.RankChosen)
@@ -221,7 +150,7 @@ class Explorer(Screen[None]):
 
     @on(messages.SourceLocated)
     def _source_located(self, message: messages.SourceLocated) -> None:
-        for report in {result.report for result in (*self._scan.results, *self._scan.baseline)}:
+        for report in self._choice.reports:
             report.point_to_source(message.recorded, message.location)
         if study := self._study:
 
@@ -309,13 +238,11 @@ class Explorer(Screen[None]):
         self._look_through(self._loader.lens)
 
     def do_export(self) -> None:
-        reports = [
-            result.report for result in (*self._chosen, *self._scan.results, *self._scan.baseline)
-        ]
-        stem = reports[0].path.stem if reports else "report"
-        if self._active is not self._kernels and len(self._chosen) == 1:
-            stem += f"-{self._chosen[0].id}"
-        exporting.export(self._active, stem, list({report.path for report in reports}))
+        chosen = self._choice.chosen
+        stem = chosen[0].report.path.stem if chosen else "report"
+        if self._active is not self._kernels and len(chosen) == 1:
+            stem += f"-{chosen[0].id}"
+        exporting.export(self._active, stem, self._choice.paths)
 
     def do_copy(self) -> None:
         exporting.copy(self._active)

@@ -1,9 +1,7 @@
 """The lower pane's state and keys."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
@@ -11,10 +9,10 @@ from ncutui.analysis import diagnosis
 from ncutui.analysis.study import Study, has_lines
 from ncutui.analysis.sums import Row
 from ncutui.model.text import file_name
-from ncutui.ui import editor, messages
+from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.panes.base import Pane
-from ncutui.ui.panes.code import commentary, routes
+from ncutui.ui.panes.code import commentary, files, routes
 from ncutui.ui.panes.code.colouring import Colouring
 from ncutui.ui.panes.code.measures import rank_name, ranks
 from ncutui.ui.panes.code.place import LISTINGS, ColumnSet, Look, Place, View
@@ -150,16 +148,9 @@ class CodePane(Pane):
         self._on_hot_row = False
         study = self._study
         if study and not (study.code.complete or study.code.problem):
-            rows = self.table.visible_rows
-            if "address" in rows.columns:
-                wanted = [row["address"], *rows["address"]]
-            else:
-                wanted = (
-                    study.frame()["address"]
-                    .filter(study.frame()["function"] == (row["function"] or ""))[:1]
-                    .to_list()
-                )
-            self.tell(messages.CodeWanted([address for address in wanted if address is not None]))
+            self.tell(
+                messages.CodeWanted(routes.addresses_shown(study, row, self.table.visible_rows))
+            )
 
     def describe(self, row: Row) -> Sequence[Spans]:
         width, lines = self.detail.size
@@ -288,10 +279,16 @@ class CodePane(Pane):
             self._draw(None)
 
     def do_left(self) -> None:
-        self._fold(True) if self._place.view is View.INLINE else super().do_left()
+        if self._place.view is View.INLINE:
+            self._fold(True)
+        else:
+            super().do_left()
 
     def do_right(self) -> None:
-        self._fold(False) if self._place.view is View.INLINE else super().do_right()
+        if self._place.view is View.INLINE:
+            self._fold(False)
+        else:
+            super().do_right()
 
     def do_columns(self) -> None:
         order = list(ColumnSet)
@@ -318,34 +315,7 @@ class CodePane(Pane):
         )
 
     def do_edit(self) -> None:
-        row = self.table.row or {}
-        if row.get("file") and row.get("line"):
-            report, text = (
-                self.study.profile.results[0].report,
-                self.study.profile.source(row["file"]),
-            )
-            path = text.found_at or report.source_path(row["file"])
-            self.say(editor.edit(self.app, path, row["file"], text, row["line"]))
-        else:
-            self.say("This row has no line to open.")
+        files.edit(self, self.study.profile)
 
     def do_locate(self) -> None:
-        file = self._place.file or (self.table.row or {}).get("file")
-        if not file:
-            self.say("This row has no file.")
-            return
-
-        def point(text: str) -> None:
-            location = os.path.expanduser(text.strip())  # noqa: PTH111 (Path's can raise)
-            if not os.path.exists(location):  # noqa: PTH110 (likewise)
-                self.say(f"There is no file or folder {location}.", "warning")
-            else:
-                self.tell(messages.SourceLocated(file, Path(location)))
-
-        self.ask(
-            Prompt(
-                f"Where is {file_name(file)}?",
-                hint=f"The file, or a folder above it. Recorded as {file}",
-            ),
-            point,
-        )
+        files.locate(self)

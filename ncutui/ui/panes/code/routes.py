@@ -122,3 +122,11 @@ def typed(study: Study, where: Place, text: str, listing: View) -> Stop | str:
     line = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
     view = listing if listing is not View.SASS else View.SOURCE
     return to_listing(study, {"file": file, "line": line}, view) or ""
+
+
+def addresses_shown(study: Study, row: Row, visible: pl.DataFrame) -> list[int]:
+    """The cursor's first. A row that is no instruction stands for the start of its function."""
+    if "address" in visible.columns:
+        return [address for address in (row["address"], *visible["address"]) if address is not None]
+    function = row.get("device_function") or row["function"]
+    return [routine.start for routine in study.profile.routines if routine.function == function][:1]

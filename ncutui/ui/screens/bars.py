@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from ncutui.analysis.lens import Lens
+from ncutui.model.text import counted
+from ncutui.ui.choice import Choice
 from ncutui.ui.environment import environment
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
@@ -17,8 +20,21 @@ class Header(Note):
         self._modes: Spans = ()
         self._progress: dict[str, Spans] = {}
 
-    def show_facts(self, left: Spans, modes: Spans) -> None:
-        self._left, self._modes = left, modes
+    def show_facts(self, choice: Choice, lens: Lens) -> None:
+        reports, results = choice.scan.reports, choice.scan.results
+        facts = [
+            (reports[0].name if len(reports) == 1 else counted(len(reports), "report"), "strong"),
+            (choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
+            (", ".join(dict.fromkeys(result.device for result in choice.chosen)), "dim"),
+            (counted(len(results), "result"), "dim"),
+        ]
+        modes = [
+            ("your code only" * lens.user_only, "warning"),
+            ("library folded" * lens.fold_library, "warning"),
+            ("not-issued samples", "warning") if lens.not_issued else ("all samples", "dim"),
+        ]
+        self._left = joined(([span] for span in facts), "   ")
+        self._modes = joined(([span] for span in modes), "   ")
         self.on_resize()
 
     def show_progress(self, slot: str, label: str, fraction: float | None) -> None:
