@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.model.origins import OriginRules
 from ncutui.reader.cubin import Cubin
 from ncutui.reader.extents import Extent
-from ncutui.reader.line_table import LineSequence
+from ncutui.reader.line_table import LineSequence, Row
 from ncutui.reader.symbols import readable
 
 # One inlined call: where it stands, and what it calls.
@@ -51,6 +51,7 @@ class LineMap:
         if not 0 <= start < 1 << 62:
             return
         chains: list[int] = []
+        innermost: dict[int, tuple[Row, int]] = {}
         for row in sequence.rows:
             chain = 0
             if row.caller:
@@ -59,10 +60,8 @@ class LineMap:
                 call = (site.file, site.line or None, callee)
                 chain = self._extended(chains[row.caller - 1], call)
             chains.append(chain)
-        # Of several rows at one address, the last is the innermost.
-        innermost = {
-            row.offset: (row, chain) for row, chain in zip(sequence.rows, chains, strict=True)
-        }
+            # Of several rows at one address, the last is the innermost.
+            innermost[row.offset] = row, chain
         seen: set[int] = set()
         previous = None
         for row, chain in innermost.values():

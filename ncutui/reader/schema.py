@@ -112,6 +112,8 @@ def parse(name: str, data: bytes) -> Any:
 
 def varint(data: bytes, at: int) -> tuple[int, int]:
     """A protobuf varint, which is also DWARF's ULEB128, and the offset after it."""
+    if data[at] < 0x80:
+        return data[at], at + 1
     value = 0
     for shift in range(0, 70, 7):
         byte = data[at]
@@ -126,7 +128,7 @@ def leading_id(data: bytes) -> int:
     """Field 1 of a metric or a source, which comes first, without parsing the bulk after it."""
     try:
         if data[0] == 0x08:
-            return data[1] if data[1] < 0x80 else varint(data, 1)[0]
+            return varint(data, 1)[0]
     except (IndexError, ValueError):
         pass
     raise ReportError("a message does not start with its ID")

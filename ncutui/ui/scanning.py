@@ -11,7 +11,7 @@ from ncutui.model.report import Report, Result
 from ncutui.ui.lane import Ticket
 from ncutui.ui.launch import Launch
 
-_FIRST_BATCH_SECONDS, _BATCH_SECONDS = 0.15, 0.6
+_FIRST_BATCH_SECONDS, _BATCH_SECONDS = 0.04, 0.6
 
 
 @dataclass(frozen=True)

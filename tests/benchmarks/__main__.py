@@ -5,11 +5,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import polars as pl
+
 from ncutui.analysis.blame import find_moves, instructions_of
 from ncutui.analysis.sass import parse
 from tests.benchmarks import damage, screen
 from tests.benchmarks.grow import grow
-from tests.benchmarks.measure import cost_of
+from tests.benchmarks.measure import costs_of
 from tests.support.commands import INSTALLED
 from tests.support.reports import Reports, sample, study_of, unpacked
 
@@ -20,18 +22,20 @@ _GROWTH = 10
 
 def export(path, views, runs, peers=True):
     for view in views:
-        ours = cost_of([INSTALLED, "export", path, "--by", view], runs)
-        print(f"  export --by {view}: {ours}")
-        others = {"script": [sys.executable, Path(__file__).with_name("peer.py"), view, path]}
-        if shutil.which("ncu"):
-            others["ncu"] = ["ncu", "--import", path, "--csv", "--page", *_NCU_PAGES[view]]
-        for name, command in others.items() if peers else ():
-            if theirs := cost_of(command, runs):
+        commands = {"ncutui": [INSTALLED, "export", path, "--by", view]}
+        if peers:
+            commands["script"] = [sys.executable, Path(__file__).with_name("peer.py"), view, path]
+        if peers and shutil.which("ncu"):
+            commands["ncu"] = ["ncu", "--import", path, "--csv", "--page", *_NCU_PAGES[view]]
+        costs = costs_of(commands, runs)
+        ours = costs.pop("ncutui")
+        print(f"  export --by {view}: {ours or 'failed'}")
+        for name, theirs in costs.items():
+            ratios = ""
+            if ours and theirs:
                 time_ratio, memory_ratio = (a / b for a, b in zip(theirs, ours, strict=True))
-                ratios = f"{time_ratio:.1f}x the time, {memory_ratio:.1f}x the memory"
-                print(f"    {name}: {theirs} ({ratios})")
-            else:
-                print(f"    {name}: failed")
+                ratios = f" ({time_ratio:.1f}x the time, {memory_ratio:.1f}x the memory)"
+            print(f"    {name}: {theirs or 'failed'}{ratios}")
 
 
 def opening(label, path, results, runs):
@@ -48,10 +52,10 @@ def blame(results):
         blamed += study.hot_instructions()["blamed"].sum()
         unresolved += study.hot_instructions()["unresolved"].sum()
         for routine in sorted(study.profile.routines, key=lambda r: r.end - r.start)[-1:]:
-            text = result.report.disassemble(routine).with_columns(function=0)
+            text = result.report.disassemble(routine).with_columns(function=pl.lit(""))
             parse.cache_clear()
             start = time.perf_counter()
-            find_moves(text.cast({"function": str}), instructions_of(study.profile, routine))
+            find_moves(text, instructions_of(study.profile, routine))
             largest = max(largest, (text.height, time.perf_counter() - start))
     print(f"  blame: {blamed - unresolved:,} of {blamed:,} scoreboard samples resolved")
     print(f"  blame of the largest function, {largest[0]:,} instructions: {largest[1]:.3f} s")

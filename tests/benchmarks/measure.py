@@ -11,6 +11,7 @@ import psutil
 
 _POLL_SECONDS = 0.02
 _LONG_RUN_SECONDS = 10
+_QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 class Cost(NamedTuple):
@@ -40,19 +41,28 @@ class PeakMemory(AbstractContextManager):
         self._thread.join()
 
 
-def cost_of(command, runs):
-    """The median time of `runs`, or of one run if that is long. None if the command fails."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+def _seconds(command):
     start = time.perf_counter()
-    with subprocess.Popen(command, **quiet) as process, PeakMemory(process.pid) as peak:
-        if process.wait():
-            return None
-    times = [time.perf_counter() - start]
-    if times[0] < _LONG_RUN_SECONDS:
-        # Watching memory takes processor time, so short commands are timed again without it.
-        times = []
-        for _ in range(runs):
-            start = time.perf_counter()
-            subprocess.run(command, check=True, **quiet)
-            times.append(time.perf_counter() - start)
-    return Cost(statistics.median(times), peak.megabytes)
+    subprocess.run(command, check=True, **_QUIET)
+    return time.perf_counter() - start
+
+
+def _watched(command):
+    start = time.perf_counter()
+    with subprocess.Popen(command, **_QUIET) as process, PeakMemory(process.pid) as peak:
+        failed = process.wait()
+    return None if failed else Cost(time.perf_counter() - start, peak.megabytes)
+
+
+def costs_of(commands, runs):
+    """By name: the median time of `runs`, or of one run if that is long. None for a failure.
+
+    Watching memory takes processor time, so short commands are timed again without it. They take
+    turns, so that a machine whose speed drifts is fair to each.
+    """
+    costs = {name: _watched(command) for name, command in commands.items()}
+    short = [name for name, cost in costs.items() if cost and cost.seconds < _LONG_RUN_SECONDS]
+    rounds = [{name: _seconds(commands[name]) for name in short} for _ in range(runs)]
+    for name in short:
+        costs[name] = costs[name]._replace(seconds=statistics.median(r[name] for r in rounds))
+    return costs
