@@ -27,6 +27,7 @@ class Child:
 
     def __init__(self, report: bytes) -> None:
         self.lock = threading.Lock()
+        self.users = 0  # those who ask or wait to; the pool spares a child that has any
         self._seconds = BASE_SECONDS + SECONDS_PER_MEGABYTE * (len(report) >> 20)
         try:
             with tempfile.TemporaryFile() as file:
@@ -88,26 +89,31 @@ class ChildPool:
         self._closed = False
 
     def ask(self, key: Hashable, report: Callable[[], bytes], *request: object) -> Any:
-        with self._lock:
-            child = self._children.pop(key, None)
-            if child and child.alive:
-                self._children[key] = child
-            else:
-                child = None
-        child = child or self._start(key, report())
-        with child.lock:
-            return child.ask(*request)
+        """`report` makes the child's input, and is called only if there is no child for `key`."""
+        child = self._claim(key, None) or self._claim(key, report())
+        assert child
+        try:
+            with child.lock:
+                return child.ask(*request)
+        finally:
+            with self._lock:
+                child.users -= 1
 
-    def _start(self, key: Hashable, report: bytes) -> Child:
+    def _claim(self, key: Hashable, report: bytes | None) -> Child | None:
         with self._lock:
             if self._closed:
                 raise ReportError("the report is closed")
-            if key not in self._children:
-                idle = [old for old, child in self._children.items() if not child.lock.locked()]
+            child = self._children.pop(key, None)
+            if child is None or not child.alive:
+                if report is None:
+                    return None
+                idle = [old for old, other in self._children.items() if not other.users]
                 for old in idle[: max(0, len(idle) + 1 - MAX_IDLE_CHILDREN)]:
                     self._children.pop(old).stop()
-                self._children[key] = Child(report)
-            return self._children[key]
+                child = Child(report)
+            self._children[key] = child
+            child.users += 1
+            return child
 
     def close(self) -> None:
         with self._lock:
