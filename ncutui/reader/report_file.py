@@ -9,6 +9,7 @@ import polars as pl
 from ncutui.model.errors import ReportError
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import (
+    Kind,
     MetricInfo,
     Profile,
     Result,
@@ -19,7 +20,7 @@ from ncutui.model.report import (
     Value,
 )
 from ncutui.model.source import SourceSearch
-from ncutui.model.text import visible
+from ncutui.model.text import decode, visible
 from ncutui.reader.child import ChildPool
 from ncutui.reader.container import Container, Entry, Span
 from ncutui.reader.listing import read_session, read_stack, summarise
@@ -29,6 +30,7 @@ from ncutui.reader.profile import read_profile
 from ncutui.reader.record import MetricNames, Record
 from ncutui.reader.rules import read_rules
 from ncutui.reader.sources import SourceFinder
+from ncutui.reader.symbols import is_optix_program
 
 # These bound the memory of a long visit.
 _CACHED_MODULES, _CACHED_PROFILES, _CACHED_INSTRUCTIONS = 24, 4, 500_000
@@ -151,7 +153,16 @@ class ReportFile:
     def _modules(self, record: Record) -> list[Module]:
         sources, process = self._container.sources, record.entry.process
         found = (sources.get((process, reference)) for reference in record.references)
-        return [self._module(tuple(spans)) for spans in found if spans]
+        modules = [self._module(tuple(spans)) for spans in found if spans]
+        if record.entry.kind is Kind.KERNEL and is_optix_program(decode(record.message.mangled)):
+            # A kernel names one module, but an OptiX launch runs programs from several.
+            starts = set(record.function_starts).difference(*(each.loaded for each in modules))
+            for (owner, _), spans in list(sources.items()):
+                if starts and owner == process:
+                    other = self._module(tuple(spans))
+                    modules += [other] if starts & other.loaded.keys() else []
+                    starts -= other.loaded.keys()
+        return modules
 
     def _nvidia(self, result: Result) -> Nvidia:
         def report() -> bytes:

@@ -97,7 +97,10 @@ def older_optix(path):
     exposed = list(functions.values())[:3]
     return (
         Builder()
-        .module(functions=functions, binary=b"opaque", protected=True)
+        .module(functions=dict(list(functions.items())[:2]), binary=b"opaque", protected=True)
+        .module(
+            reference=2, functions=dict(list(functions.items())[2:]), binary=b"x", protected=True
+        )
         .kernel("NVIDIA internal", stalls={"wait": {0x13000: 70}}, starts=[0x13000], duration=9e6)
         .kernel(
             raygen,
