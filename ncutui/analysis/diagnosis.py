@@ -86,8 +86,7 @@ STRAY_SAMPLES = Gap(
     hides_source=True,
 )
 _SOURCE_ADVICE = (
-    "Point to it with `--source-dir DIR` or `--source-map OLD=NEW`, "
-    "or capture with `--import-source on`."
+    "Use `--source-dir DIR` or `--source-map OLD=NEW`, or capture with `--import-source on`."
 )
 
 

@@ -126,9 +126,9 @@ class Sheets:
 
         def cell(row: Row, width: int) -> Spans:
             if row["address"] is None:
-                return self._text(row, width)
+                return self._text({**row, "hottest_sass": None}, width)
             return [
-                (f"    {short_address(row['address'])}  ", "faint"),
+                (f"    {short_address(row['address'])}  ", "dim"),
                 *self._instruction(row, width),
             ]
 
