@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from ncutui.analysis.compare import Scales
 from ncutui.analysis.kernels import duration_of
 from ncutui.analysis.lens import CHANGE
 from ncutui.analysis.study import Study, has_lines, own_files
@@ -90,23 +91,23 @@ def _largest_changes(view: pl.DataFrame) -> list[Row]:
     return real.sort(CHANGE, descending=True, maintain_order=True).head(_NAMED_CHANGES).to_dicts()
 
 
-def comparison_summary(study: Study) -> Iterator[str]:
-    """Time, then the reasons that moved most, then the lines responsible."""
-    before = study.baseline
-    if before is None:
-        return
-    old, new = total_duration(before), total_duration(study.profile)
+def time_change(before: Profile, after: Profile) -> Iterator[str]:
+    old, new = total_duration(before), total_duration(after)
     if old and new is not None:
         change = units.change(100 * (new - old) / old)
         yield f"Time: {units.duration(old)} to {units.duration(new)} ({change})."
-    if "within_noise" not in study.reasons().columns:
+
+
+def what_changed(study: Study) -> Iterator[str]:
+    """The reasons that moved most, then the lines responsible."""
+    before = study.baseline
+    if before is None or "within_noise" not in study.reasons().columns:
         return
-    interval = study.profile.interval_cycles if before.interval_cycles else None
+    interval = Scales.of(before, study.profile).after
 
     def listed(view: pl.DataFrame, name: str) -> str:
         changes = [
-            f"{row[name]} {row['change_cycles'] // (interval or 1):+,}"
-            for row in _largest_changes(view)
+            f"{row[name]} {row['change_cycles'] // interval:+,}" for row in _largest_changes(view)
         ]
         return ", ".join(changes) + " samples." if changes else "no change beyond sampling noise."
 

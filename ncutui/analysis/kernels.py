@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from ncutui.analysis.sums import sum_or_blank
 from ncutui.model.report import Result
 from ncutui.model.units import is_number
 
@@ -128,7 +129,7 @@ def group_totals() -> list[pl.Expr]:
     duration = pl.col("duration_ns")
     summed = (pl.col(name) for name in ("duration_ns", "duration_pct", "samples"))
     return [
-        *(pl.when(column.count() > 0).then(column.sum()) for column in summed),
+        *map(sum_or_blank, summed),
         pl.len().cast(pl.Int64).alias("count"),
         duration.median().alias("median_ns"),
         (100 * (duration.max() - duration.min()) / duration.median()).alias("spread_pct"),

@@ -25,10 +25,15 @@ def with_shared_instructions(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(shared_inst_executed=shared)
 
 
+def sum_or_blank(column: pl.Expr) -> pl.Expr:
+    """Blank, not zero, where nothing was measured."""
+    return pl.when(column.count() > 0).then(column.sum())
+
+
 def sums(columns: Sequence[str]) -> list[pl.Expr]:
     sparse = [pl.col(name) for name in _SPARSE if name in columns]
     return [
-        *(pl.when(column.count() > 0).then(column.sum()) for column in sparse),
+        *map(sum_or_blank, sparse),
         *(pl.col(name).sum() for name in stall_columns(columns)),
     ]
 

@@ -5,7 +5,15 @@ from collections.abc import Callable
 import polars as pl
 
 from ncutui.analysis.lens import Lens
-from ncutui.analysis.sums import Row, of_hottest, ranked, sums, with_ratios, with_zero_samples
+from ncutui.analysis.sums import (
+    Row,
+    of_hottest,
+    ranked,
+    sum_or_blank,
+    sums,
+    with_ratios,
+    with_zero_samples,
+)
 from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.source import SourceText
 
@@ -21,11 +29,10 @@ def by_origin(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
 
 def by_function(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
     inlined = (pl.col("origin") == LIBRARY) & (pl.col("function_origin") == USER)
-    weight = pl.col(lens.weight)
     view = frame.group_by("function").agg(
         *sums(frame.columns),
         origin=pl.col("function_origin").first(),
-        inlined_library=pl.when(weight.count() > 0).then((weight * inlined).sum()),
+        inlined_library=sum_or_blank(pl.col(lens.weight) * inlined),
     )
     return ranked(with_ratios(view, whole), lens, ["function"])
 

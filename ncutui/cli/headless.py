@@ -106,7 +106,9 @@ class Headless:
         for before, after in sorted(both, key=moved, reverse=True)[:_SUMMARISED_KERNELS]:
             console.say(f"{after.name} (ID {after.id})")
             study = tables.compared_study(before, after, self._options.lens)
-            for sentence in explain.comparison_summary(study):
+            assert study.baseline
+            time = explain.time_change(study.baseline, study.profile)
+            for sentence in (*time, *explain.what_changed(study)):
                 console.say(f"  {sentence}")
         for before, after in both:
             for warning in explain.device_warnings(before, after):

@@ -10,10 +10,9 @@ import click
 
 from ncutui.cli import console
 from ncutui.cli.commands import COMPLETION_VARIABLE, ncutui
-from ncutui.model.errors import NcutuiError, UsageError
+from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError, UsageError
 
 CANNOT_READ_OR_WRITE, BAD_USAGE = 1, 2
-_BY_SIGNAL = 128
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -29,16 +28,16 @@ def run(arguments: Sequence[str]) -> int:
         console.say(f"ncutui: {error}")
         return BAD_USAGE if isinstance(error, UsageError) else CANNOT_READ_OR_WRITE
     except click.Abort:
-        return _BY_SIGNAL + signal.SIGINT
+        return EXIT_BY_SIGNAL + signal.SIGINT
 
 
 def main() -> NoReturn:
-    # Start-up makes many objects and little garbage; collecting often would cost a fifth of it.
+    # Start-up makes many objects and little garbage, so frequent collections are wasted.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Exiting by exception unwinds, which stops the children and removes a half-written export.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda received, _: sys.exit(_BY_SIGNAL + received))
+            signal.signal(number, lambda received, _: sys.exit(EXIT_BY_SIGNAL + received))
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)

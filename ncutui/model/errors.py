@@ -1,5 +1,8 @@
 """Errors whose message is fit to show to the user as it is."""
 
+# A program that a signal ends exits with this plus the signal's number.
+EXIT_BY_SIGNAL = 128
+
 
 class NcutuiError(Exception):
     """The base of every expected failure."""

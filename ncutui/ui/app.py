@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.filter import LineFilter
 
-from ncutui.model.errors import NcutuiError
+from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError
 from ncutui.ui.keys import Keymap
 from ncutui.ui.lane import Lane, Ticket
 from ncutui.ui.launch import Launch
@@ -22,7 +22,6 @@ from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.workarounds import AsciiOnly, harden_terminal, settle
 
-_BY_SIGNAL = 128
 # Background threads hand the interpreter back this soon, so that keys stay quick.
 _SWITCH_SECONDS = 0.0005
 
@@ -101,7 +100,7 @@ class Ncutui(App[NcutuiError]):
             self.exit()
 
     def action_stop(self, signal_number: int) -> None:
-        self.exit(return_code=_BY_SIGNAL + signal_number)
+        self.exit(return_code=EXIT_BY_SIGNAL + signal_number)
 
 
 def run(launch: Launch) -> int:

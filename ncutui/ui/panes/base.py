@@ -16,6 +16,7 @@ from ncutui.ui.environment import environment
 from ncutui.ui.screens.dialogs import Dialog, Page, Picker, Prompt
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.selection import Selection
+from ncutui.ui.widgets.sheet import containing
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table import Table
 
@@ -23,11 +24,11 @@ _SHIFT_CHARACTERS = 8
 
 
 class Pane(Vertical):
-    def __init__(self, pane_id: str, label: str) -> None:
+    def __init__(self, pane_id: str, label: str, wraps_detail: bool = True) -> None:
         super().__init__(id=pane_id)
         self.notice = Note(classes="notice")
         self.table = Table()
-        self.detail = Note(classes="detail", wraps=pane_id != "code")
+        self.detail = Note(classes="detail", wraps=wraps_detail)
         self.search_text = ""
         self._label = self._title = label
         self._had_selection = False
@@ -192,7 +193,8 @@ class Pane(Vertical):
         sheet, cursor = self.table.sheet, self.table.cursor
         if not self.search_text:
             return
-        found = sheet.frame.with_row_index("at").filter(sheet.matching(self.search_text))["at"]
+        matches = containing(self.search_text, sheet.searched)
+        found = sheet.frame.with_row_index("at").filter(matches)["at"]
         if found.is_empty():
             self.say(f"No match for '{self.search_text}' in this view.", "warning")
             return

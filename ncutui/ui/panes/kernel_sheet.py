@@ -15,7 +15,7 @@ from ncutui.model import units
 from ncutui.model.report import Result, Value
 from ncutui.ui.panes.cells import change_column, count, number_column, text_column
 from ncutui.ui.widgets.graphics import sparkline
-from ncutui.ui.widgets.sheet import Column, Sheet
+from ncutui.ui.widgets.sheet import Column, Sheet, containing
 from ncutui.ui.widgets.spans import Spans, shortened
 
 _WORKING_COLUMNS = ("index", "group", "label", "change_size_ns")
@@ -107,7 +107,7 @@ class KernelList:
     def sheet(self, search: str) -> Sheet:
         searched = ["kernel", "label", "nvtx", "process", *["report"] * self.several_reports]
         launches = self._with_change(self._launches())
-        launches = launches.filter(Sheet(searched=searched).matching(search))
+        launches = launches.filter(containing(search, searched))
         grouped = self.grouping is not Grouping.NONE
 
         def resolve(rows: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,7 @@ from ncutui.ui.panes.base import Pane, filter_title
 from ncutui.ui.panes.details_sheet import instances_sheet, outline_sheet
 from ncutui.ui.screens.dialogs import Picker
 from ncutui.ui.screens.help import advice
-from ncutui.ui.widgets.sheet import Sheet
+from ncutui.ui.widgets.sheet import Sheet, containing
 from ncutui.ui.widgets.spans import Spans, joined
 
 _ROOMY_WIDTH = 60
@@ -104,9 +104,8 @@ class MetricsPane(Pane):
         elif whole := self._outline:
             frame = whole.frame
             if self.search_text:
-                matches = whole.matching(self.search_text) & ~pl.col("heading")
-                titles = pl.col("section").str.to_lowercase()
-                matches |= titles.str.contains(self.search_text.lower(), literal=True)
+                matches = containing(self.search_text, whole.searched) & ~pl.col("heading")
+                matches |= containing(self.search_text, ["section"])
                 frame = frame.filter(matches | (pl.col("heading") & matches.any().over("section")))
             self._history = []
             self.table.show(replace(whole, frame=frame), min(1, frame.height))

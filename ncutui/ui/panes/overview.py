@@ -70,7 +70,7 @@ def notes(study: Study) -> list[tuple[str, str]]:
     warnings = explain.comparison_warnings(study.baseline, profile) if study.baseline else ()
     return [
         *((text, "warning") for text in warnings),
-        *((text, "") for text in explain.comparison_summary(study) if not text.startswith("Time")),
+        *((text, "") for text in explain.what_changed(study)),
         *((text, "dim") for text in explain.notes(profile)),
         *((str(gap), "warning") for gap in diagnosis.gaps(profile) if not gap.hides_source),
     ]

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.widgets.sheet import Column, Sheet
+from ncutui.ui.widgets.sheet import Column, Sheet, containing
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table import Table
 
@@ -118,7 +118,7 @@ class Picker(Dialog[str]):
             return
         self._filter = self._field.value
         column = Column("", 10, lambda row, _: row["choice"], flexible=True)
-        matching = Sheet(searched=["choice"]).matching(self._filter)
+        matching = containing(self._filter, ["choice"])
         exact_first = pl.col("choice").str.to_lowercase() != self._filter.lower()
         frame = self._choices.filter(matching).sort(exact_first, maintain_order=True)
         sheet = Sheet(frame, [column], header=False, when_empty="Nothing matches.")

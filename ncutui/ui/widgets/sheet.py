@@ -55,11 +55,12 @@ class Sheet:
         found = self.frame.select(pl.all_horizontal(tests).arg_true()).to_series()
         return found[0] if len(found) else None
 
-    def matching(self, text: str) -> pl.Expr:
-        """Whether a row contains `text`, in any letter case."""
-        fields = (pl.col(name).str.to_lowercase() for name in self.searched)
-        tests = (field.str.contains(text.lower(), literal=True) for field in fields)
-        return pl.any_horizontal(False, *tests).fill_null(False)
+
+def containing(text: str, columns: Sequence[str]) -> pl.Expr:
+    """Whether one of a row's `columns` contains `text`, in any letter case."""
+    fields = (pl.col(name).str.to_lowercase() for name in columns)
+    tests = (field.str.contains(text.lower(), literal=True) for field in fields)
+    return pl.any_horizontal(False, *tests).fill_null(False)
 
 
 def gap(room: int) -> int:

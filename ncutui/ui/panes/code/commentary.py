@@ -13,7 +13,7 @@ from ncutui.model.stalls import REASONS, SCOREBOARDS, family_of
 from ncutui.model.text import counted, place
 from ncutui.ui.keys import Keymap
 from ncutui.ui.panes.cells import change, origin_split, short_address
-from ncutui.ui.panes.code.place import Place, View
+from ncutui.ui.panes.code.place import Place, View, device_function
 from ncutui.ui.screens.help import advice
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined
@@ -58,7 +58,7 @@ def _size(row: Row, study: Study) -> list[Span]:
         text += f"; {row['inclusive']:,} with inlined calls"
     if row.get("inlined_library"):
         text += f"; {row['inlined_library']:,} in inlined library code"
-    within = row.get("device_function") or row["function"]
+    within = device_function(row)
     return [
         *line,
         (text, ""),

@@ -62,23 +62,19 @@ def _ratio(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}"
 
 
-def _compact(value: int | None) -> str:
-    return units.compact(value)
-
-
 _COUNTER_COLUMNS = {
     ColumnSet.EXECUTION: (
-        number_column("Executed", "inst_executed", 8, _compact),
+        number_column("Executed", "inst_executed", 8, units.compact),
         number_column("Threads", "avg_threads", 7, _ratio),
-        number_column("Diverge", "divergent_branches", 7, _compact),
+        number_column("Diverge", "divergent_branches", 7, units.compact),
     ),
     ColumnSet.MEMORY: (
-        number_column("Global", "global_sectors", 6, _compact),
-        number_column("Ideal", "global_sectors_ideal", 6, _compact, optional=2),
+        number_column("Global", "global_sectors", 6, units.compact),
+        number_column("Ideal", "global_sectors_ideal", 6, units.compact, optional=2),
         number_column("/Ideal", "global_sectors_ratio", 6, _ratio),
-        number_column("Shared", "shared_wavefronts", 6, _compact, optional=3),
+        number_column("Shared", "shared_wavefronts", 6, units.compact, optional=3),
         number_column("Ways", "shared_conflict_ways", 5, _ratio),
-        number_column("Local", "local_sectors", 6, _compact),
+        number_column("Local", "local_sectors", 6, units.compact),
     ),
 }
 
@@ -139,7 +135,7 @@ def measures(study: Study, look: Look, names: Sequence[str], scale: pl.DataFrame
     if rank.startswith(PREFIX):
         shown.append(samples(rank_name(lens.rank)[:15], rank, look.percent))
     elif rank in _COUNTER_RANKS.values():
-        shown.append(number_column(rank_name(rank)[:12], rank, 12, _compact))
+        shown.append(number_column(rank_name(rank)[:12], rank, 12, units.compact))
     if "inclusive" in names and (study.has_chains() or rank == "inclusive" or "depth" in names):
         shown.append(samples("Incl", "inclusive", look.percent, 0 if "depth" in names else 3))
     if not study.code.problem and whole and "change_pct" not in names:

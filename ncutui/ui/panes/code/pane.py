@@ -25,7 +25,7 @@ from ncutui.ui.widgets.spans import Spans
 
 class CodePane(Pane):
     def __init__(self) -> None:
-        super().__init__("code", "3 Source")
+        super().__init__("code", "3 Source", wraps_detail=False)
         self._study: Study | None = None
         self._look = Look()
         self._place = Place(View.SOURCE)

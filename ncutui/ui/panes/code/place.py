@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ncutui.analysis.sums import Row
+
 
 class View(StrEnum):
     SOURCE = "source"
@@ -33,3 +35,9 @@ class Place:
 class Look:
     percent: bool = True
     columns: ColumnSet = ColumnSet.STALLS
+
+
+def device_function(row: Row) -> str | None:
+    """In the inline tree, `function` is the inlined callee."""
+    name: str | None = row.get("device_function") or row["function"]
+    return name

@@ -9,7 +9,7 @@ from ncutui.analysis import sass
 from ncutui.analysis.study import Study
 from ncutui.analysis.sums import Row, ranked
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
-from ncutui.ui.panes.code.place import LISTINGS, Place, View
+from ncutui.ui.panes.code.place import LISTINGS, Place, View, device_function
 
 
 class Stop(NamedTuple):
@@ -57,7 +57,7 @@ def landing(study: Study, listing: View) -> tuple[Stop, int]:
 
 def to_overview(row: Row | None, view: View) -> Stop:
     """Views of functions open on the one that the cursor was in."""
-    function = row and (row.get("device_function") or row["function"])
+    function = row and device_function(row)
     column = {View.FUNCTIONS: "function", View.INLINE: "device_function"}.get(view)
     return Stop(Place(view), {column: function} if column and function else {})
 
@@ -95,7 +95,7 @@ def _follow(study: Study, where: Place, row: Row) -> Stop | str:
 
 def nearest(study: Study, row: Row, view: View) -> Stop | None:
     """Like `to_listing`, but a line without code gives way to the closest one that has some."""
-    row = {**row, "function": row.get("device_function") or row["function"]}
+    row = {**row, "function": device_function(row)}
     if (stop := to_listing(study, row, view)) or not row.get("line"):
         return stop
     lines = study.instructions().filter(file=row["file"]).select("file", "line")
@@ -128,5 +128,5 @@ def addresses_shown(study: Study, row: Row, visible: pl.DataFrame) -> list[int]:
     """The cursor's first. A row that is no instruction stands for the start of its function."""
     if "address" in visible.columns:
         return [address for address in (row["address"], *visible["address"]) if address is not None]
-    function = row.get("device_function") or row["function"]
+    function = device_function(row)
     return [routine.start for routine in study.profile.routines if routine.function == function][:1]
