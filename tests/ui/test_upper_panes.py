@@ -151,3 +151,14 @@ async def test_with_no_argument_the_reports_are_offered():
         await ui.until("All 2 reports")
         await ui.press("down", "enter")
         await ui.until("odd text.cu:10")
+
+
+async def test_leaving_the_details_forgets_the_way_back_into_them():
+    async with explore("stalls", selector="transpose") as ui:
+        await ui.press("2", "z")
+        await ui.until("GPU Speed Of Light Throughput")
+        await ui.press("j", "enter", "z")
+        await ui.until("3 Source")
+        await ui.pilot.pause()
+        await ui.press("escape")
+        assert (await ui.export())[0]["reason"] == "mio_throttle"

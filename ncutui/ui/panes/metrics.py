@@ -60,7 +60,7 @@ class MetricsPane(Pane):
     def set_zoomed(self, zoomed: bool) -> None:
         if zoomed != self.zoomed:
             super().set_zoomed(zoomed)
-            self.search_text, self._outlined = "", ()
+            self.search_text, self._outlined, self._history = "", (), []
             self._lane.cancel()
             self.on_resize()
 
