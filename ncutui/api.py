@@ -8,15 +8,15 @@ from pathlib import Path
 
 import polars as pl
 
-from ncutui.analysis import tables
-from ncutui.analysis.kernels import kernel_view
-from ncutui.analysis.lens import Lens
+from ncutui.analysis.launches import kernel_view
 from ncutui.model.errors import NcutuiError, UsageError
+from ncutui.model.formats import DIFF_VIEWS, VIEWS
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Result
 from ncutui.model.source import SourceSearch
-from ncutui.model.views import DIFF_VIEWS, VIEWS
-from ncutui.reader.library import Library
+from ncutui.model.view_options import Lens
+from ncutui.queries import tables
+from ncutui.reader.open_reports import Library
 
 __all__ = ["NcutuiError", "Report", "ReportWarning", "open_report"]
 

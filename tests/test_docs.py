@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ncutui.cli.settings import load_settings, settings_path
-from ncutui.model.views import DIFF_VIEWS, VIEWS
+from ncutui.model.formats import DIFF_VIEWS, VIEWS
 from ncutui.ui.keys import KEYS, Keymap
 from tests.support.reports import ROOT, SAMPLES, sample
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from ncutui.analysis.sums import Row
+from ncutui.analysis.aggregation import Row
 from ncutui.model.report import Marker
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from ncutui.analysis.sums import sums
+from ncutui.analysis.aggregation import sums
 from ncutui.model.report import Profile, Result, Routine
 from ncutui.model.source import SourceText
 from ncutui.model.stalls import stall_columns

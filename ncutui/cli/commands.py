@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem, get_completion_class
 from ncutui import __version__
 from ncutui.cli import console
 from ncutui.cli.options import REPORT, Options, selector, shared_options, table_options
-from ncutui.model.views import DIFF_VIEWS, VIEWS
+from ncutui.model.formats import DIFF_VIEWS, VIEWS
 from ncutui.ui.keys import THEMES
 
 REGRESSION = 3

@@ -13,8 +13,8 @@ from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.report import Report
 from ncutui.model.selector import matcher
 from ncutui.model.text import visible
-from ncutui.reader.library import Library, reports_in
-from ncutui.ui.launch import Launch
+from ncutui.reader.open_reports import Library, reports_in
+from ncutui.ui.startup import Launch
 
 _Openers = dict[str, Callable[[], Report]]
 

@@ -10,10 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from ncutui import api
-from ncutui.analysis import explain, tables
-from ncutui.analysis.check import check
-from ncutui.analysis.kernels import duration_of, most_relevant
-from ncutui.analysis.pairing import Pair
+from ncutui.analysis.diff.pairing import Pair
+from ncutui.analysis.launches import duration_of, most_relevant
 from ncutui.cli import console
 from ncutui.cli.options import Options
 from ncutui.export import files
@@ -23,6 +21,8 @@ from ncutui.model.errors import UsageError
 from ncutui.model.report import Report, Result
 from ncutui.model.selector import select
 from ncutui.model.text import counted
+from ncutui.queries import explain, tables
+from ncutui.queries.check import check
 
 _SUMMARISED_KERNELS = 3
 _HOTTEST_LINES = 10

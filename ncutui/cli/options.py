@@ -10,12 +10,12 @@ from typing import Any
 
 import click
 
-from ncutui.analysis.lens import Lens
 from ncutui.cli.settings import Settings, load_settings
+from ncutui.model.formats import FORMATS
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.model.views import FORMATS
-from ncutui.reader.library import Library
+from ncutui.model.view_options import Lens
+from ncutui.reader.open_reports import Library
 
 Command = Callable[..., Any]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ncutui.model.errors import WriteError
+from ncutui.model.formats import FORMAT_BY_SUFFIX, REPORT_SUFFIXES
 from ncutui.model.text import visible
-from ncutui.model.views import FORMAT_BY_SUFFIX, REPORT_SUFFIXES
 
 
 def format_for(path: Path) -> str:

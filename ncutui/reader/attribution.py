@@ -14,8 +14,8 @@ from ncutui.model.origins import (
     OriginRules,
     is_library_function,
 )
-from ncutui.reader.extents import Extent
-from ncutui.reader.symbols import readable, signature
+from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.symbols import readable, signature
 
 
 def function_names(extents: Sequence[Extent], optix: bool) -> list[str]:

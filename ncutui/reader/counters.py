@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
 from ncutui.model.stalls import NOT_ISSUED, PREFIX, stall_columns
-from ncutui.reader.record import Record
+from ncutui.reader.format.record import Record
 
 # Far above any real count, and low enough that sums stay within 64 bits.
 _MAX_COUNT = 1 << 50

@@ -14,13 +14,18 @@ from ncutui.model.source import SourceText
 from ncutui.model.stalls import REASONS, reasons_in
 from ncutui.model.text import decode
 from ncutui.reader.attribution import function_names, with_functions, with_origins
+from ncutui.reader.binary.function_ranges import (
+    Extent,
+    cubin_extents,
+    narrowest_wins,
+    opaque_extents,
+)
+from ncutui.reader.binary.line_map import LineMap
+from ncutui.reader.binary.module import Module
 from ncutui.reader.counters import read_counters, with_sample_totals
-from ncutui.reader.extents import Extent, cubin_extents, narrowest_wins, opaque_extents
-from ncutui.reader.lines import LineMap
-from ncutui.reader.module import Module
-from ncutui.reader.nvidia import Nvidia
-from ncutui.reader.record import Record
-from ncutui.reader.rules import read_markers
+from ncutui.reader.format.record import Record
+from ncutui.reader.format.rules import read_markers
+from ncutui.reader.nvidia.client import Nvidia
 
 FindSource = Callable[[dict[str, bytes], dict[str, int], str], SourceText]
 

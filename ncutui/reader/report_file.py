@@ -21,16 +21,16 @@ from ncutui.model.report import (
 )
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import decode, visible
-from ncutui.reader.child import ChildPool
-from ncutui.reader.container import Container, Entry, Span
-from ncutui.reader.listing import read_session, read_stack, summarise
-from ncutui.reader.module import Module
-from ncutui.reader.nvidia import Nvidia, excerpt
+from ncutui.reader.binary.module import Module
+from ncutui.reader.binary.symbols import is_optix_program
+from ncutui.reader.format.container import Container, Entry, Span
+from ncutui.reader.format.record import MetricNames, Record
+from ncutui.reader.format.rules import read_rules
+from ncutui.reader.nvidia.client import Nvidia, excerpt
+from ncutui.reader.nvidia.worker import ChildPool
 from ncutui.reader.profile import read_profile
-from ncutui.reader.record import MetricNames, Record
-from ncutui.reader.rules import read_rules
-from ncutui.reader.sources import SourceFinder
-from ncutui.reader.symbols import is_optix_program
+from ncutui.reader.result_summary import read_session, read_stack, summarise
+from ncutui.reader.source_files import SourceFinder
 
 # These bound the memory of a long visit.
 _CACHED_MODULES, _CACHED_PROFILES, _CACHED_INSTRUCTIONS = 24, 4, 500_000

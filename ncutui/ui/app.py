@@ -14,9 +14,9 @@ from textual.dom import DOMNode
 from textual.filter import LineFilter
 
 from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError
+from ncutui.ui.jobs import Lane, Ticket
 from ncutui.ui.keys import Keymap
-from ncutui.ui.lane import Lane, Ticket
-from ncutui.ui.launch import Launch
+from ncutui.ui.startup import Launch
 from ncutui.ui.theme import choose_palette
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
@@ -70,8 +70,8 @@ class Ncutui(App[NcutuiError]):
             lane.cancel()
 
     def _import_explorer(self, ticket: Ticket) -> None:
-        from ncutui.ui.screens.dialogs import Picker
-        from ncutui.ui.screens.explorer import Explorer
+        from ncutui.ui.explorer.screen import Explorer
+        from ncutui.ui.widgets.dialogs import Picker
 
         launch = self._launch
         everything = f"All {len(launch.reports)} reports in one list"

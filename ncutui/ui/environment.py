@@ -4,8 +4,8 @@ from typing import Protocol, cast
 
 from textual.dom import DOMNode
 
+from ncutui.ui.jobs import Lane
 from ncutui.ui.keys import Keymap
-from ncutui.ui.lane import Lane
 from ncutui.ui.theme import Palette
 
 

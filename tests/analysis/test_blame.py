@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis import sass
-from ncutui.analysis.blame import split
-from ncutui.analysis.dataflow import InFlight
-from ncutui.analysis.lens import Lens
+from ncutui.analysis.sass import operands as sass
+from ncutui.analysis.sass.blame import split
+from ncutui.analysis.sass.in_flight import InFlight
+from ncutui.model.view_options import Lens
 from tests.support.reports import line, study_of
 
 LONG, SHORT = "long_scoreboard", "short_scoreboard"

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis import explain
-from ncutui.analysis.align import align
-from ncutui.analysis.lens import Lens
-from ncutui.analysis.pairing import pair_up
-from ncutui.analysis.tables import compared_study
+from ncutui.analysis.diff.line_alignment import align
+from ncutui.analysis.diff.pairing import pair_up
+from ncutui.model.view_options import Lens
+from ncutui.queries import explain
+from ncutui.queries.tables import compared_study
 from tests.support.builder import Builder
 
 _LINES = st.lists(

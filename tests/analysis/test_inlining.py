@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from ncutui.analysis.enclosing import enclosing_functions
-from ncutui.analysis.lens import Lens
+from ncutui.analysis.source_functions import enclosing_functions
+from ncutui.model.view_options import Lens
 from tests.support.reports import by, line
 
 

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis import diagnosis, explain
-from ncutui.analysis.kernels import most_relevant, outliers
+from ncutui.analysis.findings import gaps as diagnosis
+from ncutui.analysis.launches import most_relevant, outliers
 from ncutui.analysis.merge import merged
+from ncutui.analysis.profile_analysis import Study
 from ncutui.analysis.short_names import short_names
-from ncutui.analysis.study import Study
 from ncutui.model import metrics
+from ncutui.queries import explain
 from tests.support.builder import Builder
 from tests.support.reports import by, line, study_of
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ncutui.analysis.blame import find_moves, instructions_of
-from ncutui.analysis.sass import parse
+from ncutui.analysis.sass.blame import find_moves, instructions_of
+from ncutui.analysis.sass.operands import parse
 from tests.benchmarks import damage, screen
 from tests.benchmarks.grow import grow
 from tests.benchmarks.measure import costs_of

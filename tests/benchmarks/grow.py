@@ -2,7 +2,7 @@
 
 import struct
 
-from ncutui.reader import container, schema
+from ncutui.reader.format import container, schema
 
 
 def grow(source, target, times):

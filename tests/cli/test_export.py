@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from ncutui.reader.child import Child
+from ncutui.reader.nvidia.worker import Child
 from tests.support.builder import Builder
 from tests.support.commands import INSTALLED, csv_rows
 from tests.support.reports import sample

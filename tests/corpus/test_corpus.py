@@ -2,7 +2,7 @@
 
 import pytest
 
-from ncutui.model.views import VIEWS
+from ncutui.model.formats import VIEWS
 from tests.support import checks
 from tests.support.explorer import explore, visit_every_view
 from tests.support.reports import CORPUS, by, line, spread, study_of

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ncutui.analysis import diagnosis, explain
+from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.model.errors import ReportError
-from ncutui.reader.extents import Extent, narrowest_wins
-from ncutui.reader.symbols import readable
+from ncutui.queries import explain
+from ncutui.reader.binary.function_ranges import Extent, narrowest_wins
+from ncutui.reader.binary.symbols import readable
 from tests.support.builder import STALL, Builder, older_optix
 from tests.support.reports import Reports, by, study_of
 

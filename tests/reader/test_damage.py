@@ -5,10 +5,11 @@ import struct
 import psutil
 import pytest
 
-from ncutui.analysis.blame import read_code
+from ncutui.analysis.sass.blame import read_code
 from ncutui.model.errors import ReportError
-from ncutui.reader import child, storage
-from ncutui.reader.storage import zstd
+from ncutui.reader.format import storage
+from ncutui.reader.format.storage import zstd
+from ncutui.reader.nvidia import worker as child
 from tests.support.builder import Builder, field
 from tests.support.mutation import damaged
 from tests.support.reports import sample, unpacked
@@ -100,7 +101,9 @@ def test_seeded_damage_gives_a_table_or_an_error(seed, tmp_path, ncutui):
 
 
 def _ncu_report_children():
-    return [each for each in psutil.Process().children() if "child_main" in "".join(each.cmdline())]
+    return [
+        each for each in psutil.Process().children() if "worker_main" in "".join(each.cmdline())
+    ]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ncutui.analysis import diagnosis
+from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.model.errors import ReportError
 from ncutui.model.origins import OriginRules
-from ncutui.reader.cubin import Cubin
-from ncutui.reader.extents import Extent
-from ncutui.reader.line_table import parse_line_table
-from ncutui.reader.lines import LineMap
-from ncutui.reader.module import Module
+from ncutui.reader.binary.cubin import Cubin
+from ncutui.reader.binary.dwarf_lines import parse_line_table
+from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.line_map import LineMap
+from ncutui.reader.binary.module import Module
 from tests.support.builder import varint
 from tests.support.reports import by, unpacked
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from ncutui.model.source import SourceSearch
-from ncutui.reader import sources
-from ncutui.reader.sources import SourceFinder
+from ncutui.reader import source_files as sources
+from ncutui.reader.source_files import SourceFinder
 from tests.support.reports import SAMPLES, sample
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from ncutui.analysis.lens import Lens
 from ncutui.model.metrics import STALL_PREFIX
 from ncutui.model.stalls import stall_columns
+from ncutui.model.view_options import Lens
 from tests.support.reference import ncu_report_facts, nvdisasm_chains
 from tests.support.reports import spread, study_of, unpacked
 

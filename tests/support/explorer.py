@@ -12,9 +12,9 @@ from textual.keys import _character_to_key
 
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.reader.library import Library
+from ncutui.reader.open_reports import Library
 from ncutui.ui.app import Ncutui
-from ncutui.ui.launch import Launch
+from ncutui.ui.startup import Launch
 from tests.support.commands import csv_rows
 from tests.support.reports import sample
 

@@ -5,14 +5,14 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from ncutui.analysis.blame import Code, read_code
-from ncutui.analysis.lens import Lens
-from ncutui.analysis.study import Study
+from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.sass.blame import Code, read_code
+from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.model.views import REPORT_SUFFIXES
-from ncutui.reader.library import Library
-from ncutui.reader.storage import open_storage
+from ncutui.model.view_options import Lens
+from ncutui.reader.format.storage import open_storage
+from ncutui.reader.open_reports import Library
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "sample_reports"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ncutui.reader.child import Child
+from ncutui.reader.nvidia.worker import Child
 from ncutui.reader.report_file import ReportFile
 from tests.support.builder import Builder, older_optix
 from tests.support.explorer import explore

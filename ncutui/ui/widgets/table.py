@@ -8,13 +8,13 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ncutui.analysis.sums import Row
+from ncutui.analysis.aggregation import Row
 from ncutui.ui.environment import environment
 from ncutui.ui.widgets.graphics import heat_cell
 from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.selection import Selection
-from ncutui.ui.widgets.sheet import Column, Sheet, gap, lay_out
 from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip, without_first
+from ncutui.ui.widgets.table_spec import Column, Sheet, gap, lay_out
 
 _GUTTER = 2
 _WHEEL_ROWS = 3

@@ -1,0 +1,1 @@
+"""Comparing two reports: pairing launches, aligning lines and comparing samples."""

@@ -1,0 +1,206 @@
+"""A view beside the same view of a baseline.
+
+A compared view keeps the columns of the later one, and gains rows for what only the baseline has.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from ncutui.analysis.diff.line_alignment import align
+from ncutui.analysis.views.line import LINE_KEY
+from ncutui.model.names import bare
+from ncutui.model.origins import is_library_file
+from ncutui.model.report import Profile
+from ncutui.model.source import SourceText
+from ncutui.model.text import path_parts
+from ncutui.model.view_options import CHANGE, Lens
+
+# Counts are taken as Poisson. Three standard deviations keep chance out of a long table.
+NOISE_SIGMAS = 3
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The cycles that one sample stands for, on each side."""
+
+    before: int
+    after: int
+
+    @classmethod
+    def of(cls, before: Profile, after: Profile) -> "Scales":
+        if before.interval_cycles and after.interval_cycles:
+            return cls(before.interval_cycles, after.interval_cycles)
+        return cls(1, 1)
+
+
+def percent_change(before: pl.Expr, after: pl.Expr) -> pl.Expr:
+    return (
+        pl.when(before != 0)
+        .then(100 * (after - before) / before.abs())
+        .when(after == 0)
+        .then(before * 0.0)
+    )
+
+
+def with_change(view: pl.DataFrame, scales: Scales, measured: bool = True) -> pl.DataFrame:
+    """From before_samples and after_samples. A row that one side lacks costs nothing there."""
+    before = pl.col("before_samples").cast(pl.Float64) * scales.before
+    after = pl.col("after_samples").cast(pl.Float64) * scales.after
+    change = pl.when(measured).then(after.fill_null(0) - before.fill_null(0))
+    variance = before.fill_null(0) * scales.before + after.fill_null(0) * scales.after
+    return view.with_columns(
+        change.abs().alias(CHANGE),
+        before_cycles=before.cast(pl.Int64, strict=False),
+        after_cycles=after.cast(pl.Int64, strict=False),
+        change_cycles=change.cast(pl.Int64, strict=False),
+        change_pct=percent_change(before, after),
+        within_noise=change.abs() <= NOISE_SIGMAS * variance.sqrt(),
+    )
+
+
+def _measured(lens: Lens, *views: pl.DataFrame) -> bool:
+    return all(view.is_empty() or view[lens.weight].count() for view in views)
+
+
+def compare_functions(
+    before: pl.DataFrame, after: pl.DataFrame, lens: Lens, sides: tuple[Profile, Profile]
+) -> pl.DataFrame:
+    partners = match_names(before["function"], after["function"])
+    old = before.select(
+        pl.col("function").replace(partners),
+        before_samples=lens.weight,
+        before_origin="origin",
+        in_before=True,
+    )
+    view = after.with_columns(in_after=True).join(old, on="function", how="full", coalesce=True)
+    function = pl.col("function")
+    status = (
+        pl.when(pl.col("in_after").is_null() & function.is_in(_inlined_names(sides[1])))
+        .then(pl.lit("now inlined"))
+        .when(pl.col("in_before").is_null() & function.is_in(_inlined_names(sides[0])))
+        .then(pl.lit("was inlined"))
+        .when(pl.col("in_after").is_null())
+        .then(pl.lit("removed"))
+        .when(pl.col("in_before").is_null())
+        .then(pl.lit("added"))
+    )
+    view = view.with_columns(
+        origin=pl.coalesce("origin", "before_origin"), after_samples=lens.weight, status=status
+    ).drop("before_origin", "in_before", "in_after")
+    return with_change(view, Scales.of(*sides), _measured(lens, before, after))
+
+
+def _inlined_names(profile: Profile) -> list[str]:
+    return profile.frame["calls"].explode().struct["function"].drop_nulls().unique().to_list()
+
+
+def _match(
+    before: Iterable[str], after: Iterable[str], keys: Sequence[Callable[[str], object]]
+) -> dict[str, str]:
+    """Pair what each key in turn singles out on both sides."""
+    olds, news, pairs = set(before), set(after), {}
+    for key in keys:
+        groups: dict[object, tuple[list[str], list[str]]] = {}
+        for side, names in enumerate((olds, news)):
+            for name in names:
+                groups.setdefault(key(name), ([], []))[side].append(name)
+        for old, new in groups.values():
+            if len(old) == len(new) == 1:
+                pairs[old[0]] = new[0]
+                olds.remove(old[0])
+                news.remove(new[0])
+    return pairs
+
+
+def match_names(before: Iterable[str], after: Iterable[str]) -> dict[str, str]:
+    """Tuning often changes a template argument, so a name may match without them."""
+    return _match(before, after, [str, bare])
+
+
+def _match_files(olds: set[str], news: set[str], sides: tuple[Profile, Profile]) -> dict[str, str]:
+    """By the longest common end of the path: two builds seldom share a folder."""
+
+    def ending(count: int) -> Callable[[str], object]:
+        return lambda path: tuple(path_parts(path.casefold())[-count:])
+
+    keys = [str, *map(ending, range(4, 0, -1))]
+    pairs = _match(olds | sides[0].files, news | sides[1].files, keys)
+    pairs = {old: new for old, new in pairs.items() if old in olds or new in news}
+    olds, news = olds - pairs.keys(), news - set(pairs.values())
+    # A file that was copied under a new name is the only one left on each side.
+    olds, news = ({path for path in side if not is_library_file(path)} for side in (olds, news))
+    if len(olds) == len(news) == 1:
+        pairs[olds.pop()] = news.pop()
+    return pairs
+
+
+def _line_pairs(
+    before: pl.DataFrame, after: pl.DataFrame, sides: tuple[Profile, Profile]
+) -> pl.DataFrame:
+    rows = []
+    files = _match_files(set(before["file"].drop_nulls()), set(after["file"].drop_nulls()), sides)
+    for old_file, new_file in files.items():
+        old: SourceText = sides[0].source(old_file)
+        new: SourceText = sides[1].source(new_file)
+        if old.lines and new.lines:
+            pairs = align(old.lines, new.lines)
+        else:
+            numbers = {*before.filter(file=old_file)["line"], *after.filter(file=new_file)["line"]}
+            pairs = {number: number for number in numbers}
+        for source, target in pairs.items():
+            texts = ["".join((text or "").split()) for text in (old.line(source), new.line(target))]
+            edited = all(texts) and texts[0] != texts[1]
+            rows.append((old_file, source, new_file, target, edited))
+    schema = {"before_file": pl.String, "before_line": pl.Int64, "file": pl.String}
+    return pl.DataFrame(rows, {**schema, "line": pl.Int64, "edited": pl.Boolean}, orient="row")
+
+
+def compare_lines(
+    before: pl.DataFrame, after: pl.DataFrame, lens: Lens, sides: tuple[Profile, Profile]
+) -> pl.DataFrame:
+    pairs = _line_pairs(before, after, sides)
+    old = before.select(
+        "lineless_function",
+        before_file="file",
+        before_line="line",
+        before_samples=lens.weight,
+        before_source="source",
+        before_function="function",
+        before_origin="origin",
+    ).join(pairs.drop("edited"), on=["before_file", "before_line"], how="left")
+    gone = pl.col("before_line").is_not_null() & pl.col("line").is_null()
+    kept = old.filter(~gone).drop("before_file", "before_line")
+    view = after.join(kept, on=LINE_KEY, how="full", coalesce=True, nulls_equal=True)
+    view = view.join(pairs, on=["file", "line"], how="left")
+    view = pl.concat([view, old.filter(gone)], how="diagonal")
+
+    new = pl.col("line").is_not_null() & pl.col("before_line").is_null()
+    measured = _measured(lens, before, after)
+    # A line that is in both texts but has code in only one costs zero in the other.
+    zero = pl.when(measured).then(0)
+    view = view.with_columns(
+        *(
+            pl.coalesce(name, f"before_{name}").alias(name)
+            for name in ("file", "source", "function", "origin")
+        ),
+        before_samples=pl.when(~new).then(pl.col("before_samples").fill_null(zero)),
+        after_samples=pl.when(~gone).then(pl.col(lens.weight).fill_null(zero)),
+        after_line="line",
+        status=pl.when(gone)
+        .then(pl.lit("removed"))
+        .when(new)
+        .then(pl.lit("added"))
+        .when("edited")
+        .then(pl.lit("edited")),
+    ).drop("edited", "before_source", "before_function", "before_origin")
+    return with_change(view, Scales.of(*sides), measured)
+
+
+def without_lines(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(
+        file=pl.lit(None, pl.String),
+        line=pl.lit(None, pl.Int64),
+        calls=pl.col("calls").list.head(0),
+    )

@@ -1,0 +1,162 @@
+"""What a result lacks, and the flag that supplies it. `check` and empty panes share these words."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ncutui.analysis.launches import has_failed
+from ncutui.analysis.profile_analysis import has_lines, own_files
+from ncutui.model import metrics
+from ncutui.model.origins import INTERNAL, UNATTRIBUTED
+from ncutui.model.report import Optix, Profile, Result
+from ncutui.model.text import file_name
+from ncutui.model.units import is_number
+
+FEW_SAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Gap:
+    title: str
+    advice: str
+    # Whether it explains why the source pane has little to show.
+    hides_source: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.title}. {self.advice}"
+
+
+FAILED = Gap(
+    "Profiling failed",
+    "The metrics are NaN: the launch crashed or could not be replayed. Look for errors in ncu's "
+    "output, run the program under compute-sanitizer, or try `--replay-mode application`.",
+    hides_source=True,
+)
+NO_SAMPLES = Gap(
+    "No samples",
+    "Stall sampling was off. Capture with `ncu --set full`, or add `--section SourceCounters`.",
+    hides_source=True,
+)
+TOO_FEW_SAMPLES = Gap(
+    "Too few samples",
+    f"With under {FEW_SAMPLES:,}, the ranking of lines is largely chance. Give the kernel more "
+    "work, or capture with `--warp-sampling-interval 0 --warp-sampling-max-passes 20`.",
+)
+DROPPED_SAMPLES = Gap(
+    "Samples were dropped",
+    "The buffer overflowed, so late samples are missing. Raise `--warp-sampling-buffer-size`, or "
+    "sample less often with `--warp-sampling-interval`.",
+)
+NO_DURATION = Gap("No duration", "Capture with `--section SpeedOfLight`, or `--set full`.")
+NO_CODE = Gap(
+    "Code not imported",
+    "Without it there is no SASS and no line. Capture with `--import-sass on`.",
+    hides_source=True,
+)
+NO_LINES = Gap(
+    "No line information",
+    "Build with `-lineinfo` (nvcc); `$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>` in "
+    "target_compile_options (CMake); `--generate-line-info` (NVRTC, CuPy); "
+    "`@cuda.jit(lineinfo=True)` (Numba); `-gpu=lineinfo` (nvfortran); `-gline-tables-only` "
+    "(clang); TRITON_DISABLE_LINE_INFO unset (Triton). Prebuilt libraries have none.",
+    hides_source=True,
+)
+NO_OPTIX_LINES = Gap(
+    "No line information",
+    "Compile the programs with `-lineinfo`, and set OptixModuleCompileOptions.debugLevel to "
+    "OPTIX_COMPILE_DEBUG_LEVEL_MINIMAL or OPTIX_COMPILE_DEBUG_LEVEL_MODERATE.",
+    hides_source=True,
+)
+DEBUG_BUILD = Gap(
+    "Debug build",
+    "`-G` turns optimisation off, so these stalls are not those of the code that you ship. "
+    "Build with `-O3 -lineinfo` and without `-G`.",
+)
+NOTHING_OF_YOURS = Gap(
+    "OptiX build: none of your code",
+    "This is NVIDIA's internal work to build or update an acceleration structure. It runs none of "
+    "your programs: those are in the optixLaunch result.",
+    hides_source=True,
+)
+HIDDEN_PROGRAMS = Gap(
+    "No OptiX program is exposed",
+    "All samples are NVIDIA internal. Compile the programs with `-lineinfo` and "
+    "OPTIX_COMPILE_DEBUG_LEVEL_MINIMAL, and capture with a current driver and `--import-sass on`.",
+    hides_source=True,
+)
+STRAY_SAMPLES = Gap(
+    "Samples match no code",
+    "Their addresses lie outside every known function, as when they come from another run of the "
+    "program or from the driver. Capture with `--replay-mode kernel`.",
+    hides_source=True,
+)
+_SOURCE_ADVICE = (
+    "Use `--source-dir DIR` or `--source-map OLD=NEW`, or capture with `--import-source on`."
+)
+
+
+def missing_source(file: str) -> Gap:
+    return Gap(f"Source not imported, and {file_name(file)} was not found", _SOURCE_ADVICE)
+
+
+def unreadable_sass(problem: str) -> Gap:
+    return Gap("No SASS, and so no blame", f"{problem[:1].upper()}{problem[1:]}.")
+
+
+def _result_gaps(result: Result) -> Iterator[Gap]:
+    if has_failed(result):
+        yield FAILED
+    elif result.samples is None:
+        yield NO_SAMPLES
+    elif result.samples < FEW_SAMPLES and result.optix is not Optix.BUILD:
+        yield TOO_FEW_SAMPLES
+    if result.duration_ns is None:
+        yield NO_DURATION
+    if result.optix is Optix.BUILD:
+        yield NOTHING_OF_YOURS
+
+
+def gaps(profile: Profile) -> list[Gap]:
+    """For merged results: what all of them lack."""
+    first, *others = (list(_result_gaps(result)) for result in profile.results)
+    found = [gap for gap in first if all(gap in other for other in others)]
+    found += [
+        Gap("Part of the report is unreadable", f"Cause: {p}.", True) for p in profile.problems
+    ]
+    origins = set(profile.frame["origin"].unique())
+    optix = any(result.optix for result in profile.results)
+    if NOTHING_OF_YOURS not in found and FAILED not in found:
+        if not profile.has_code:
+            found.append(NO_CODE)
+        elif origins == {INTERNAL}:
+            found.append(HIDDEN_PROGRAMS)
+        elif profile.routines and not has_lines(profile) and not profile.problems:
+            found.append(NO_OPTIX_LINES if optix else NO_LINES)
+    if profile.has_code and profile.frame.filter(origin=UNATTRIBUTED)["samples"].sum():
+        found.append(STRAY_SAMPLES)
+    if profile.debug_build:
+        found.append(DEBUG_BUILD)
+    dropped = profile.headlines.get(metrics.DROPPED_BYTES)
+    if is_number(dropped) and dropped:
+        found.append(DROPPED_SAMPLES)
+    return found
+
+
+def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
+    """Those that explain why a view has less than one would expect."""
+    excused = () if needs_lines else (NO_LINES, NO_OPTIX_LINES)
+    return [gap for gap in found if gap.hides_source and gap not in excused]
+
+
+def source_gaps(profile: Profile) -> Iterator[Gap]:
+    """For the user's own files. Reads them."""
+    for file in own_files(profile):
+        text = profile.source(file)
+        if text.lines is None:
+            yield missing_source(file)
+        elif text.found_at:
+            yield Gap(
+                f"Source not imported; {file_name(file)} was found on this machine",
+                "To make the report stand alone, capture with `--import-source on`.",
+            )
+        if text.warning:
+            yield Gap(f"Check {file_name(file)}", text.warning)

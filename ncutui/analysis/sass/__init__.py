@@ -1,0 +1,1 @@
+"""What the SASS text tells: operands, control flow and the causes of stalls."""

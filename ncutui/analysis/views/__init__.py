@@ -1,0 +1,1 @@
+"""The registry of views and columns, and a module for each view."""

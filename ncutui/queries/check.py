@@ -1,0 +1,66 @@
+"""What a whole report has and lacks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ncutui.analysis.findings import gaps as diagnosis
+from ncutui.analysis.findings.gaps import Gap
+from ncutui.analysis.launches import duration_of
+from ncutui.analysis.profile_analysis import has_lines
+from ncutui.analysis.views.inline import has_chains
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Profile, Result
+
+
+@dataclass(frozen=True)
+class Checkup:
+    has: dict[str, int]  # how many results have each thing
+    lacks: dict[Gap, list[int]]  # the IDs of the results that have each gap
+
+
+def _assets(result: Result, profile: Profile) -> dict[str, bool]:
+    files = profile.frame["file"].drop_nulls().unique()
+    return {
+        "duration": duration_of(result) is not None,
+        "stall samples": bool(result.samples),
+        "source counters": profile.frame["inst_executed"].count() > 0,
+        "code": profile.has_code and bool(profile.routines),
+        "line information": has_lines(profile),
+        "inline chains": has_chains(profile.frame),
+        "source text": any(profile.source(file).lines for file in files),
+        "rule findings": bool(result.report.rules(result)),
+    }
+
+
+def check(results: Sequence[Result]) -> Checkup:
+    has: dict[str, int] = defaultdict(int)
+    lacks: dict[Gap, list[int]] = defaultdict(list)
+    # Whether SASS can be read depends on the GPU, so one try for each is enough.
+    sass_gaps: dict[str, list[Gap]] = {}
+    for result in results:
+        try:
+            profile = result.report.profile(result)
+            assets = _assets(result, profile)
+        except ReportError as error:
+            lacks[Gap("Damaged result", f"Cause: {error}.")].append(result.id)
+            continue
+        for name, present in assets.items():
+            has[name] += present
+        found = [*diagnosis.gaps(profile), *diagnosis.source_gaps(profile)]
+        if assets["code"]:
+            if result.device not in sass_gaps:
+                sass_gaps[result.device] = _sass_gaps(profile)
+            found += sass_gaps[result.device]
+        for gap in dict.fromkeys(found):
+            lacks[gap].append(result.id)
+    return Checkup(dict(has), dict(lacks))
+
+
+def _sass_gaps(profile: Profile) -> list[Gap]:
+    routine = profile.routines[0]
+    try:
+        routine.result.report.disassemble(routine)
+    except ReportError as error:
+        return [diagnosis.unreadable_sass(str(error))]
+    return []

@@ -1,0 +1,119 @@
+"""The numbers in plain words."""
+
+import math
+from collections.abc import Iterator
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.diff.samples import Scales
+from ncutui.analysis.launches import duration_of
+from ncutui.analysis.profile_analysis import Study, has_lines, own_files
+from ncutui.model import metrics, units
+from ncutui.model.report import Optix, Profile, Result
+from ncutui.model.stalls import REASONS
+from ncutui.model.text import place
+from ncutui.model.view_options import CHANGE
+
+# Below this a count is uncertain by more than 18%, at one standard deviation.
+TRUSTED_SAMPLES = 30
+BUSY_ISSUE_RATE = 0.7
+_NAMED_CHANGES = 3
+
+OPTIX_LAUNCH = (
+    "Kernel-level figures differ from per-line figures: they include NVIDIA's internal code "
+    "(traversal, scheduling and more) and RT core traffic, while lines cover your programs only."
+)
+NO_CHAINS = (
+    "The report has no inline chains here, so each device function's lines are grouped by the "
+    "source function that encloses them."
+)
+NOTHING_TO_FOLD = "Library lines cannot be folded here: the report has no inline chains."
+
+
+def meaning(reason: str, profile: Profile) -> str:
+    if reason in REASONS:
+        return REASONS[reason].waits
+    return profile.reason_descriptions.get(reason) or "a reason that the report does not describe"
+
+
+def uncertainty(samples: int | None) -> str:
+    if not samples or samples >= TRUSTED_SAMPLES:
+        return ""
+    return f"Too few samples to trust (±{100 / math.sqrt(samples):.0f}%)."
+
+
+def notes(profile: Profile) -> Iterator[str]:
+    kinds = {result.optix for result in profile.results}
+    if Optix.LAUNCH in kinds:
+        yield OPTIX_LAUNCH
+    rate = profile.headlines.get(metrics.ISSUE_RATE)
+    if isinstance(rate, float) and rate >= BUSY_ISSUE_RATE:
+        yield (
+            f"The schedulers issue on {rate:.0%} of cycles, so stalls hardly matter here: "
+            "to go faster, execute fewer instructions."
+        )
+
+
+def total_duration(profile: Profile) -> int | None:
+    durations = [d for d in map(duration_of, profile.results) if d is not None]
+    return sum(durations) if durations else None
+
+
+def device_warnings(before: Result, after: Result) -> Iterator[str]:
+    if before.device != after.device:
+        old, new = before.device or "unknown", after.device or "unknown"
+        yield f"The GPUs differ: {old} before, {new} after."
+
+
+def comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
+    yield from device_warnings(before.results[0], after.results[0])
+    sides = {"the baseline": before, "this result": after}
+    if unsampled := [name for name, side in sides.items() if not side.frame["samples"].count()]:
+        yield f"Stalls cannot be compared: there are no samples in {' or '.join(unsampled)}."
+    elif lineless := [name for name, side in sides.items() if not has_lines(side)]:
+        yield (
+            f"Cannot compare by line, only by function: there is no line information in "
+            f"{' or '.join(lineless)}."
+        )
+    elif any(
+        side.source(file).lines is None for side in sides.values() for file in own_files(side)
+    ):
+        yield "Some source text is missing, so its lines are matched by number."
+
+
+def _largest_changes(view: pl.DataFrame) -> list[Row]:
+    real = view.filter(~pl.col("within_noise"))
+    return real.sort(CHANGE, descending=True, maintain_order=True).head(_NAMED_CHANGES).to_dicts()
+
+
+def time_change(before: Profile, after: Profile) -> Iterator[str]:
+    old, new = total_duration(before), total_duration(after)
+    if old and new is not None:
+        change = units.change(100 * (new - old) / old)
+        yield f"Time: {units.duration(old)} to {units.duration(new)} ({change})."
+
+
+def what_changed(study: Study) -> Iterator[str]:
+    """The reasons that moved most, then the lines responsible."""
+    before = study.baseline
+    if before is None or "within_noise" not in study.reasons().columns:
+        return
+    interval = Scales.of(before, study.profile).after
+
+    def listed(view: pl.DataFrame, name: str) -> str:
+        changes = [
+            f"{row[name]} {row['change_cycles'] // interval:+,}" for row in _largest_changes(view)
+        ]
+        return ", ".join(changes) + " samples." if changes else "no change beyond sampling noise."
+
+    yield f"Stalls: {listed(study.reasons(), 'reason')}"
+    lines = study.lines().filter(~pl.col("within_noise"))
+    labels = [
+        place(file, line or old_line) if file else function
+        for file, line, old_line, function in lines.select(
+            "file", "line", "before_line", "function"
+        ).iter_rows()
+    ]
+    title = "Lines" if has_lines(before) and has_lines(study.profile) else "Functions"
+    yield f"{title}: {listed(lines.with_columns(pl.Series('label', labels, pl.String)), 'label')}"

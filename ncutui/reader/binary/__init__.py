@@ -1,0 +1,1 @@
+"""GPU modules: their symbols, function ranges and DWARF lines."""

@@ -1,0 +1,99 @@
+"""Which function each address of a result belongs to."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ncutui.reader.binary.module import Module
+
+# Bounds what damaged symbols can make us allocate. Real functions stay under a tenth of it.
+MAX_FUNCTION_BYTES = 32 << 20
+_MAX_ADDRESS = 1 << 62
+_WIDE_INSTRUCTION = 16
+# How far samples may lie from a function's start when nothing else tells where it ends.
+_GUESSED_REACH = 1 << 20
+
+
+@dataclass(frozen=True)
+class Extent:
+    symbol: str
+    start: int
+    end: int
+    module: Module | None = None
+    section: int | None = None  # known only in a readable cubin
+    base: int = 0
+
+    @property
+    def step(self) -> int:
+        return self.module.instruction_size if self.module else _WIDE_INSTRUCTION
+
+
+def _last_between(addresses: Sequence[int], start: int, end: int) -> int | None:
+    index = bisect_left(addresses, end) - 1
+    return addresses[index] if index >= 0 and addresses[index] >= start else None
+
+
+def narrowest_wins(extents: Sequence[Extent]) -> list[Extent]:
+    """Disjoint pieces in address order. A callee can lie inside its kernel's own extent."""
+    waiting = sorted(extents, key=lambda extent: extent.start, reverse=True)
+    edges = sorted({edge for extent in extents for edge in (extent.start, extent.end)})
+    covering: list[Extent] = []
+    pieces = []
+    for start, end in pairwise(edges):
+        while waiting and waiting[-1].start <= start:
+            covering.append(waiting.pop())
+        covering = [extent for extent in covering if extent.end > start]
+        if covering:
+            winner = min(covering, key=lambda extent: extent.end - extent.start)
+            pieces.append(replace(winner, start=start, end=end))
+    return pieces
+
+
+def cubin_extents(module: Module, touched: Sequence[int]) -> list[Extent]:
+    """The functions of every section that holds one of the sorted `touched` addresses."""
+    bases = module.section_bases()
+    extents = [
+        Extent(name, base + value, base + value + size, module, section, base)
+        for name, value, size, section in module.cubin.functions.values()
+        if (base := bases.get(section)) is not None
+        and size <= MAX_FUNCTION_BYTES
+        and 0 <= base + value < _MAX_ADDRESS
+    ]
+    used = {
+        extent.section
+        for extent in extents
+        if _last_between(touched, extent.start, extent.end) is not None
+    }
+    return [extent for extent in extents if extent.section in used]
+
+
+def opaque_extents(
+    starts: Mapping[int, tuple[str, Module | None]],
+    boundaries: Sequence[int],
+    executed: Sequence[int],
+    sampled: Sequence[int],
+    end_of_sass: Callable[[int, int], int],
+) -> list[Extent]:
+    """Functions whose binary we cannot read, so that only their start is on record.
+
+    Instruction counters exist for exposed code alone, so the last one marks the end. Without
+    them, the end is where the SASS ends, and failing that the last sample before the next symbol.
+    """
+    extents = []
+    for start, (symbol, module) in starts.items():
+        if start >= _MAX_ADDRESS:
+            continue
+        following = bisect_left(boundaries, start + 1)
+        limit = min([*boundaries[following : following + 1], start + MAX_FUNCTION_BYTES])
+        extent = Extent(symbol, start, start, module)
+        if (last := _last_between(executed, start, limit)) is not None:
+            end = last + extent.step
+            # The branch after the last EXIT is never executed, but it is sampled.
+            if end < limit and _last_between(sampled, end, end + 1) is not None:
+                end += extent.step
+        elif not (module and module.has_code) or (end := end_of_sass(start, limit)) == start:
+            last = _last_between(sampled, start, min(limit, start + _GUESSED_REACH))
+            end = (start if last is None else last) + extent.step
+        extents.append(replace(extent, end=end))
+    return extents

@@ -1,0 +1,113 @@
+"""Each instruction's file, line and chain of inlined calls."""
+
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+
+import polars as pl
+
+from ncutui.model.origins import OriginRules
+from ncutui.reader.binary.cubin import Cubin
+from ncutui.reader.binary.dwarf_lines import LineSequence, Row
+from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.symbols import readable
+
+# One inlined call: where it stands, and what it calls.
+CALL = pl.Struct(
+    {"file": pl.String, "line": pl.Int64, "library_file": pl.Boolean, "function": pl.String}
+)
+_MAX_DEPTH = 256
+
+_Call = tuple[str | None, int | None, str]
+
+
+class LineMap:
+    """Collects the addresses at which the line changes, then looks up a whole column at once."""
+
+    def __init__(self, rules: OriginRules) -> None:
+        self._rules = rules
+        self._changes: dict[int, tuple[str | None, int | None, int]] = {}
+        # Chains form a tree: each is its parent's number and one more call. 0 is the empty chain.
+        self._chain_numbers: dict[tuple[int, _Call], int] = {}
+        self._chains: list[tuple[_Call, ...]] = [()]
+
+    def add_cubins(self, extents: Iterable[Extent]) -> None:
+        sections = {(extent.module, extent.section, extent.base) for extent in extents}
+        for module, section, base in sections:
+            if module and section is not None:
+                for start, sequence in module.cubin.sequences.get(section, ()):
+                    self._add_sequence(base + start, sequence, module.cubin)
+
+    def add_instructions(self, extent: Extent, places: Sequence[tuple[str, int] | None], /) -> None:
+        """One place for each instruction of `extent`, as ncu_report gives them."""
+        for index, place in enumerate(places):
+            file, line = place or (None, 0)
+            self._note(extent.start + index * extent.step, file, line, 0)
+        self._changes.setdefault(extent.end, (None, None, 0))
+
+    def _note(self, address: int, file: str | None, line: int, chain: int) -> None:
+        self._changes[address] = (file, line, chain) if file and line else (None, None, chain)
+
+    def _add_sequence(self, start: int, sequence: LineSequence, cubin: Cubin) -> None:
+        if not 0 <= start < 1 << 62:
+            return
+        chains: list[int] = []
+        innermost: dict[int, tuple[Row, int]] = {}
+        for row in sequence.rows:
+            chain = 0
+            if row.caller:
+                site = sequence.rows[row.caller - 1]
+                callee = readable(cubin.name_at(row.callee))
+                call = (site.file, site.line or None, callee)
+                chain = self._extended(chains[row.caller - 1], call)
+            chains.append(chain)
+            # Of several rows at one address, the last is the innermost.
+            innermost[row.offset] = row, chain
+        seen: set[int] = set()
+        previous = None
+        for row, chain in innermost.values():
+            # The compiler knows a location by its line and its direct call site, and does not mark
+            # every switch between chains that share both. As nvdisasm does, stay in the chain.
+            location = (row.file, row.line, self._chains[chain][-1:])
+            if row.offset < sequence.size and not (location == previous and chain in seen):
+                self._note(start + row.offset, row.file, row.line, chain)
+            previous = location
+            seen.add(chain)
+        self._changes.setdefault(start + sequence.size, (None, None, 0))
+
+    def _extended(self, parent: int, call: _Call) -> int:
+        if len(self._chains[parent]) >= _MAX_DEPTH:
+            return parent
+        number = self._chain_numbers.setdefault((parent, call), len(self._chains))
+        if number == len(self._chains):
+            self._chains.append((*self._chains[parent], call))
+        return number
+
+    def locate(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Add file, line, library_file and calls to a frame that is sorted by address."""
+        files = {change[0] for change in self._changes.values()}
+        files.update(call[0] for _, call in self._chain_numbers)
+        library = {file: file is not None and self._rules.file_is_library(file) for file in files}
+        paths, lines, numbers = (list(map(itemgetter(n), self._changes.values())) for n in range(3))
+        changes = pl.DataFrame(
+            [
+                pl.Series("address", list(self._changes), pl.UInt64),
+                pl.Series("file", paths, pl.String),
+                pl.Series("line", lines, pl.Int64),
+                pl.Series("chain", numbers, pl.UInt32),
+                pl.Series("library_file", list(map(library.get, paths)), pl.Boolean),
+            ]
+        ).sort("address")
+        calls = [
+            [
+                {"file": file, "line": line, "library_file": library[file], "function": function}
+                for file, line, function in chain
+            ]
+            for chain in self._chains
+        ]
+        # Code outside any function takes no line from the function before it.
+        known = pl.col("function").is_not_null()
+        located = frame.join_asof(changes, on="address").with_columns(
+            pl.when(known).then(pl.col("file", "line", "chain", "library_file")),
+        )
+        chains = pl.Series("calls", calls, pl.List(CALL)).gather(located["chain"].fill_null(0))
+        return located.drop("chain").with_columns(chains, pl.col("library_file").fill_null(False))

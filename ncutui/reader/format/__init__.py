@@ -1,0 +1,1 @@
+"""A report's bytes to records: storage, framing and protobuf messages."""

@@ -1,0 +1,1 @@
+"""NVIDIA's ncu_report library, kept in worker processes."""

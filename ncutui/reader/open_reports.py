@@ -1,0 +1,63 @@
+"""The reports that are open together."""
+
+import re
+from collections import Counter
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from ncutui.model.errors import ReportError
+from ncutui.model.formats import REPORT_SUFFIXES
+from ncutui.model.origins import OriginRules
+from ncutui.model.report import Report
+from ncutui.model.source import SourceSearch
+from ncutui.model.text import visible
+from ncutui.reader.format.container import Container
+from ncutui.reader.nvidia.worker import ChildPool
+
+
+def reports_in(folder: Path) -> list[Path]:
+    """The files of a folder that are named like reports, with rank2 before rank10."""
+    try:
+        paths = [path for path in folder.iterdir() if path.suffix.lower() in REPORT_SUFFIXES]
+    except OSError as error:
+        raise ReportError(visible(f"{folder}: {error.strerror}")) from None
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
+
+
+class Library(AbstractContextManager["Library"]):
+    """Checks files at once and reads them later. Closing it ends every child process.
+
+    Checking needs no polars, so that a bad file is refused, or a first frame drawn, without it.
+    """
+
+    def __init__(self, rules: OriginRules, search: SourceSearch) -> None:
+        self._rules, self._search = rules, search
+        self._children = ChildPool()
+        self._checked: list[tuple[Path, Container]] = []
+
+    def check(self, path: Path) -> int:
+        """Returns the number by which `report` knows the file."""
+        try:
+            self._checked.append((path, Container(path)))
+        except ReportError as error:
+            raise ReportError(visible(f"{path}: {error}")) from None
+        return len(self._checked) - 1
+
+    def report(self, number: int) -> Report:
+        from ncutui.reader.report_file import ReportFile
+
+        path, container = self._checked[number]
+        namesakes = Counter(other.name for other, _ in self._checked)
+        name = path.name if namesakes[path.name] == 1 else str(path)
+        return ReportFile(path, container, self._rules, self._search, self._children, name)
+
+    def open(self, path: Path) -> Report:
+        return self.report(self.check(path))
+
+    def close(self) -> None:
+        self._children.close()
+        for _, container in self._checked:
+            container.close()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,149 @@
+"""The facts about a result that need none of its samples."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from operator import methodcaller
+from typing import Any
+
+from ncutui.model import metrics
+from ncutui.model.names import INTERNAL_NAME
+from ncutui.model.origins import OriginRules
+from ncutui.model.report import Kind, Optix, Report, Result, StackFrame
+from ncutui.model.stalls import NOT_ISSUED
+from ncutui.model.text import decode, file_name
+from ncutui.reader.binary.module import Module
+from ncutui.reader.binary.symbols import is_optix_program, readable, signature
+from ncutui.reader.format import schema
+from ncutui.reader.format.record import Record
+
+_OPTIX_LAUNCH = "optixLaunch"
+_IS_STALL = methodcaller("startswith", metrics.STALL_PREFIX)
+_MAX_INTEGER = 1 << 62
+_YEAR_3000 = 32_503_680_000
+
+
+def summarise(
+    report: Report, record: Record, modules: Callable[[], Sequence[Module]], rules: OriginRules
+) -> Result:
+    """`modules` is a function because a kernel's row needs none, and they can be large."""
+    entry, message = record.entry, record.message
+    if entry.kind is Kind.KERNEL:
+        symbol = decode(message.mangled or message.name)
+        optix = _optix_kernel(symbol, decode(message.name))
+        name = INTERNAL_NAME if optix is Optix.BUILD else readable(symbol, optix is not None)
+        full_name = decode(message.demangled) or signature(symbol)
+        functions = [] if optix is Optix.BUILD else [name]
+        largest = message
+    else:
+        name = full_name = decode(getattr(message, "name", b"")) or entry.kind.value
+        optix = None
+        if name.startswith("optix"):
+            optix = Optix.LAUNCH if name.startswith(_OPTIX_LAUNCH) else Optix.BUILD
+        functions = [] if optix is Optix.BUILD else _functions(record, modules(), bool(optix))
+        largest = max(getattr(message, "launches", ()), key=_threads, default=None)
+    if optix is Optix.LAUNCH:
+        raygen = dict.fromkeys(name for name in functions if name.startswith("__raygen__"))
+        name = " ".join([_OPTIX_LAUNCH, *raygen])
+
+    stream = getattr(message, "stream_name", b"") or str(getattr(message, "stream", "")).encode()
+    return Result(
+        report=report,
+        id=entry.id,
+        kind=entry.kind,
+        name=name,
+        full_name=full_name,
+        optix=optix,
+        has_user_code=not all(map(rules.function_is_library, functions)),
+        duration_ns=_duration(record),
+        samples=_samples(record),
+        interval_cycles=_bounded(record.integer(metrics.INTERVAL), 1 << 40) or None,
+        grid=_size(largest.grid) if largest else (),
+        block=_size(largest.block) if largest else (),
+        sub_launches=len(message.launches) if entry.kind is Kind.COMMAND_LIST else None,
+        device=str(record.value(metrics.DEVICE_NAME) or ""),
+        process=f"{file_name(entry.process.name)} [{entry.process.id}]" if entry.process.id else "",
+        stream=decode(stream),
+        nvtx=tuple(_nvtx_ranges(message)),
+    )
+
+
+def _optix_kernel(*names: str) -> Optix | None:
+    """Older drivers record a launch as a kernel named after its raygen program."""
+    if INTERNAL_NAME in names:
+        return Optix.BUILD
+    return Optix.LAUNCH if any(map(is_optix_program, names)) else None
+
+
+def _functions(record: Record, modules: Sequence[Module], optix: bool) -> list[str]:
+    loaded = {at: name for module in modules for at, (name, _) in module.loaded.items()}
+    starts = record.function_starts or ([] if optix else loaded)
+    return [readable(loaded[start], optix) for start in starts if start in loaded]
+
+
+def _size(size: Any) -> tuple[int, ...]:
+    return (size.x, size.y, size.z)
+
+
+def _threads(launch: Any) -> int:
+    return math.prod(_size(launch.grid) + _size(launch.block))
+
+
+def _bounded(value: int | None, limit: int = _MAX_INTEGER) -> int | None:
+    return value if value is not None and 0 <= value < limit else None
+
+
+def _duration(record: Record) -> int | float | None:
+    if metrics.DURATION not in record.positions or record.value(metrics.DURATION) is None:
+        return None
+    whole = _bounded(record.integer(metrics.DURATION))
+    return math.nan if whole is None else whole
+
+
+def _samples(record: Record) -> int | None:
+    if not any(map(_IS_STALL, reversed(record.positions))):
+        return None
+    total = record.integer(metrics.SAMPLE_COUNT)
+    if total is None:
+        names = [name for name in record.stall_metrics if not name.endswith(NOT_ISSUED)]
+        total = sum(sum(record.by_address(name)[1]) for name in names)
+    return _bounded(total)
+
+
+def _nvtx_ranges(message: Any) -> Iterator[str]:
+    state = message.nvtx
+    for domain in state.open_domains:
+        yield from (decode(open_range.name) for open_range in domain.ranges)
+    # A framework may launch from a worker thread that has pushed no range of its own.
+    pushed = {
+        thread.id: [decode(entry.name) for domain in thread.domains for entry in domain.ranges]
+        for thread in state.threads
+    }
+    yield from pushed.get(message.thread) or [name for names in pushed.values() for name in names]
+
+
+def read_stack(record: Record) -> list[StackFrame]:
+    stacks = {"Python": record.message.python_stack, "native": record.message.native_stack}
+    return [
+        StackFrame(language, decode(frame.function), decode(frame.file or frame.module), frame.line)
+        for language, stack in stacks.items()
+        for frame in stack.frames
+    ]
+
+
+def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
+    """The environment is left out: it often holds secrets, and exports get passed around."""
+    session = schema.parse("Session", b"".join(messages))
+    target, program = session.target, session.executable
+    created = ""
+    if 0 < session.created < _YEAR_3000:
+        created = f"{datetime.fromtimestamp(session.created, UTC):%Y-%m-%d %H:%M} UTC"
+    facts = {
+        "Captured": created,
+        "Machine": decode(b" ".join([target.host, target.os, target.architecture]).strip()),
+        "Command line": decode(session.command_line.strip()),
+        "Program": decode(b" ".join([program.path, program.arguments]).strip()),
+        "Working folder": decode(program.folder),
+        **{decode(entry.provider): decode(entry.version) for entry in session.versions},
+    }
+    return [(label, value) for label, value in facts.items() if value]

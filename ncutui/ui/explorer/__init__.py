@@ -1,0 +1,1 @@
+"""The main screen, which owns the choice of results and routes keys and messages."""

@@ -1,0 +1,59 @@
+"""Listing the results of the reports, in the background."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Report, Result
+from ncutui.queries.tables import all_results
+from ncutui.ui.jobs import Ticket
+from ncutui.ui.startup import Launch
+
+_FIRST_BATCH_SECONDS, _BATCH_SECONDS = 0.04, 0.6
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What has been found so far."""
+
+    reports: tuple[Report, ...] = ()
+    results: tuple[Result, ...] = ()
+    baseline: tuple[Result, ...] = ()
+    warnings: tuple[str, ...] = ()
+    progress: float = 0
+    done: bool = False
+
+
+def scan(launch: Launch, arrived: Callable[[Scan], None], ticket: Ticket) -> None:
+    """A bad report becomes a warning, and the others still open."""
+    reports: list[Report] = []
+    results: list[Result] = []
+    warnings = list(launch.warnings)
+
+    def so_far(progress: float) -> Scan:
+        return Scan(tuple(reports), tuple(results), (), tuple(warnings), progress)
+
+    due = time.monotonic() + _FIRST_BATCH_SECONDS
+    for number, opener in enumerate(launch.reports.values()):
+        reports.append(report := opener())
+        try:
+            for result in report.scan():
+                results.append(result)
+                ticket.pause()
+                if time.monotonic() > due:
+                    progress = (number + report.progress) / len(launch.reports)
+                    ticket.deliver(partial(arrived, so_far(progress)))
+                    due = time.monotonic() + _BATCH_SECONDS
+        except ReportError as error:
+            warnings.append(str(error))
+        warnings += [f"{report.name}: {warning}" for warning in report.warnings]
+
+    baseline: list[Result] = []
+    if launch.baseline:
+        try:
+            baseline = all_results(launch.baseline(), warnings.append)
+        except ReportError as error:
+            warnings.append(str(error))
+    ticket.deliver(partial(arrived, replace(so_far(1), baseline=tuple(baseline), done=True)))

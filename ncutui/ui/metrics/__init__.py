@@ -1,0 +1,1 @@
+"""The pane that gives a result's verdict and stall reasons, and when zoomed its details."""

@@ -1,1 +1,0 @@
-"""The lower pane: source, SASS, ranked lines, functions and the inline tree."""

@@ -1,0 +1,1 @@
+"""The lower pane: source, SASS and the views that sum them."""

@@ -1,0 +1,39 @@
+"""The two keys that reach source files on this machine."""
+
+import os
+from pathlib import Path
+
+from ncutui.model.report import Profile
+from ncutui.model.text import file_name
+from ncutui.ui import messages
+from ncutui.ui.source import editor
+from ncutui.ui.widgets.dialogs import Prompt
+from ncutui.ui.widgets.pane import Pane
+
+
+def edit(pane: Pane, profile: Profile) -> None:
+    row = pane.table.row or {}
+    file, line = row.get("file"), row.get("line")
+    if not file or not line:
+        pane.say("This row has no line to open.")
+        return
+    text = profile.source(file)
+    path = text.found_at or profile.results[0].report.source_path(file)
+    pane.say(editor.edit(pane.app, path, file, text, line))
+
+
+def locate(pane: Pane) -> None:
+    file = (pane.table.row or {}).get("file")
+    if not file:
+        pane.say("This row has no file.")
+        return
+
+    def point(text: str) -> None:
+        location = os.path.expanduser(text.strip())
+        if os.path.exists(location):
+            pane.tell(messages.SourceLocated(file, Path(location)))
+        else:
+            pane.say(f"There is no file or folder {location}.", "warning")
+
+    hint = f"The file, or a folder above it. Recorded as {file}"
+    pane.ask(Prompt(f"Where is {file_name(file)}?", hint=hint), point)

@@ -1,0 +1,21 @@
+"""What the command line hands to the explorer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ncutui.model.report import Report
+from ncutui.model.view_options import Lens
+
+
+@dataclass(frozen=True)
+class Launch:
+    # Opening imports polars, so it is left until the first frame is on screen.
+    reports: Mapping[str, Callable[[], Report]]
+    ask_which: bool = False
+    baseline: Callable[[], Report] | None = None
+    selector: str | None = None
+    lens: Lens = field(default_factory=Lens)
+    warnings: Sequence[str] = ()
+    theme: str = "auto"
+    ascii: bool = False
+    keys: Mapping[str, str] = field(default_factory=dict)

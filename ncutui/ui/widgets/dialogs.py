@@ -1,0 +1,156 @@
+"""Small modal screens. Esc leaves each of them."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+import polars as pl
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from ncutui.ui.widgets.note import Note
+from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.table import Table
+from ncutui.ui.widgets.table_spec import Column, Sheet, containing
+
+_Answer = TypeVar("_Answer")
+_PICKER_ROWS = 14
+
+
+class Dialog(ModalScreen[_Answer | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", priority=True)]
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def content(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="box") as box:
+            box.border_title = Content(self._heading)
+            yield from self.content()
+
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self.query("Input, VerticalScroll")), None))
+
+    def action_leave(self) -> None:
+        self.dismiss(None)
+
+
+def _input(value: str = "", placeholder: str = "") -> Input:
+    field = Input(value, placeholder)
+    field.cursor_blink = False  # an idle explorer sends nothing
+    return field
+
+
+class Prompt(Dialog[str]):
+    """Asks for a line of text. Typing replaces the suggestion."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "accept", priority=True)]
+
+    def __init__(self, title: str, suggestion: str = "", hint: str = "") -> None:
+        super().__init__(title)
+        self._field, self._hint = _input(suggestion), hint
+
+    def content(self) -> ComposeResult:
+        yield self._field
+        if self._hint:
+            yield Note([[(self._hint, "dim")]])
+
+    def action_accept(self) -> None:
+        self.dismiss(self._field.value)
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,Y", "agree", priority=True),
+        Binding("n,N,enter", "leave", priority=True),
+    ]
+
+    def __init__(self, title: str, question: str) -> None:
+        super().__init__(title)
+        self._question = question
+
+    def content(self) -> ComposeResult:
+        yield Note(
+            [self._question, [("y", "accent"), (" yes   ", ""), ("n", "accent"), (" no", "")]]
+        )
+
+    def action_agree(self) -> None:
+        self.dismiss(True)
+
+
+class Picker(Dialog[str]):
+    """One of several choices. Typing narrows them."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", priority=True),
+        Binding("up", "move(-1)", priority=True),
+        Binding("down,tab", "move(1)", priority=True),
+        Binding("pageup", f"move(-{_PICKER_ROWS})", priority=True),
+        Binding("pagedown", f"move({_PICKER_ROWS})", priority=True),
+    ]
+
+    def __init__(self, title: str, choices: Sequence[str], current: str | None = None) -> None:
+        super().__init__(title)
+        self._choices = pl.DataFrame({"choice": list(choices)}, {"choice": pl.String})
+        self._start = choices.index(current) if current in choices else 0
+        self._field, self._table = _input(placeholder="type to filter"), Table()
+        self._filter: str | None = None
+
+    def content(self) -> ComposeResult:
+        self._table.styles.height = max(1, min(_PICKER_ROWS, self._choices.height))
+        self._table.active = True
+        self._table.when_opened = self.action_accept
+        yield self._field
+        yield self._table
+
+    def on_mount(self) -> None:
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        if self._filter == self._field.value:
+            return
+        self._filter = self._field.value
+        column = Column("", 10, lambda row, _: row["choice"], flexible=True)
+        matching = containing(self._filter, ["choice"])
+        exact_first = pl.col("choice").str.to_lowercase() != self._filter.lower()
+        frame = self._choices.filter(matching).sort(exact_first, maintain_order=True)
+        sheet = Sheet(frame, [column], header=False, when_empty="Nothing matches.")
+        self._table.show(sheet, 0 if self._filter else self._start)
+
+    def action_move(self, rows: int) -> None:
+        self.on_input_changed()
+        self._table.move_to(self._table.cursor + rows)
+
+    def action_accept(self) -> None:
+        self.on_input_changed()
+        if row := self._table.row:
+            self.dismiss(row["choice"])
+
+
+class Page(Dialog[None]):
+    """Text to read."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q,enter,d,question_mark", "leave", priority=True),
+        Binding("j,down", "scroll(3)", priority=True),
+        Binding("k,up", "scroll(-3)", priority=True),
+        Binding("g", "scroll(-10000)", priority=True),
+        Binding("G", "scroll(10000)", priority=True),
+    ]
+
+    def __init__(self, title: str, paragraphs: Sequence[str | Spans]) -> None:
+        super().__init__(f"{title} (Esc closes)")
+        self._text = VerticalScroll(Note(paragraphs))
+
+    def content(self) -> ComposeResult:
+        yield self._text
+
+    def action_scroll(self, lines: int) -> None:
+        self._text.scroll_relative(y=lines, animate=False)

@@ -1,0 +1,83 @@
+"""What the table widget shows: a frame, and how to draw and export its rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row
+from ncutui.ui.widgets.spans import Spans
+
+Rows = Callable[[pl.DataFrame], pl.DataFrame]
+
+NARROW = 100
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: int
+    # Gets the row, and the width that the column has.
+    cell: Callable[[Row, int], str | Spans]
+    right: bool = False
+    # The one flexible column takes the room that is left, and wants at least `width`.
+    flexible: bool = False
+    narrow_width: int | None = None
+    # When room is short, the highest of these goes first. Columns with 0 stay.
+    optional: int = 0
+    sorts_by: str | None = None
+
+
+def _same(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows
+
+
+@dataclass(frozen=True)
+class Sheet:
+    frame: pl.DataFrame = field(default_factory=pl.DataFrame)
+    columns: Sequence[Column] = ()
+    # The columns by which a row is found again when the frame changes.
+    key: Sequence[str] = ()
+    searched: Sequence[str] = ()
+    heat: str | None = None
+    header: bool = True
+    when_empty: str = ""
+    name: str = ""
+    # From chosen rows to the rows that they stand for, each sample once.
+    resolve: Rows = _same
+    export: Rows = _same
+
+    def find(self, values: Mapping[str, object]) -> int | None:
+        """The first row that has these values."""
+        if not values or not values.keys() <= set(self.frame.columns):
+            return None
+        tests = (pl.col(name).eq_missing(pl.lit(value)) for name, value in values.items())
+        found = self.frame.select(pl.all_horizontal(tests).arg_true()).to_series()
+        return found[0] if len(found) else None
+
+
+def containing(text: str, columns: Sequence[str]) -> pl.Expr:
+    """Whether one of a row's `columns` contains `text`, in any letter case."""
+    fields = (pl.col(name).str.to_lowercase() for name in columns)
+    tests = (field.str.contains(text.lower(), literal=True) for field in fields)
+    return pl.any_horizontal(False, *tests).fill_null(False)
+
+
+def gap(room: int) -> int:
+    """The cells between neighbouring columns."""
+    return 1 if room < NARROW else 2
+
+
+def lay_out(columns: Sequence[Column], room: int) -> list[tuple[Column, int]]:
+    """The columns that fit, with their widths."""
+
+    def wanted(column: Column) -> int:
+        return column.narrow_width if room < NARROW and column.narrow_width else column.width
+
+    kept = list(columns)
+    while (spare := room - sum(map(wanted, kept)) - gap(room) * (len(kept) - 1)) < 0:
+        dropped = max(kept, key=lambda column: column.optional, default=None)
+        if dropped is None or not dropped.optional:
+            break
+        kept.remove(dropped)
+    return [(column, max(1, wanted(column) + spare * column.flexible)) for column in kept]
