@@ -14,9 +14,9 @@ from ncutui.model.formats import DIFF_VIEWS, VIEWS
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Result
 from ncutui.model.source import SourceSearch
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from ncutui.queries import tables
-from ncutui.reader.open_reports import Library
+from ncutui.reader.open_reports import OpenReports
 
 __all__ = ["NcutuiError", "Report", "ReportWarning", "open_report"]
 
@@ -36,12 +36,12 @@ def _request(
     views: tuple[str, ...],
     kernel: str | int | None,
     top: int | None,
-    lens: Lens,
+    options: ViewOptions,
     blame: bool,
 ) -> tables.Request:
     if by not in views:
         raise UsageError(f"there is no view '{by}'; choose from {', '.join(views)}")
-    return tables.Request(by, kernel, top, lens, blame)
+    return tables.Request(by, kernel, top, options, blame)
 
 
 class Report(AbstractContextManager["Report"]):
@@ -67,8 +67,8 @@ class Report(AbstractContextManager["Report"]):
         fold_library: bool = False,
     ) -> pl.DataFrame:
         """The table of `ncutui export --by BY -k KERNEL`. Addresses are integers here."""
-        lens = Lens(not_issued=not_issued, fold_library=fold_library)
-        request = _request(by, VIEWS, kernel, top, lens, blame)
+        options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
+        request = _request(by, VIEWS, kernel, top, options, blame)
         return tables.table(self._results, request, self._warn)
 
     def diff(
@@ -82,8 +82,8 @@ class Report(AbstractContextManager["Report"]):
         fold_library: bool = False,
     ) -> pl.DataFrame:
         """The table of `ncutui diff BASELINE THIS --by BY -k KERNEL`."""
-        lens = Lens(not_issued=not_issued, fold_library=fold_library)
-        request = _request(by, DIFF_VIEWS, kernel, top, lens, blame=False)
+        options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
+        request = _request(by, DIFF_VIEWS, kernel, top, options, blame=False)
         pairs = tables.selected_pairs(baseline._results, self._results, kernel)
         return tables.diff_table(pairs, request, self._warn)
 
@@ -106,7 +106,7 @@ def open_report(
     maps = tuple((old, os.fspath(new)) for old, new in (source_map or {}).items())
     search = SourceSearch(maps, tuple(map(Path, source_dirs)))
     with ExitStack() as cleanup:
-        opened = cleanup.enter_context(Library(OriginRules.of(user, library), search))
+        opened = cleanup.enter_context(OpenReports(OriginRules.of(user, library), search))
         report = Report(tables.all_results(opened.open(Path(path)), _warn), opened.close, _warn)
         cleanup.pop_all()
     return report

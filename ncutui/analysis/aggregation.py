@@ -7,7 +7,7 @@ import polars as pl
 
 from ncutui.model.metrics import COUNTERS
 from ncutui.model.stalls import reasons_in, stall_column, stall_columns
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 # Sums that are blank, not zero, where nothing was measured.
 _SPARSE = ("samples", "not_issued", "blamed", "unresolved", *COUNTERS, "shared_inst_executed")
@@ -65,13 +65,13 @@ def with_zero_samples(view: pl.DataFrame, whole: Row) -> pl.DataFrame:
     return view.with_columns(pl.col([*sampled, *stall_columns(view.columns)]).fill_null(0))
 
 
-def of_hottest(name: str, lens: Lens) -> pl.Expr:
+def of_hottest(name: str, options: ViewOptions) -> pl.Expr:
     """In an aggregation: the value that the group's hottest instruction has."""
-    return pl.col(name).get(pl.col(lens.weight).fill_null(0).arg_max())
+    return pl.col(name).get(pl.col(options.weight).fill_null(0).arg_max())
 
 
-def ranked(view: pl.DataFrame, lens: Lens, ties: Sequence[str]) -> pl.DataFrame:
-    heat = list(dict.fromkeys([lens.rank_column(view.columns), lens.weight, "inst_executed"]))
+def ranked(view: pl.DataFrame, options: ViewOptions, ties: Sequence[str]) -> pl.DataFrame:
+    heat = list(dict.fromkeys([options.rank_column(view.columns), options.weight, "inst_executed"]))
     descending = [True] * len(heat) + [False] * len(ties)
     return view.sort([*heat, *ties], descending=descending, nulls_last=True)
 
@@ -82,13 +82,15 @@ def stalls_of(row: Row, not_issued: bool) -> list[tuple[str, int]]:
     return sorted(((reason, n) for reason, n in counts if n), key=lambda pair: -pair[1])
 
 
-def top_stall(columns: Sequence[str], lens: Lens) -> pl.Expr:
+def top_stall(columns: Sequence[str], options: ViewOptions) -> pl.Expr:
     """The name of each row's largest reason."""
     reasons = [
-        reason for reason in reasons_in(columns) if stall_column(reason, lens.not_issued) in columns
+        reason
+        for reason in reasons_in(columns)
+        if stall_column(reason, options.not_issued) in columns
     ]
     if not reasons:
         return pl.lit(None, pl.String)
-    counts = pl.concat_list(stall_column(reason, lens.not_issued) for reason in reasons)
+    counts = pl.concat_list(stall_column(reason, options.not_issued) for reason in reasons)
     name = counts.list.arg_max().replace_strict(dict(enumerate(reasons)), default=None)
-    return pl.when(pl.col(lens.weight) > 0).then(name)
+    return pl.when(pl.col(options.weight) > 0).then(name)

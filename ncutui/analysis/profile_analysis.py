@@ -10,28 +10,28 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from ncutui.analysis import aggregation as sums
+from ncutui.analysis import aggregation
 from ncutui.analysis.diff import samples as compare
 from ncutui.analysis.markers import Markers
 from ncutui.analysis.sass import blame
-from ncutui.analysis.sass.blame import Code
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views import inline as inlining
 from ncutui.analysis.views import line as views
 from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.report import Profile
-from ncutui.model.view_options import CHANGE, Lens
+from ncutui.model.view_options import CHANGE, ViewOptions
 
 _T = TypeVar("_T")
 
 
-def _remembered(compute: Callable[["Study"], _T]) -> Callable[["Study"], _T]:
+def _remembered(compute: Callable[["ProfileAnalysis"], _T]) -> Callable[["ProfileAnalysis"], _T]:
     # In Python 3.11 `cached_property` holds one lock for all instances, so a key press would wait
     # for the study that a background thread is preparing.
     @wraps(compute)
-    def get(study: "Study") -> _T:
-        if compute not in study.memo:
-            study.memo[compute] = compute(study)
-        return study.memo[compute]  # type: ignore[no-any-return]
+    def get(analysis: "ProfileAnalysis") -> _T:
+        if compute not in analysis.memo:
+            analysis.memo[compute] = compute(analysis)
+        return analysis.memo[compute]  # type: ignore[no-any-return]
 
     return get
 
@@ -46,38 +46,38 @@ def own_files(profile: Profile) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ProfileAnalysis:
     profile: Profile
-    lens: Lens = field(default_factory=Lens)
-    code: Code = field(default_factory=Code)
+    options: ViewOptions = field(default_factory=ViewOptions)
+    code: Disassembly = field(default_factory=Disassembly)
     baseline: Profile | None = None
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @_remembered
     def _unfiltered(self) -> pl.DataFrame:
-        frame = sums.with_shared_instructions(self.profile.frame)
-        frame = blame.with_code(frame, self.code, self.lens)
-        return inlining.fold_library(frame) if self.lens.fold_library else frame
+        frame = aggregation.with_shared_instructions(self.profile.frame)
+        frame = blame.with_disassembly(frame, self.code, self.options)
+        return inlining.fold_library(frame) if self.options.fold_library else frame
 
     @_remembered
     def frame(self) -> pl.DataFrame:
         """The instructions that the lens lets through, in address order."""
         frame = self._unfiltered()
-        if not self.lens.user_only:
+        if not self.options.user_only:
             return frame
         own = pl.col("origin") == USER
-        if self.lens.fold_library:
+        if self.options.fold_library:
             own |= pl.col("folded") & (pl.col("function_origin") == USER)
         return frame.filter(own)
 
     @_remembered
-    def total(self) -> sums.Row:
-        return sums.total(self.frame())
+    def total(self) -> aggregation.Row:
+        return aggregation.total(self.frame())
 
     @_remembered
     def split(self) -> dict[str, int]:
         """Samples by origin, whether or not the lens hides some."""
-        weight = pl.col(self.lens.weight).sum()
+        weight = pl.col(self.options.weight).sum()
         return dict(self.profile.frame.group_by("origin").agg(weight).iter_rows())
 
     @_remembered
@@ -85,20 +85,20 @@ class Study:
         return inlining.has_chains(self.profile.frame)
 
     @_remembered
-    def before(self) -> "Study | None":
-        return Study(self.baseline, self.lens) if self.baseline else None
+    def before(self) -> "ProfileAnalysis | None":
+        return ProfileAnalysis(self.baseline, self.options) if self.baseline else None
 
     @_remembered
     def origins(self) -> pl.DataFrame:
-        return views.by_origin(self.frame(), self.lens, self.total())
+        return views.by_origin(self.frame(), self.options, self.total())
 
     @_remembered
     def functions(self) -> pl.DataFrame:
-        view = views.by_function(self.frame(), self.lens, self.total())
+        view = views.by_function(self.frame(), self.options, self.total())
         if before := self.before():
             sides = (before.profile, self.profile)
-            view = compare.compare_functions(before.functions(), view, self.lens, sides)
-            view = sums.ranked(view, self.lens, ["function"])
+            view = compare.compare_functions(before.functions(), view, self.options, sides)
+            view = aggregation.ranked(view, self.options, ["function"])
         return view
 
     @_remembered
@@ -114,15 +114,17 @@ class Study:
         view = compare.compare_lines(
             before._own_lines(function, both),
             self._own_lines(function, both),
-            self.lens,
+            self.options,
             (before.profile, self.profile),
         )
-        return sums.ranked(view, self.lens, [*views.LINE_KEY, "before_line"])
+        return aggregation.ranked(view, self.options, [*views.LINE_KEY, "before_line"])
 
     def _own_lines(self, function: str | None, keep_lines: bool) -> pl.DataFrame:
         frame = self.frame() if function is None else self.frame().filter(function=function)
         frame = frame if keep_lines else compare.without_lines(frame)
-        return views.with_source(views.by_line(frame, self.lens, self.total()), self.profile.source)
+        return views.with_source(
+            views.by_line(frame, self.options, self.total()), self.profile.source
+        )
 
     def listing(self, file: str) -> pl.DataFrame:
         if file not in self.memo:
@@ -134,13 +136,13 @@ class Study:
     def instructions(self) -> pl.DataFrame:
         """In address order."""
         view = self.frame().drop("calls", "library_file", "function_origin", "folded", strict=False)
-        return sums.with_ratios(view, self.total())
+        return aggregation.with_ratios(view, self.total())
 
     @_remembered
     def inline_tree(self) -> pl.DataFrame:
         source = self.profile.source
         return inlining.inline_tree(
-            self.frame(), self.lens, self.total(), source, self.has_chains()
+            self.frame(), self.options, self.total(), source, self.has_chains()
         )
 
     @_remembered
@@ -152,7 +154,7 @@ class Study:
     def hot_instructions(self) -> pl.DataFrame:
         """The ranked instructions of visible code."""
         visible = self.instructions().filter(pl.col("origin").is_in([USER, LIBRARY]))
-        return sums.ranked(visible, self.lens, ["address"])
+        return aggregation.ranked(visible, self.options, ["address"])
 
     @_remembered
     def markers(self) -> Markers:
@@ -160,9 +162,9 @@ class Study:
 
     @_remembered
     def _causes(self) -> pl.DataFrame:
-        return blame.causes(self._unfiltered(), self.code, self.lens)
+        return blame.causes(self._unfiltered(), self.code, self.options)
 
-    def cause_of(self, row: sums.Row) -> sums.Row | None:
+    def cause_of(self, row: aggregation.Row) -> aggregation.Row | None:
         """The instruction that a line or an instruction mostly waits for."""
         return (
             blame.main_cause(self._causes(), row) if "line" in row and "depth" not in row else None
@@ -181,14 +183,14 @@ class Study:
     def reasons(self) -> pl.DataFrame:
         """A row per stall reason that occurs, the largest or the most changed first."""
         before = self.before()
-        counts = dict(sums.stalls_of(self.total(), self.lens.not_issued))
-        old = dict(sums.stalls_of(before.total(), self.lens.not_issued)) if before else {}
+        counts = dict(aggregation.stalls_of(self.total(), self.options.not_issued))
+        old = dict(aggregation.stalls_of(before.total(), self.options.not_issued)) if before else {}
         view = pl.DataFrame(
             [(reason, counts.get(reason, 0), old.get(reason, 0)) for reason in counts | old],
             {"reason": pl.String, "after_samples": pl.Int64, "before_samples": pl.Int64},
             orient="row",
         )
-        weight, whole = self.lens.weight, self.total()[self.lens.weight]
+        weight, whole = self.options.weight, self.total()[self.options.weight]
         view = view.with_columns(
             pl.col("after_samples").alias(weight),
             (100 * pl.col("after_samples") / (whole or 1)).alias(f"{weight}_pct"),

@@ -13,13 +13,13 @@ from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.report import Report
 from ncutui.model.selector import matcher
 from ncutui.model.text import visible
-from ncutui.reader.open_reports import Library, reports_in
-from ncutui.ui.startup import Launch
+from ncutui.reader.open_reports import OpenReports, reports_in
+from ncutui.ui.startup import Startup
 
 _Openers = dict[str, Callable[[], Report]]
 
 
-def _check_all(library: Library, arguments: Sequence[Path]) -> tuple[_Openers, list[str]]:
+def _check_all(library: OpenReports, arguments: Sequence[Path]) -> tuple[_Openers, list[str]]:
     """The files that look like reports, and what is wrong with the others."""
     openers: _Openers = {}
     errors = []
@@ -42,23 +42,23 @@ def _has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in streams) and os.getenv("TERM") != "dumb"
 
 
-def _print_summaries(options: Options, launch: Launch) -> None:
+def _print_summaries(options: Options, startup: Startup) -> None:
     from ncutui.cli.headless import Headless
 
     headless, warn = Headless(options), console.Warnings()
-    for message in launch.warnings:
+    for message in startup.warnings:
         warn(message)
     failures: list[ReportError | UsageError] = []
-    for opener in launch.reports.values():
+    for opener in startup.reports.values():
         try:
-            headless.hottest_lines(opener(), launch.selector)
+            headless.hottest_lines(opener(), startup.selector)
         except (ReportError, UsageError) as error:
             failures.append(error)
-    if len(failures) == len(launch.reports):
+    if len(failures) == len(startup.reports):
         raise failures[0]
     for failure in failures:
         warn(str(failure))
-    command = "diff BEFORE AFTER" if launch.baseline else "export REPORT"
+    command = "diff BEFORE AFTER" if startup.baseline else "export REPORT"
     console.say(
         "The explorer needs a terminal that can move the cursor (over SSH, use `ssh -t`). "
         f"For whole tables, run `ncutui {command} --by line`."
@@ -77,21 +77,23 @@ def explore(
     if not arguments and not reports_in(Path()):
         raise UsageError("there is no report in this folder; name one, or see `ncutui --help`")
     openers, warnings = _check_all(library, arguments or [Path()])
-    launch = Launch(
+    startup = Startup(
         reports=openers,
         ask_which=not arguments,
         baseline=partial(library.report, library.check(baseline)) if baseline else None,
         selector=selector,
-        lens=replace(options.lens, rank="blamed") if options.blame else options.lens,
+        options=replace(options.view_options, rank="blamed")
+        if options.blame
+        else options.view_options,
         warnings=warnings,
         theme=theme or options.settings.theme,
         ascii=options.ascii,
         keys=options.settings.keys,
     )
     if not _has_terminal():
-        _print_summaries(options, launch)
+        _print_summaries(options, startup)
         return 0
 
     from ncutui.ui.app import run
 
-    return run(launch)
+    return run(startup)

@@ -65,14 +65,14 @@ class Headless:
     def _view(
         self, results: Sequence[Result], by: str, kernel: str | int | None, top: int | None
     ) -> pl.DataFrame:
-        lens = self._options.lens
+        view_options = self._options.view_options
         return self._api(results).view(
             by,
             kernel,
             top=top,
             blame=self._options.blame,
-            not_issued=lens.not_issued,
-            fold_library=lens.fold_library,
+            not_issued=view_options.not_issued,
+            fold_library=view_options.fold_library,
         )
 
     def export(
@@ -86,14 +86,18 @@ class Headless:
         """Returns the comparison by kernel, whichever table was written."""
         before, after = map(self._results, paths)
         self._summarise(tables.selected_pairs(before, after, kernel))
-        lens, baseline, report = self._options.lens, self._api(before), self._api(after)
+        view_options, baseline, report = (
+            self._options.view_options,
+            self._api(before),
+            self._api(after),
+        )
         table = report.diff(
             baseline,
             by,
             kernel,
             top=top,
-            not_issued=lens.not_issued,
-            fold_library=lens.fold_library,
+            not_issued=view_options.not_issued,
+            fold_library=view_options.fold_library,
         )
         to.write(table, self._options, paths)
         return report.diff(baseline, "kernel", kernel)
@@ -105,10 +109,10 @@ class Headless:
         both = [(before, after) for before, after in pairs if before and after]
         for before, after in sorted(both, key=moved, reverse=True)[:_SUMMARISED_KERNELS]:
             console.say(f"{after.name} (ID {after.id})")
-            study = tables.compared_study(before, after, self._options.lens)
-            assert study.baseline
-            time = explain.time_change(study.baseline, study.profile)
-            for sentence in (*time, *explain.what_changed(study)):
+            analysis = tables.compared_analysis(before, after, self._options.view_options)
+            assert analysis.baseline
+            time = explain.time_change(analysis.baseline, analysis.profile)
+            for sentence in (*time, *explain.what_changed(analysis)):
                 console.say(f"  {sentence}")
         for before, after in both:
             for warning in explain.device_warnings(before, after):

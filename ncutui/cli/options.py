@@ -14,8 +14,8 @@ from ncutui.cli.settings import Settings, load_settings
 from ncutui.model.formats import FORMATS
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.model.view_options import Lens
-from ncutui.reader.open_reports import Library
+from ncutui.model.view_options import ViewOptions
+from ncutui.reader.open_reports import OpenReports
 
 Command = Callable[..., Any]
 
@@ -25,8 +25,8 @@ REPORT = click.Path(path_type=Path, readable=False)
 
 @dataclass(frozen=True)
 class Options:
-    library: Library
-    lens: Lens
+    library: OpenReports
+    view_options: ViewOptions
     blame: bool
     ascii: bool
     settings: Settings
@@ -120,8 +120,8 @@ def shared_options(command: Command) -> Command:
         rules = OriginRules.of(user, library).over(settings.rules)
         search = SourceSearch(source_map, source_dir).over(settings.search)
         ascii_only |= not _locale_is_utf8() if settings.ascii is None else settings.ascii
-        lens = Lens(not_issued=not_issued, fold_library=fold_library)
-        with Library(rules, search) as reports:
-            return command(Options(reports, lens, blame, ascii_only, settings), **own)
+        view_options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
+        with OpenReports(rules, search) as reports:
+            return command(Options(reports, view_options, blame, ascii_only, settings), **own)
 
     return _shared(run)

@@ -10,7 +10,7 @@ CHANGE = "change_size"
 
 
 @dataclass(frozen=True)
-class Lens:
+class ViewOptions:
     user_only: bool = False
     not_issued: bool = False
     fold_library: bool = False

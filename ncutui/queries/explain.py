@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.diff.samples import Scales
 from ncutui.analysis.launches import duration_of
-from ncutui.analysis.profile_analysis import Study, has_lines, own_files
+from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, own_files
 from ncutui.model import metrics, units
 from ncutui.model.report import Optix, Profile, Result
 from ncutui.model.stalls import REASONS
@@ -94,12 +94,12 @@ def time_change(before: Profile, after: Profile) -> Iterator[str]:
         yield f"Time: {units.duration(old)} to {units.duration(new)} ({change})."
 
 
-def what_changed(study: Study) -> Iterator[str]:
+def what_changed(analysis: ProfileAnalysis) -> Iterator[str]:
     """The reasons that moved most, then the lines responsible."""
-    before = study.baseline
-    if before is None or "within_noise" not in study.reasons().columns:
+    before = analysis.baseline
+    if before is None or "within_noise" not in analysis.reasons().columns:
         return
-    interval = Scales.of(before, study.profile).after
+    interval = Scales.of(before, analysis.profile).after
 
     def listed(view: pl.DataFrame, name: str) -> str:
         changes = [
@@ -107,13 +107,13 @@ def what_changed(study: Study) -> Iterator[str]:
         ]
         return ", ".join(changes) + " samples." if changes else "no change beyond sampling noise."
 
-    yield f"Stalls: {listed(study.reasons(), 'reason')}"
-    lines = study.lines().filter(~pl.col("within_noise"))
+    yield f"Stalls: {listed(analysis.reasons(), 'reason')}"
+    lines = analysis.lines().filter(~pl.col("within_noise"))
     labels = [
         place(file, line or old_line) if file else function
         for file, line, old_line, function in lines.select(
             "file", "line", "before_line", "function"
         ).iter_rows()
     ]
-    title = "Lines" if has_lines(before) and has_lines(study.profile) else "Functions"
+    title = "Lines" if has_lines(before) and has_lines(analysis.profile) else "Functions"
     yield f"{title}: {listed(lines.with_columns(pl.Series('label', labels, pl.String)), 'label')}"

@@ -9,14 +9,14 @@ from ncutui.analysis.aggregation import ranked
 from ncutui.analysis.diff.pairing import Pair, pair_up, pair_view
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import kernel_view
-from ncutui.analysis.profile_analysis import Study, own_files
-from ncutui.analysis.sass.blame import Code, read_code
+from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
+from ncutui.analysis.sass.blame import Disassembly, read_routine
 from ncutui.analysis.views import columns
 from ncutui.analysis.views import metric as details
 from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.report import Profile, Report, Result
 from ncutui.model.selector import matcher, select
-from ncutui.model.view_options import CHANGE, Lens
+from ncutui.model.view_options import CHANGE, ViewOptions
 from ncutui.queries import explain
 
 # Told what a table lacks and why.
@@ -28,7 +28,7 @@ class Request:
     by: str
     selector: str | int | None = None
     top: int | None = None
-    lens: Lens = Lens()  # noqa: RUF009 (frozen)
+    options: ViewOptions = ViewOptions()  # noqa: RUF009 (frozen)
     blame: bool = False
 
 
@@ -39,14 +39,18 @@ def all_results(report: Report, warn: Warn) -> list[Result]:
     return results
 
 
-def _all_code(profile: Profile, blame: bool, warn: Warn) -> Code:
+def _all_code(profile: Profile, blame: bool, warn: Warn) -> Disassembly:
     try:
-        parts = [read_code(profile, routine, blame) for routine in profile.routines]
+        parts = [read_routine(profile, routine, blame) for routine in profile.routines]
     except ReportError as error:
         warn(str(diagnosis.unreadable_sass(str(error))))
-        return Code()
+        return Disassembly()
     # With nothing to disassemble nothing moves, and every sample stays where it is.
-    return Code.joined(parts, complete=True) if parts or not blame else Code.without_causes()
+    return (
+        Disassembly.joined(parts, complete=True)
+        if parts or not blame
+        else Disassembly.without_causes()
+    )
 
 
 def _warn_of_sources(profile: Profile, warn: Warn) -> None:
@@ -77,20 +81,20 @@ def _view(result: Result, request: Request, warn: Warn) -> pl.DataFrame:
     for gap in diagnosis.telling_gaps(diagnosis.gaps(profile), needs_lines):
         warn(str(gap))
     needs_code = request.blame or request.by == "instruction"
-    code = _all_code(profile, request.blame, warn) if needs_code else Code()
-    study = Study(profile, request.lens, code)
-    if request.lens.fold_library and not study.has_chains():
+    code = _all_code(profile, request.blame, warn) if needs_code else Disassembly()
+    analysis = ProfileAnalysis(profile, request.options, code)
+    if request.options.fold_library and not analysis.has_chains():
         warn(explain.NOTHING_TO_FOLD)
     if request.by == "line":
         _warn_of_sources(profile, warn)
-        return study.lines()
+        return analysis.lines()
     if request.by == "instruction":
-        return ranked(study.instructions(), request.lens, ["address"])
+        return ranked(analysis.instructions(), request.options, ["address"])
     if request.by == "inline":
-        if not study.has_chains():
+        if not analysis.has_chains():
             warn(explain.NO_CHAINS)
-        return study.inline_tree()
-    return study.origins() if request.by == "origin" else study.functions()
+        return analysis.inline_tree()
+    return analysis.origins() if request.by == "origin" else analysis.functions()
 
 
 def table(results: Sequence[Result], request: Request, warn: Warn) -> pl.DataFrame:
@@ -103,7 +107,7 @@ def table(results: Sequence[Result], request: Request, warn: Warn) -> pl.DataFra
         return view
     views = ((result, _view(result, request, warn)[: request.top]) for result in chosen)
     return columns.stacked(
-        [columns.finished(view, request.by, [result], request.lens) for result, view in views]
+        [columns.finished(view, request.by, [result], request.options) for result, view in views]
     )
 
 
@@ -123,9 +127,11 @@ def selected_pairs(
     return chosen
 
 
-def compared_study(before: Result, after: Result, lens: Lens) -> Study:
+def compared_analysis(before: Result, after: Result, options: ViewOptions) -> ProfileAnalysis:
     baseline = before.report.profile(before)
-    return Study(after.report.profile(after), replace(lens, rank=CHANGE), baseline=baseline)
+    return ProfileAnalysis(
+        after.report.profile(after), replace(options, rank=CHANGE), baseline=baseline
+    )
 
 
 def diff_table(pairs: Sequence[Pair], request: Request, warn: Warn) -> pl.DataFrame:
@@ -144,10 +150,10 @@ def diff_table(pairs: Sequence[Pair], request: Request, warn: Warn) -> pl.DataFr
         if request.by == "metric":
             view = details.compare_metrics(_metrics(before, warn), _metrics(after, warn))
         else:
-            study = compared_study(before, after, request.lens)
-            view = study.lines() if request.by == "line" else study.functions()
-            assert study.baseline
-            for warning in explain.comparison_warnings(study.baseline, study.profile):
+            analysis = compared_analysis(before, after, request.options)
+            view = analysis.lines() if request.by == "line" else analysis.functions()
+            assert analysis.baseline
+            for warning in explain.comparison_warnings(analysis.baseline, analysis.profile):
                 warn(warning)
         tables.append(columns.identified(columns.pick(view, wanted)[: request.top], [after]))
     return columns.stacked(tables)

@@ -14,11 +14,11 @@ from ncutui.model.origins import (
     OriginRules,
     is_library_function,
 )
-from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.symbols import readable, signature
 
 
-def function_names(extents: Sequence[Extent], optix: bool) -> list[str]:
+def function_names(extents: Sequence[FunctionRange], optix: bool) -> list[str]:
     """Readable names. Overloads keep their parameters, so that they stay apart."""
     overloads = defaultdict(set)
     for extent in extents:
@@ -32,7 +32,7 @@ def function_names(extents: Sequence[Extent], optix: bool) -> list[str]:
 
 
 def with_functions(
-    counters: pl.DataFrame, extents: Sequence[Extent], names: Sequence[str]
+    counters: pl.DataFrame, extents: Sequence[FunctionRange], names: Sequence[str]
 ) -> pl.DataFrame:
     """Add `function`, and a row for each instruction that no counter mentions."""
     spans = pl.DataFrame(

@@ -12,7 +12,7 @@ from ncutui.model.report import Report
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
 from ncutui.reader.format.container import Container
-from ncutui.reader.nvidia.worker import ChildPool
+from ncutui.reader.nvidia.worker import WorkerPool
 
 
 def reports_in(folder: Path) -> list[Path]:
@@ -24,7 +24,7 @@ def reports_in(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
 
 
-class Library(AbstractContextManager["Library"]):
+class OpenReports(AbstractContextManager["OpenReports"]):
     """Checks files at once and reads them later. Closing it ends every child process.
 
     Checking needs no polars, so that a bad file is refused, or a first frame drawn, without it.
@@ -32,7 +32,7 @@ class Library(AbstractContextManager["Library"]):
 
     def __init__(self, rules: OriginRules, search: SourceSearch) -> None:
         self._rules, self._search = rules, search
-        self._children = ChildPool()
+        self._children = WorkerPool()
         self._checked: list[tuple[Path, Container]] = []
 
     def check(self, path: Path) -> int:

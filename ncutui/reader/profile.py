@@ -15,7 +15,7 @@ from ncutui.model.stalls import REASONS, reasons_in
 from ncutui.model.text import decode
 from ncutui.reader.attribution import function_names, with_functions, with_origins
 from ncutui.reader.binary.function_ranges import (
-    Extent,
+    FunctionRange,
     cubin_extents,
     narrowest_wins,
     opaque_extents,
@@ -25,7 +25,7 @@ from ncutui.reader.binary.module import Module
 from ncutui.reader.counters import read_counters, with_sample_totals
 from ncutui.reader.format.record import Record
 from ncutui.reader.format.rules import read_markers
-from ncutui.reader.nvidia.client import Nvidia
+from ncutui.reader.nvidia.client import NcuReportClient
 
 FindSource = Callable[[dict[str, bytes], dict[str, int], str], SourceText]
 
@@ -34,7 +34,7 @@ def read_profile(
     result: Result,
     record: Record,
     modules: Sequence[Module],
-    nvidia: Nvidia,
+    nvidia: NcuReportClient,
     rules: OriginRules,
     find_source: FindSource,
 ) -> Profile:
@@ -93,8 +93,8 @@ def _extents(
     record: Record,
     modules: Sequence[Module],
     counters: pl.DataFrame,
-    nvidia: Nvidia,
-) -> list[Extent]:
+    nvidia: NcuReportClient,
+) -> list[FunctionRange]:
     if result.optix is Optix.BUILD:
         return []
     starts = record.function_starts

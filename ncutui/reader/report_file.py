@@ -26,8 +26,8 @@ from ncutui.reader.binary.symbols import is_optix_program
 from ncutui.reader.format.container import Container, Entry, Span
 from ncutui.reader.format.record import MetricNames, Record
 from ncutui.reader.format.rules import read_rules
-from ncutui.reader.nvidia.client import Nvidia, excerpt
-from ncutui.reader.nvidia.worker import ChildPool
+from ncutui.reader.nvidia.client import NcuReportClient, excerpt
+from ncutui.reader.nvidia.worker import WorkerPool
 from ncutui.reader.profile import read_profile
 from ncutui.reader.result_summary import read_session, read_stack, summarise
 from ncutui.reader.source_files import SourceFinder
@@ -43,7 +43,7 @@ class ReportFile:
         container: Container,
         rules: OriginRules,
         search: SourceSearch,
-        children: ChildPool,
+        children: WorkerPool,
         name: str = "",
     ) -> None:
         self.path = path
@@ -164,12 +164,12 @@ class ReportFile:
                     starts -= other.loaded.keys()
         return modules
 
-    def _nvidia(self, result: Result) -> Nvidia:
+    def _nvidia(self, result: Result) -> NcuReportClient:
         def report() -> bytes:
             record = self._record(result.id)
             return excerpt(record, self._modules(record))
 
-        return Nvidia(self._children, result, report)
+        return NcuReportClient(self._children, result, report)
 
     def _read_profile(self, result: Result) -> Profile:
         record = self._record(result.id)

@@ -14,9 +14,9 @@ from textual.dom import DOMNode
 from textual.filter import LineFilter
 
 from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError
-from ncutui.ui.jobs import Lane, Ticket
+from ncutui.ui.jobs import Job, LatestJobWorker
 from ncutui.ui.keys import Keymap
-from ncutui.ui.startup import Launch
+from ncutui.ui.startup import Startup
 from ncutui.ui.theme import choose_palette
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
@@ -38,56 +38,56 @@ class Ncutui(App[NcutuiError]):
         Binding("q", "leave_splash"),
     ]
 
-    def __init__(self, launch: Launch) -> None:
-        self.palette = choose_palette(launch.theme)
-        self.keymap = Keymap(launch.keys)
-        self._launch = launch
-        self._ascii = [AsciiOnly()] if launch.ascii else []
-        self._lanes: list[Lane] = []
+    def __init__(self, startup: Startup) -> None:
+        self.palette = choose_palette(startup.theme)
+        self.keymap = Keymap(startup.keys)
+        self._startup = startup
+        self._ascii = [AsciiOnly()] if startup.ascii else []
+        self._job_workers: list[LatestJobWorker] = []
         super().__init__(ansi_color=self.palette.name == "terminal")
         self.animation_level = "none"
         self.register_theme(self.palette.textual_theme())
         self.theme = self.palette.name
 
-    def new_lane(self, owner: DOMNode) -> Lane:
-        self._lanes.append(Lane(owner))
-        return self._lanes[-1]
+    def new_worker(self, owner: DOMNode) -> LatestJobWorker:
+        self._job_workers.append(LatestJobWorker(owner))
+        return self._job_workers[-1]
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
 
     def compose(self) -> ComposeResult:
-        opening = "this folder" if self._launch.ask_which else ", ".join(self._launch.reports)
+        opening = "this folder" if self._startup.ask_which else ", ".join(self._startup.reports)
         yield Note(
             [[("ncutui", "accent"), (f"  opening {opening}", "")], progress_bar(0, 30)], id="splash"
         )
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.new_lane(self).start, self._import_explorer)
+        self.call_after_refresh(self.new_worker(self).start, self._import_explorer)
 
     def on_unmount(self) -> None:
-        for lane in self._lanes:
-            lane.cancel()
+        for worker in self._job_workers:
+            worker.cancel()
 
-    def _import_explorer(self, ticket: Ticket) -> None:
+    def _import_explorer(self, job: Job) -> None:
         from ncutui.ui.explorer.screen import Explorer
         from ncutui.ui.widgets.dialogs import Picker
 
-        launch = self._launch
-        everything = f"All {len(launch.reports)} reports in one list"
+        startup = self._startup
+        everything = f"All {len(startup.reports)} reports in one list"
 
         def open_chosen(name: str | None) -> None:
             if name is None:
                 self.exit()
                 return
-            chosen = launch.reports if name == everything else {name: launch.reports[name]}
-            self.push_screen(Explorer(replace(launch, reports=chosen)))
+            chosen = startup.reports if name == everything else {name: startup.reports[name]}
+            self.push_screen(Explorer(replace(startup, reports=chosen)))
 
-        if launch.ask_which:
-            names = [*launch.reports, *([everything] if len(launch.reports) > 1 else [])]
-            ticket.deliver(lambda: self.push_screen(Picker("Open a report", names), open_chosen))
+        if startup.ask_which:
+            names = [*startup.reports, *([everything] if len(startup.reports) > 1 else [])]
+            job.deliver(lambda: self.push_screen(Picker("Open a report", names), open_chosen))
         else:
-            ticket.deliver(lambda: open_chosen(everything))
+            job.deliver(lambda: open_chosen(everything))
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key) and not event.is_forwarded
@@ -103,10 +103,10 @@ class Ncutui(App[NcutuiError]):
         self.exit(return_code=EXIT_BY_SIGNAL + signal_number)
 
 
-def run(launch: Launch) -> int:
+def run(startup: Startup) -> int:
     """Returns the exit code."""
     harden_terminal()
-    app = Ncutui(launch)
+    app = Ncutui(startup)
 
     async def until_exit() -> NcutuiError | None:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -4,7 +4,7 @@ from typing import Protocol, cast
 
 from textual.dom import DOMNode
 
-from ncutui.ui.jobs import Lane
+from ncutui.ui.jobs import LatestJobWorker
 from ncutui.ui.keys import Keymap
 from ncutui.ui.theme import Palette
 
@@ -13,7 +13,7 @@ class Environment(Protocol):
     palette: Palette
     keymap: Keymap
 
-    def new_lane(self, owner: DOMNode) -> Lane:
+    def new_worker(self, owner: DOMNode) -> LatestJobWorker:
         """Lanes made this way are cancelled when the application ends."""
 
 

@@ -11,7 +11,7 @@ class StaleError(Exception):
     """Ends a job that a later one has replaced."""
 
 
-class Ticket:
+class Job:
     """A job's link to the screen."""
 
     def __init__(self, owner: MessagePump) -> None:
@@ -34,31 +34,31 @@ class Ticket:
         self._owner.call_later(if_wanted)
 
 
-class Lane:
+class LatestJobWorker:
     """One thread. A new job makes the ones before it stale, whether they wait or run."""
 
     def __init__(self, owner: MessagePump) -> None:
         self._owner = owner
         self._executor = ThreadPoolExecutor(max_workers=1)
-        self._ticket = Ticket(owner)
+        self._job = Job(owner)
 
-    def start(self, job: Callable[[Ticket], None]) -> None:
+    def start(self, work: Callable[[Job], None]) -> None:
         self.cancel()
-        self._ticket = Ticket(self._owner)
-        self._executor.submit(self._run, job, self._ticket)
+        self._job = Job(self._owner)
+        self._executor.submit(self._run, work, self._job)
 
     def cancel(self) -> None:
-        self._ticket.stale.set()
+        self._job.stale.set()
 
-    def _run(self, job: Callable[[Ticket], None], ticket: Ticket) -> None:
+    def _run(self, work: Callable[[Job], None], job: Job) -> None:
         try:
-            ticket.pause()
-            job(ticket)
+            job.pause()
+            work(job)
         except StaleError:
             pass
         except BaseException as error:
             # A bug must end the program with its traceback, not vanish in a future.
-            if not ticket.stale.is_set():
+            if not job.stale.is_set():
                 self._owner.call_later(_raise, error)
 
 

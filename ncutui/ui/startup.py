@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ncutui.model.report import Report
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 
 @dataclass(frozen=True)
-class Launch:
+class Startup:
     # Opening imports polars, so it is left until the first frame is on screen.
     reports: Mapping[str, Callable[[], Report]]
     ask_which: bool = False
     baseline: Callable[[], Report] | None = None
     selector: str | None = None
-    lens: Lens = field(default_factory=Lens)
+    options: ViewOptions = field(default_factory=ViewOptions)
     warnings: Sequence[str] = ()
     theme: str = "auto"
     ascii: bool = False

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from ncutui.analysis.sass import operands as sass
 from ncutui.analysis.sass.blame import split
 from ncutui.analysis.sass.in_flight import InFlight
-from ncutui.model.view_options import Lens
-from tests.support.reports import line, study_of
+from ncutui.model.view_options import ViewOptions
+from tests.support.reports import analysis_of, line
 
 LONG, SHORT = "long_scoreboard", "short_scoreboard"
 
@@ -122,22 +122,24 @@ def test_a_split_is_exact_and_proportional(count, weights):
     ],
 )
 def test_the_planted_loads_are_found(name, index, file, waits, loads, samples, reports):
-    study = reports.study(name, index, blame=True)
-    assert study.cause_of(line(study, file, waits))["line"] == loads
-    moved = study._causes().filter(pl.col("file").str.ends_with(file), line=waits, cause_line=loads)
+    analysis = reports.analysis(name, index, blame=True)
+    assert analysis.cause_of(line(analysis, file, waits))["line"] == loads
+    moved = analysis._causes().filter(
+        pl.col("file").str.ends_with(file), line=waits, cause_line=loads
+    )
     assert moved["moved"].sum() >= 0.9 * samples
-    assert study.located_lines().sort("blamed")["line"][-1] == loads
+    assert analysis.located_lines().sort("blamed")["line"][-1] == loads
 
 
 @pytest.mark.parametrize("name", ["stalls", "optix_pathtracer", "lookup_release", "odd_text"])
 def test_blame_adds_up_and_is_mostly_resolved(name, reports):
     for result in reports.results(name):
         for suffix in ("", "_not_issued"):
-            study = study_of(result, Lens(not_issued=bool(suffix)), blame=True)
-            if not study.profile.routines:
+            analysis = analysis_of(result, ViewOptions(not_issued=bool(suffix)), blame=True)
+            if not analysis.profile.routines:
                 continue
-            waits = sum(study.total()[f"stall_{reason}{suffix}"] for reason in (LONG, SHORT))
-            for view in (study.instructions(), study.lines(), study.functions()):
+            waits = sum(analysis.total()[f"stall_{reason}{suffix}"] for reason in (LONG, SHORT))
+            for view in (analysis.instructions(), analysis.lines(), analysis.functions()):
                 assert view["blamed"].sum() == waits
-            visible = study.hot_instructions()
+            visible = analysis.hot_instructions()
             assert visible["unresolved"].sum() <= 0.1 * visible["blamed"].sum()

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from ncutui.analysis.diff.line_alignment import align
 from ncutui.analysis.diff.pairing import pair_up
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
-from ncutui.queries.tables import compared_study
+from ncutui.queries.tables import compared_analysis
 from tests.support.builder import Builder
 
 _LINES = st.lists(
@@ -45,16 +45,16 @@ def _launch(tmp_path, reports, name, samples, interval, device="H200"):
 def test_cost_is_scaled_by_the_interval(tmp_path, reports):
     before = _launch(tmp_path, reports, "a", 4000, 512)
     after = _launch(tmp_path, reports, "b", 1000, 2048, device="A100")
-    study = compared_study(before, after, Lens())
+    analysis = compared_analysis(before, after, ViewOptions())
     columns = ("before_samples", "after_samples", "change_pct", "within_noise")
-    assert study.functions().select(columns).rows() == [(4000, 1000, 0, True)]
-    assert "GPUs differ" in next(explain.comparison_warnings(study.baseline, study.profile))
+    assert analysis.functions().select(columns).rows() == [(4000, 1000, 0, True)]
+    assert "GPUs differ" in next(explain.comparison_warnings(analysis.baseline, analysis.profile))
 
 
 @pytest.mark.parametrize(("samples", "noise"), [(1100, True), (1200, False)])
 def test_the_noise_threshold(samples, noise, tmp_path, reports):
     sides = (_launch(tmp_path, reports, str(n), n, 2048) for n in (1000, samples))
-    assert compared_study(*sides, Lens()).functions()["within_noise"].item() is noise
+    assert compared_analysis(*sides, ViewOptions()).functions()["within_noise"].item() is noise
 
 
 def test_launches_pair_in_order_and_names_without_their_arguments(tmp_path, reports):
@@ -68,8 +68,8 @@ def test_launches_pair_in_order_and_names_without_their_arguments(tmp_path, repo
 @pytest.mark.parametrize("index", range(6))
 def test_both_sides_of_a_comparison_add_up(index, reports):
     before, after = (reports.results(name)[index] for name in ("stalls", "stalls_tuned"))
-    study = compared_study(before, after, Lens())
-    for view in (study.lines(), study.functions(), study.reasons()):
+    analysis = compared_analysis(before, after, ViewOptions())
+    for view in (analysis.lines(), analysis.functions(), analysis.reasons()):
         assert (view["before_samples"].sum(), view["after_samples"].sum()) == (
             before.samples,
             after.samples,

@@ -2,18 +2,18 @@ import polars as pl
 import pytest
 
 from ncutui.analysis.source_functions import enclosing_functions
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from tests.support.reports import by, line
 
 
 def test_call_sites_include_what_is_inlined_into_them(reports):
-    study = reports.study("stalls", 5)
-    assert [line(study, "stalls.cu", n)["inclusive"] for n in (67, 68)] == [9_389, 24_066]
-    assert line(study, "stalls.cu", 67)["samples"] == 0
+    analysis = reports.analysis("stalls", 5)
+    assert [line(analysis, "stalls.cu", n)["inclusive"] for n in (67, 68)] == [9_389, 24_066]
+    assert line(analysis, "stalls.cu", 67)["samples"] == 0
 
 
 def test_the_tree_is_depth_first_and_its_parents_add_up(reports):
-    tree = reports.study("stalls", 5).inline_tree()
+    tree = reports.analysis("stalls", 5).inline_tree()
     assert tree.select("function", "depth", "call_line").rows()[:4] == [
         ("shading::call_tree<float, 4>", 0, None),
         ("blend<4>", 1, 68),
@@ -27,15 +27,17 @@ def test_the_tree_is_depth_first_and_its_parents_add_up(reports):
 
 
 def test_folding_charges_the_innermost_user_line(reports):
-    study = reports.study("stalls", 5, Lens(fold_library=True), library=["*/helpers.cuh"])
-    assert study.lines()["file"].drop_nulls().str.ends_with("stalls.cu").all()
-    assert line(study, "stalls.cu", 67)["samples"] == 9_389
-    unfolded = reports.study("stalls", 5, library=["*/helpers.cuh"])
-    assert by(study.origins(), "origin") == by(unfolded.origins(), "origin")
+    analysis = reports.analysis(
+        "stalls", 5, ViewOptions(fold_library=True), library=["*/helpers.cuh"]
+    )
+    assert analysis.lines()["file"].drop_nulls().str.ends_with("stalls.cu").all()
+    assert line(analysis, "stalls.cu", 67)["samples"] == 9_389
+    unfolded = reports.analysis("stalls", 5, library=["*/helpers.cuh"])
+    assert by(analysis.origins(), "origin") == by(unfolded.origins(), "origin")
 
 
 def test_without_chains_lines_are_grouped_by_their_source_function(reports):
-    tree = reports.study("optix_pathtracer", 3).inline_tree()
+    tree = reports.analysis("optix_pathtracer", 3).inline_tree()
     albedo = tree.filter(pl.col("function") == "sample_albedo")
     assert albedo.select("device_function", "depth", "samples").rows() == [
         ("__closesthit__diffuse", 1, 27_416 + 2_566)

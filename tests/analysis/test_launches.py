@@ -5,16 +5,16 @@ from hypothesis import strategies as st
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import most_relevant, outliers
 from ncutui.analysis.merge import merged
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.short_names import short_names
 from ncutui.model import metrics
 from ncutui.queries import explain
 from tests.support.builder import Builder
-from tests.support.reports import by, line, study_of
+from tests.support.reports import analysis_of, by, line
 
 
 def merge(results):
-    return Study(merged(results, (result.report.profile(result) for result in results)))
+    return ProfileAnalysis(merged(results, (result.report.profile(result) for result in results)))
 
 
 def test_the_first_relax_is_the_only_outlier(reports):
@@ -24,7 +24,7 @@ def test_the_first_relax_is_the_only_outlier(reports):
 
 def test_a_group_adds_its_launches_by_line(reports):
     relax = reports.results("launches")[::2]
-    each = [line(study_of(result), "launches.cu", 13)["samples"] for result in relax]
+    each = [line(analysis_of(result), "launches.cu", 13)["samples"] for result in relax]
     assert line(merge(relax), "launches.cu", 13)["samples"] == sum(each)
     assert by(merge(relax).functions(), "function") == {"relax": sum(r.samples for r in relax)}
 
@@ -61,7 +61,7 @@ def test_short_names_stay_distinct(names):
 
 def test_busy_schedulers_and_dropped_samples_are_mentioned(tmp_path, reports):
     values = {metrics.ISSUE_RATE: 0.85, metrics.DROPPED_BYTES: 4096}
-    profile = reports.study(
+    profile = reports.analysis(
         Builder().kernel("k", values, {"wait": {16: 5}}).save(tmp_path / "r")
     ).profile
     assert "issue on 85% of cycles" in next(explain.notes(profile))
@@ -70,4 +70,4 @@ def test_busy_schedulers_and_dropped_samples_are_mentioned(tmp_path, reports):
 
 def test_an_unknown_reason_gets_the_reports_description(reports, monkeypatch):
     monkeypatch.delitem(explain.REASONS, "wait")
-    assert "fixed latency" in explain.meaning("wait", reports.study("stalls").profile)
+    assert "fixed latency" in explain.meaning("wait", reports.analysis("stalls").profile)

@@ -13,7 +13,7 @@ from tests.benchmarks import damage, screen
 from tests.benchmarks.grow import grow
 from tests.benchmarks.measure import costs_of
 from tests.support.commands import INSTALLED
-from tests.support.reports import Reports, sample, study_of, unpacked
+from tests.support.reports import Reports, analysis_of, sample, unpacked
 
 PARTS = ("export", "screen", "grow", "visit", "blame")
 _NCU_PAGES = {"line": ["source", "--print-source", "cuda,sass"], "kernel": ["raw"]}
@@ -48,14 +48,14 @@ def blame(results):
     blamed = unresolved = 0
     largest = (0, 0.0)
     for result in results:
-        study = study_of(result, blame=True)
-        blamed += study.hot_instructions()["blamed"].sum()
-        unresolved += study.hot_instructions()["unresolved"].sum()
-        for routine in sorted(study.profile.routines, key=lambda r: r.end - r.start)[-1:]:
+        analysis = analysis_of(result, blame=True)
+        blamed += analysis.hot_instructions()["blamed"].sum()
+        unresolved += analysis.hot_instructions()["unresolved"].sum()
+        for routine in sorted(analysis.profile.routines, key=lambda r: r.end - r.start)[-1:]:
             text = result.report.disassemble(routine).with_columns(function=pl.lit(""))
             parse.cache_clear()
             start = time.perf_counter()
-            find_moves(text, instructions_of(study.profile, routine))
+            find_moves(text, instructions_of(analysis.profile, routine))
             largest = max(largest, (text.height, time.perf_counter() - start))
     print(f"  blame: {blamed - unresolved:,} of {blamed:,} scoreboard samples resolved")
     print(f"  blame of the largest function, {largest[0]:,} instructions: {largest[1]:.3f} s")

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from ncutui.reader.nvidia.worker import Child
+from ncutui.reader.nvidia.worker import Worker
 from tests.support.builder import Builder
 from tests.support.commands import INSTALLED, csv_rows
 from tests.support.reports import sample
@@ -57,7 +57,7 @@ def test_kernels_in_id_order_with_exact_integers(ncutui):
 
 
 def test_the_default_export_starts_no_child(ncutui, monkeypatch):
-    monkeypatch.delattr(Child, "__init__")
+    monkeypatch.delattr(Worker, "__init__")
     assert {row["blamed"] for row in ncutui("export", STALLS).rows} == {""}
 
 

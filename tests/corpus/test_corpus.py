@@ -5,7 +5,7 @@ import pytest
 from ncutui.model.formats import VIEWS
 from tests.support import checks
 from tests.support.explorer import explore, visit_every_view
-from tests.support.reports import CORPUS, by, line, spread, study_of
+from tests.support.reports import CORPUS, analysis_of, by, line, spread
 
 pytestmark = pytest.mark.corpus
 each_report = pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
@@ -49,18 +49,18 @@ def test_chains_equal_nvdisasms(name, reports):
 
 
 def test_triton(reports):
-    study = reports.study(named("triton_softmax"), blame=True)
-    assert by(study.origins(), "origin") == {"user": 5149, "library": 9945}
-    assert by(study.functions(), "function", "inlined_library") == {"softmax": 9945}
-    assert study.lines()["file"][0].endswith("standard.py")
-    assert "tl.load" in study.lines().sort("blamed", descending=True)["source"][0]
+    analysis = reports.analysis(named("triton_softmax"), blame=True)
+    assert by(analysis.origins(), "origin") == {"user": 5149, "library": 9945}
+    assert by(analysis.functions(), "function", "inlined_library") == {"softmax": 9945}
+    assert analysis.lines()["file"][0].endswith("standard.py")
+    assert "tl.load" in analysis.lines().sort("blamed", descending=True)["source"][0]
 
 
 def test_wide(reports):
-    study = reports.study(named("wide"))
-    assert study.total()["samples"] == 836_264
-    assert study.lines().select("line", "samples").row(0) == (5937, 745)
-    assert line(study, "wide.cu", 5937)["source"]
+    analysis = reports.analysis(named("wide"))
+    assert analysis.total()["samples"] == 836_264
+    assert analysis.lines().select("line", "samples").row(0) == (5937, 745)
+    assert line(analysis, "wide.cu", 5937)["source"]
 
 
 def test_train_step_is_all_library_and_has_ranges_and_stacks(reports):
@@ -71,7 +71,7 @@ def test_train_step_is_all_library_and_has_ranges_and_stacks(reports):
     stack = results[30].report.stack(results[30])
     assert any(frame.file.endswith("train_step.py") for frame in stack)
     for result in spread(results):
-        assert set(study_of(result).origins()["origin"]) <= {"library", "unattributed"}
+        assert set(analysis_of(result).origins()["origin"]) <= {"library", "unattributed"}
 
 
 @pytest.mark.parametrize(
@@ -79,11 +79,11 @@ def test_train_step_is_all_library_and_has_ranges_and_stacks(reports):
     [("volta_fortran", 2, 312_936), ("ampere_julia", 0, 48_443), ("volta_2020", 1, 2_373_285)],
 )
 def test_known_totals(name, index, samples, reports):
-    assert reports.study(named(name), index).total()["samples"] == samples
+    assert reports.analysis(named(name), index).total()["samples"] == samples
 
 
 def test_older_counter_names(reports):
-    lines = reports.study(named("volta_2020"), 1).lines()
+    lines = reports.analysis(named("volta_2020"), 1).lines()
     assert (lines["global_sectors"].sum(), lines["global_sectors_ideal"].sum()) == (
         2_448_143_563,
         2_052_559_539,

@@ -5,7 +5,7 @@ import struct
 import psutil
 import pytest
 
-from ncutui.analysis.sass.blame import read_code
+from ncutui.analysis.sass.blame import read_routine
 from ncutui.model.errors import ReportError
 from ncutui.reader.format import storage
 from ncutui.reader.format.storage import zstd
@@ -112,7 +112,7 @@ def _ncu_report_children():
 def test_a_child_that_crashes_or_hangs_is_replaced(number, cause, reports, monkeypatch):
     result = reports.results("odd_text")[0]
     profile = result.report.profile(result)
-    ask = child.Child.ask
+    ask = child.Worker.ask
 
     def sabotaged(self, *request):
         self._seconds = 1
@@ -120,10 +120,10 @@ def test_a_child_that_crashes_or_hangs_is_replaced(number, cause, reports, monke
         return ask(self, *request)
 
     with monkeypatch.context() as patch:
-        patch.setattr(child.Child, "ask", sabotaged)
+        patch.setattr(child.Worker, "ask", sabotaged)
         with pytest.raises(ReportError, match=cause):
-            read_code(profile, profile.routines[0], blame=False)
-    assert read_code(profile, profile.routines[0], blame=False).text["sass"].count() == 32
+            read_routine(profile, profile.routines[0], blame=False)
+    assert read_routine(profile, profile.routines[0], blame=False).text["sass"].count() == 32
 
 
 def test_children_are_few_and_end_with_the_reports(reports):

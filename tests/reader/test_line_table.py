@@ -11,7 +11,7 @@ from ncutui.model.errors import ReportError
 from ncutui.model.origins import OriginRules
 from ncutui.reader.binary.cubin import Cubin
 from ncutui.reader.binary.dwarf_lines import parse_line_table
-from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.line_map import LineMap
 from ncutui.reader.binary.module import Module
 from tests.support.builder import varint
@@ -87,7 +87,7 @@ def test_calls_of_one_helper_on_consecutive_lines_stay_apart():
     module = Module([])
     module.cubin = Cubin(sequences={1: [(0, parse_line_table(table(calls)).sequences[0])]})
     lines = LineMap(OriginRules())
-    lines.add_cubins([Extent("k", 0, 48, module, 1)])
+    lines.add_cubins([FunctionRange("k", 0, 48, module, 1)])
     frame = pl.DataFrame({"address": pl.Series([0, 16, 32], dtype=pl.UInt64), "function": "k"})
     located = lines.locate(frame)
     assert [chain[0]["line"] for chain in located["calls"]] == [8, 9, 8]
@@ -99,8 +99,8 @@ def test_a_malformed_table_costs_only_the_lines(tmp_path, reports):
     header = b"\x02\x00\xac\x00\x00\x00\x01\x01\xfb\x0e"
     assert data.count(header) == 1
     (path := tmp_path / "r").write_bytes(data.replace(header, header[:-1] + b"\0"))
-    study = reports.study(path, 5, blame=True)
-    assert study.located_lines().is_empty()
-    assert by(study.functions(), "function")["collatz"] == 23_590
-    assert study.total()["blamed"] > 0
-    assert any("line table is malformed" in gap.advice for gap in diagnosis.gaps(study.profile))
+    analysis = reports.analysis(path, 5, blame=True)
+    assert analysis.located_lines().is_empty()
+    assert by(analysis.functions(), "function")["collatz"] == 23_590
+    assert analysis.total()["blamed"] > 0
+    assert any("line table is malformed" in gap.advice for gap in diagnosis.gaps(analysis.profile))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ncutui.model.source import SourceSearch
-from ncutui.reader import source_files as sources
+from ncutui.reader import source_files
 from ncutui.reader.source_files import SourceFinder
 from tests.support.reports import SAMPLES, sample
 
@@ -69,7 +69,7 @@ def test_only_regular_files_of_bounded_size_are_read(monkeypatch):
     assert find("k.cu", folders=["."]).lines is None
     assert find("/dev/zero").lines is None
     assert find("x" * 5000).lines is None
-    monkeypatch.setattr(sources, "MAX_SOURCE_BYTES", 3)
+    monkeypatch.setattr(source_files, "MAX_SOURCE_BYTES", 3)
     write("big.cu")
     assert "over the limit" in find("big.cu").warning
 
@@ -78,7 +78,7 @@ def test_the_walk_is_bounded_and_ignores_links(monkeypatch):
     write("tree/a/b/c/d/k.cu")
     Path("tree/loop").symlink_to(".")
     assert find("k.cu", folders=["tree"]).lines
-    monkeypatch.setattr(sources, "MAX_FOLDER_ENTRIES", 3)
+    monkeypatch.setattr(source_files, "MAX_FOLDER_ENTRIES", 3)
     text = find("k.cu", folders=["tree"])
     assert text.lines is None
     assert "Only the first 3 entries" in text.warning
@@ -87,7 +87,7 @@ def test_the_walk_is_bounded_and_ignores_links(monkeypatch):
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
 def test_line_ends_and_a_byte_order_mark(ending):
     raw = b"\xef\xbb\xbf" + ending.join([b"one", b"\x0c", b"three"])
-    assert sources.split_lines(raw) == ("one", "␌", "three")
+    assert source_files.split_lines(raw) == ("one", "␌", "three")
 
 
 @pytest.mark.parametrize(("folder", "mismatch"), [("stalls", False), ("stalls_tuned", True)])

@@ -7,9 +7,9 @@ import polars as pl
 
 from ncutui.model.metrics import STALL_PREFIX
 from ncutui.model.stalls import stall_columns
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from tests.support.reference import ncu_report_facts, nvdisasm_chains
-from tests.support.reports import spread, study_of, unpacked
+from tests.support.reports import analysis_of, spread, unpacked
 
 
 def agrees_with_ncu_report(path, results):
@@ -41,13 +41,13 @@ def agrees_with_ncu_report(path, results):
 
 def views_add_up(results):
     for result in spread(results, 40):
-        for lens in (Lens(), Lens(fold_library=True, not_issued=True)):
-            study = study_of(result, lens)
-            frame = study.profile.frame
+        for options in (ViewOptions(), ViewOptions(fold_library=True, not_issued=True)):
+            analysis = analysis_of(result, options)
+            frame = analysis.profile.frame
             assert frame["samples"].sum() == (result.samples or 0)
-            views = (study.origins, study.functions, study.lines, study.instructions)
+            views = (analysis.origins, analysis.functions, analysis.lines, analysis.instructions)
             names = ["samples", "not_issued", *stall_columns(frame.columns)]
-            for view in (*views, study.inline_tree):
+            for view in (*views, analysis.inline_tree):
                 assert view().select(names).sum().equals(frame.select(names).sum())
                 assert result.samples is not None or view()["samples"].count() == 0
 

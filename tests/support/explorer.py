@@ -12,9 +12,9 @@ from textual.keys import _character_to_key
 
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.reader.open_reports import Library
+from ncutui.reader.open_reports import OpenReports
 from ncutui.ui.app import Ncutui
-from ncutui.ui.startup import Launch
+from ncutui.ui.startup import Startup
 from tests.support.commands import csv_rows
 from tests.support.reports import sample
 
@@ -70,10 +70,10 @@ class Driver:
 
 @asynccontextmanager
 async def explore(*names, size=(160, 45), baseline=None, folders=(), wait=True, **options):
-    with Library(OriginRules(), SourceSearch(folders=tuple(folders))) as library:
+    with OpenReports(OriginRules(), SourceSearch(folders=tuple(folders))) as library:
         openers = {sample(name).name: partial(library.open, sample(name)) for name in names}
         before = baseline and partial(library.open, sample(baseline))
-        app = Ncutui(Launch(openers, baseline=before, **options))
+        app = Ncutui(Startup(openers, baseline=before, **options))
         async with app.run_test(size=size) as pilot:
             driver = Driver(app, pilot)
             if wait:

@@ -5,14 +5,14 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from ncutui.analysis.profile_analysis import Study
-from ncutui.analysis.sass.blame import Code, read_code
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.blame import Disassembly, read_routine
 from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from ncutui.reader.format.storage import open_storage
-from ncutui.reader.open_reports import Library
+from ncutui.reader.open_reports import OpenReports
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "sample_reports"
@@ -46,24 +46,26 @@ def spread(results, most=8):
 class Reports(ExitStack):
     def results(self, name, user=(), library=(), folders=(), maps=()):
         search = SourceSearch(tuple(maps), tuple(folders))
-        opened = self.enter_context(Library(OriginRules.of(user, library), search))
+        opened = self.enter_context(OpenReports(OriginRules.of(user, library), search))
         return list(opened.open(sample(name)).scan())
 
-    def study(self, name, index=0, lens=None, blame=False, **options):
-        return study_of(self.results(name, **options)[index], lens, blame)
+    def analysis(self, name, index=0, options=None, blame=False, **opening):
+        return analysis_of(self.results(name, **opening)[index], options, blame)
 
 
-def study_of(result, lens=None, blame=False):
+def analysis_of(result, options=None, blame=False):
     profile = result.report.profile(result)
-    parts = [read_code(profile, routine, True) for routine in profile.routines if blame]
-    return Study(profile, lens or Lens(), Code.joined(parts, complete=blame))
+    parts = [read_routine(profile, routine, True) for routine in profile.routines if blame]
+    return ProfileAnalysis(
+        profile, options or ViewOptions(), Disassembly.joined(parts, complete=blame)
+    )
 
 
 def by(view, key, value="samples"):
     return dict(zip(view[key], view[value], strict=True))
 
 
-def line(study, file, number):
-    rows = study.lines().filter(line=number).to_dicts()
+def line(analysis, file, number):
+    rows = analysis.lines().filter(line=number).to_dicts()
     (row,) = [row for row in rows if row["file"].endswith(file)]
     return row

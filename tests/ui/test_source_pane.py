@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ncutui.reader.nvidia.worker import Child
+from ncutui.reader.nvidia.worker import Worker
 from ncutui.reader.report_file import ReportFile
 from tests.support.builder import Builder, older_optix
 from tests.support.explorer import explore
@@ -191,9 +191,9 @@ async def test_markup_in_names_stays_text_everywhere(tmp_path):
 
 
 async def test_when_the_child_crashes_the_rest_works(monkeypatch):
-    ask = Child.ask
+    ask = Worker.ask
     monkeypatch.setattr(
-        Child, "ask", lambda c, *r: c._process.send_signal(signal.SIGSEGV) or ask(c, *r)
+        Worker, "ask", lambda c, *r: c._process.send_signal(signal.SIGSEGV) or ask(c, *r)
     )
     async with explore("stalls", selector="gather") as ui:
         assert "21,534" in ui.cursor

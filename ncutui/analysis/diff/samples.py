@@ -15,7 +15,7 @@ from ncutui.model.origins import is_library_file
 from ncutui.model.report import Profile
 from ncutui.model.source import SourceText
 from ncutui.model.text import path_parts
-from ncutui.model.view_options import CHANGE, Lens
+from ncutui.model.view_options import CHANGE, ViewOptions
 
 # Counts are taken as Poisson. Three standard deviations keep chance out of a long table.
 NOISE_SIGMAS = 3
@@ -60,17 +60,17 @@ def with_change(view: pl.DataFrame, scales: Scales, measured: bool = True) -> pl
     )
 
 
-def _measured(lens: Lens, *views: pl.DataFrame) -> bool:
-    return all(view.is_empty() or view[lens.weight].count() for view in views)
+def _measured(options: ViewOptions, *views: pl.DataFrame) -> bool:
+    return all(view.is_empty() or view[options.weight].count() for view in views)
 
 
 def compare_functions(
-    before: pl.DataFrame, after: pl.DataFrame, lens: Lens, sides: tuple[Profile, Profile]
+    before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
 ) -> pl.DataFrame:
     partners = match_names(before["function"], after["function"])
     old = before.select(
         pl.col("function").replace(partners),
-        before_samples=lens.weight,
+        before_samples=options.weight,
         before_origin="origin",
         in_before=True,
     )
@@ -87,9 +87,9 @@ def compare_functions(
         .then(pl.lit("added"))
     )
     view = view.with_columns(
-        origin=pl.coalesce("origin", "before_origin"), after_samples=lens.weight, status=status
+        origin=pl.coalesce("origin", "before_origin"), after_samples=options.weight, status=status
     ).drop("before_origin", "in_before", "in_after")
-    return with_change(view, Scales.of(*sides), _measured(lens, before, after))
+    return with_change(view, Scales.of(*sides), _measured(options, before, after))
 
 
 def _inlined_names(profile: Profile) -> list[str]:
@@ -158,14 +158,14 @@ def _line_pairs(
 
 
 def compare_lines(
-    before: pl.DataFrame, after: pl.DataFrame, lens: Lens, sides: tuple[Profile, Profile]
+    before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
 ) -> pl.DataFrame:
     pairs = _line_pairs(before, after, sides)
     old = before.select(
         "lineless_function",
         before_file="file",
         before_line="line",
-        before_samples=lens.weight,
+        before_samples=options.weight,
         before_source="source",
         before_function="function",
         before_origin="origin",
@@ -177,7 +177,7 @@ def compare_lines(
     view = pl.concat([view, old.filter(gone)], how="diagonal")
 
     new = pl.col("line").is_not_null() & pl.col("before_line").is_null()
-    measured = _measured(lens, before, after)
+    measured = _measured(options, before, after)
     # A line that is in both texts but has code in only one costs zero in the other.
     zero = pl.when(measured).then(0)
     view = view.with_columns(
@@ -186,7 +186,7 @@ def compare_lines(
             for name in ("file", "source", "function", "origin")
         ),
         before_samples=pl.when(~new).then(pl.col("before_samples").fill_null(zero)),
-        after_samples=pl.when(~gone).then(pl.col(lens.weight).fill_null(zero)),
+        after_samples=pl.when(~gone).then(pl.col(options.weight).fill_null(zero)),
         after_line="line",
         status=pl.when(gone)
         .then(pl.lit("removed"))

@@ -10,7 +10,7 @@ from ncutui.analysis.sass import operands as sass
 from ncutui.analysis.sass.in_flight import InFlight
 from ncutui.model.report import Profile, Routine
 from ncutui.model.stalls import SCOREBOARDS, stall_column
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 # In a merged profile, an address alone does not name an instruction.
 KEY = ["function", "address"]
@@ -26,7 +26,7 @@ _MOVES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Code:
+class Disassembly:
     """The disassembly of a profile so far, and the samples that blame moves within it."""
 
     text: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_TEXT))
@@ -35,11 +35,13 @@ class Code:
     problem: str = ""
 
     @classmethod
-    def without_causes(cls) -> "Code":
+    def without_causes(cls) -> "Disassembly":
         return cls(moves=pl.DataFrame(schema=_MOVES), complete=True)
 
     @classmethod
-    def joined(cls, parts: Sequence["Code"], complete: bool, problem: str = "") -> "Code":
+    def joined(
+        cls, parts: Sequence["Disassembly"], complete: bool, problem: str = ""
+    ) -> "Disassembly":
         if not parts:
             return cls(complete=complete, problem=problem)
         moves = [part.moves for part in parts if part.moves is not None]
@@ -64,12 +66,12 @@ def instructions_of(profile: Profile, routine: Routine) -> pl.DataFrame:
     return profile.frame[first:last].filter(function=routine.function)
 
 
-def read_code(profile: Profile, routine: Routine, blame: bool) -> Code:
+def read_routine(profile: Profile, routine: Routine, blame: bool) -> Disassembly:
     """Disassemble one routine. Blocks, and raises `ReportError` if the SASS is unreadable."""
     text = routine.result.report.disassemble(routine).with_columns(
         function=pl.lit(routine.function)
     )
-    return Code(text, find_moves(text, instructions_of(profile, routine)) if blame else None)
+    return Disassembly(text, find_moves(text, instructions_of(profile, routine)) if blame else None)
 
 
 def find_moves(text: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
@@ -97,19 +99,19 @@ def find_moves(text: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(moves, _MOVES, orient="row")
 
 
-def with_code(frame: pl.DataFrame, code: Code, lens: Lens) -> pl.DataFrame:
+def with_disassembly(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
     """Add sass, ptx, blamed and unresolved. The last two are blank where they are not known."""
     blank = pl.lit(None, pl.Int64)
     if code.text.is_empty():
         frame = frame.with_columns(sass=pl.lit(None, pl.String), ptx=pl.lit(None, pl.String))
     else:
         frame = frame.join(code.text, on=KEY, how="left", maintain_order="left")
-    names = [stall_column(reason, lens.not_issued) for reason in SCOREBOARDS]
+    names = [stall_column(reason, options.not_issued) for reason in SCOREBOARDS]
     waits = [name for name in names if name in frame.columns]
     if code.moves is None or not waits:
         return frame.with_columns(blamed=blank, unresolved=blank)
 
-    moved = pl.col(lens.weight).sum()
+    moved = pl.col(options.weight).sum()
     away = code.moves.group_by(KEY).agg(away=moved)
     here = code.moves.group_by("function", address="cause").agg(here=moved)
     known = pl.col("sass").is_not_null() | pl.lit(code.complete)
@@ -122,13 +124,13 @@ def with_code(frame: pl.DataFrame, code: Code, lens: Lens) -> pl.DataFrame:
     )
 
 
-def causes(frame: pl.DataFrame, code: Code, lens: Lens) -> pl.DataFrame:
+def causes(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
     """The moves, with the file and line at both ends."""
     moves = pl.DataFrame(schema=_MOVES) if code.moves is None else code.moves
     places = frame.select(*KEY, "file", "line")
     sources = places.select("function", cause="address", cause_file="file", cause_line="line")
     return (
-        moves.select(*KEY, "cause", moved=lens.weight)
+        moves.select(*KEY, "cause", moved=options.weight)
         .filter(pl.col("moved") > 0)
         .join(places, on=KEY)
         .join(sources, on=["function", "cause"])

@@ -8,7 +8,7 @@ from ncutui.analysis.aggregation import top_stall
 from ncutui.model.metrics import COUNTERS
 from ncutui.model.report import Result
 from ncutui.model.stalls import NOT_ISSUED, stall_columns
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 _STALLS = "stall_*"
 _COUNTS = f"samples samples_pct not_issued {_STALLS}"
@@ -60,11 +60,13 @@ def identified(view: pl.DataFrame, results: Sequence[Result]) -> pl.DataFrame:
     return identity.select("id", "kernel", pl.exclude("id", "kernel"))
 
 
-def finished(view: pl.DataFrame, by: str, results: Sequence[Result], lens: Lens) -> pl.DataFrame:
+def finished(
+    view: pl.DataFrame, by: str, results: Sequence[Result], options: ViewOptions
+) -> pl.DataFrame:
     """A view, or some of its rows, as it is exported."""
     wanted = _COLUMNS[by]
     if "top_stall" in wanted:
-        view = view.with_columns(top_stall=top_stall(view.columns, lens))
+        view = view.with_columns(top_stall=top_stall(view.columns, options))
     if "change_pct" in view.columns:
         wanted += " " + DIFF_COLUMNS.get(by, "")
     return identified(pick(view, wanted), results)

@@ -10,7 +10,7 @@ from ncutui.analysis.source_functions import enclosing_functions
 from ncutui.model.names import bare
 from ncutui.model.source import SourceText
 from ncutui.model.text import file_name
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 # A node of the tree: the device function, then each call as (callee, file, line).
 _Step = tuple[str, str | None, int | None]
@@ -64,7 +64,7 @@ def _with_enclosing_as_calls(
 
 def inline_tree(
     frame: pl.DataFrame,
-    lens: Lens,
+    options: ViewOptions,
     whole: Row,
     source: Callable[[str], SourceText],
     chains: bool,
@@ -73,13 +73,13 @@ def inline_tree(
     if not chains:
         frame = _with_enclosing_as_calls(frame, source)
     own = frame.group_by("function", "calls").agg(
-        *sums(frame.columns), *(of_hottest(name, lens) for name in ("origin", "file", "line"))
+        *sums(frame.columns), *(of_hottest(name, options) for name in ("origin", "file", "line"))
     )
     own_rows: dict[_Path, int] = {}
     inclusive: dict[_Path, int] = defaultdict(int)
     children: dict[_Path, set[_Path]] = defaultdict(set)
     for row, (function, calls, weight) in enumerate(
-        own.select("function", "calls", lens.weight).iter_rows()
+        own.select("function", "calls", options.weight).iter_rows()
     ):
         path: _Path = (
             (function, None, None),
@@ -95,7 +95,7 @@ def inline_tree(
             yield path
             yield from below(path)
 
-    sampled = whole[lens.weight] is not None
+    sampled = whole[options.weight] is not None
     nodes = pl.DataFrame(
         [
             (*path[-1], len(path) - 1, inclusive[path] if sampled else None, path[0][0], row)

@@ -15,51 +15,51 @@ from ncutui.analysis.aggregation import (
 )
 from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.source import SourceText
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 
 # Samples that have no line get a row per function.
 LINE_KEY = ("file", "line", "lineless_function")
 LINELESS_FUNCTION = pl.when(pl.col("line").is_null()).then("function").alias("lineless_function")
 
 
-def by_origin(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
+def by_origin(frame: pl.DataFrame, options: ViewOptions, whole: Row) -> pl.DataFrame:
     view = frame.group_by("origin").agg(sums(frame.columns))
-    return ranked(with_ratios(view, whole), lens, ["origin"])
+    return ranked(with_ratios(view, whole), options, ["origin"])
 
 
-def by_function(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
+def by_function(frame: pl.DataFrame, options: ViewOptions, whole: Row) -> pl.DataFrame:
     inlined = (pl.col("origin") == LIBRARY) & (pl.col("function_origin") == USER)
     view = frame.group_by("function").agg(
         *sums(frame.columns),
         origin=pl.col("function_origin").first(),
-        inlined_library=sum_or_blank(pl.col(lens.weight) * inlined),
+        inlined_library=sum_or_blank(pl.col(options.weight) * inlined),
     )
-    return ranked(with_ratios(view, whole), lens, ["function"])
+    return ranked(with_ratios(view, whole), options, ["function"])
 
 
-def by_line(frame: pl.DataFrame, lens: Lens, whole: Row) -> pl.DataFrame:
+def by_line(frame: pl.DataFrame, options: ViewOptions, whole: Row) -> pl.DataFrame:
     own = frame.group_by("file", "line", LINELESS_FUNCTION).agg(
         *sums(frame.columns),
-        of_hottest("function", lens),
-        of_hottest("origin", lens),
-        of_hottest("sass", lens).alias("hottest_sass"),
+        of_hottest("function", options),
+        of_hottest("origin", options),
+        of_hottest("sass", options).alias("hottest_sass"),
     )
-    view = own.join(_inlined_into(frame, lens), on=["file", "line"], how="full", coalesce=True)
+    view = own.join(_inlined_into(frame, options), on=["file", "line"], how="full", coalesce=True)
     view = with_zero_samples(view, whole).with_columns(
-        inclusive=pl.col(lens.weight) + pl.col("inlined").fill_null(0),
+        inclusive=pl.col(options.weight) + pl.col("inlined").fill_null(0),
         function=pl.coalesce("function", "caller"),
         origin=pl.coalesce("origin", "caller_origin"),
     )
     view = view.drop("inlined", "caller", "caller_origin")
-    return ranked(with_ratios(view, whole), lens, LINE_KEY)
+    return ranked(with_ratios(view, whole), options, LINE_KEY)
 
 
-def _inlined_into(frame: pl.DataFrame, lens: Lens) -> pl.DataFrame:
+def _inlined_into(frame: pl.DataFrame, options: ViewOptions) -> pl.DataFrame:
     """For each call site, the samples of other lines that were inlined there."""
     call = pl.col("calls").struct
     return (
         frame.lazy()
-        .select("calls", "function", "function_origin", "file", "line", lens.weight)
+        .select("calls", "function", "function_origin", "file", "line", options.weight)
         .filter(pl.col("calls").list.len() > 0)
         .with_row_index()
         .explode("calls")
@@ -72,7 +72,7 @@ def _inlined_into(frame: pl.DataFrame, lens: Lens) -> pl.DataFrame:
         .unique(["index", "file", "line"])
         .group_by("file", "line")
         .agg(
-            inlined=pl.col(lens.weight).sum(),
+            inlined=pl.col(options.weight).sum(),
             caller=pl.col("function").min(),
             caller_origin=pl.when("library_file")
             .then(pl.lit(LIBRARY))

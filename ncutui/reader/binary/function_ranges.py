@@ -16,7 +16,7 @@ _GUESSED_REACH = 1 << 20
 
 
 @dataclass(frozen=True)
-class Extent:
+class FunctionRange:
     symbol: str
     start: int
     end: int
@@ -34,11 +34,11 @@ def _last_between(addresses: Sequence[int], start: int, end: int) -> int | None:
     return addresses[index] if index >= 0 and addresses[index] >= start else None
 
 
-def narrowest_wins(extents: Sequence[Extent]) -> list[Extent]:
+def narrowest_wins(extents: Sequence[FunctionRange]) -> list[FunctionRange]:
     """Disjoint pieces in address order. A callee can lie inside its kernel's own extent."""
     waiting = sorted(extents, key=lambda extent: extent.start, reverse=True)
     edges = sorted({edge for extent in extents for edge in (extent.start, extent.end)})
-    covering: list[Extent] = []
+    covering: list[FunctionRange] = []
     pieces = []
     for start, end in pairwise(edges):
         while waiting and waiting[-1].start <= start:
@@ -50,11 +50,11 @@ def narrowest_wins(extents: Sequence[Extent]) -> list[Extent]:
     return pieces
 
 
-def cubin_extents(module: Module, touched: Sequence[int]) -> list[Extent]:
+def cubin_extents(module: Module, touched: Sequence[int]) -> list[FunctionRange]:
     """The functions of every section that holds one of the sorted `touched` addresses."""
     bases = module.section_bases()
     extents = [
-        Extent(name, base + value, base + value + size, module, section, base)
+        FunctionRange(name, base + value, base + value + size, module, section, base)
         for name, value, size, section in module.cubin.functions.values()
         if (base := bases.get(section)) is not None
         and size <= MAX_FUNCTION_BYTES
@@ -74,7 +74,7 @@ def opaque_extents(
     executed: Sequence[int],
     sampled: Sequence[int],
     end_of_sass: Callable[[int, int], int],
-) -> list[Extent]:
+) -> list[FunctionRange]:
     """Functions whose binary we cannot read, so that only their start is on record.
 
     Instruction counters exist for exposed code alone, so the last one marks the end. Without
@@ -86,7 +86,7 @@ def opaque_extents(
             continue
         following = bisect_left(boundaries, start + 1)
         limit = min([*boundaries[following : following + 1], start + MAX_FUNCTION_BYTES])
-        extent = Extent(symbol, start, start, module)
+        extent = FunctionRange(symbol, start, start, module)
         if (last := _last_between(executed, start, limit)) is not None:
             end = last + extent.step
             # The branch after the last EXIT is never executed, but it is sampled.

@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.model.origins import OriginRules
 from ncutui.reader.binary.cubin import Cubin
 from ncutui.reader.binary.dwarf_lines import LineSequence, Row
-from ncutui.reader.binary.function_ranges import Extent
+from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.symbols import readable
 
 # One inlined call: where it stands, and what it calls.
@@ -30,14 +30,16 @@ class LineMap:
         self._chain_numbers: dict[tuple[int, _Call], int] = {}
         self._chains: list[tuple[_Call, ...]] = [()]
 
-    def add_cubins(self, extents: Iterable[Extent]) -> None:
+    def add_cubins(self, extents: Iterable[FunctionRange]) -> None:
         sections = {(extent.module, extent.section, extent.base) for extent in extents}
         for module, section, base in sections:
             if module and section is not None:
                 for start, sequence in module.cubin.sequences.get(section, ()):
                     self._add_sequence(base + start, sequence, module.cubin)
 
-    def add_instructions(self, extent: Extent, places: Sequence[tuple[str, int] | None], /) -> None:
+    def add_instructions(
+        self, extent: FunctionRange, places: Sequence[tuple[str, int] | None], /
+    ) -> None:
         """One place for each instruction of `extent`, as ncu_report gives them."""
         for index, place in enumerate(places):
             file, line = place or (None, 0)

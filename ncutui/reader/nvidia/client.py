@@ -16,7 +16,7 @@ from ncutui.model.text import paragraph, visible
 from ncutui.reader.binary.module import Module
 from ncutui.reader.format import container, schema
 from ncutui.reader.format.record import Record
-from ncutui.reader.nvidia.worker import ChildPool
+from ncutui.reader.nvidia.worker import WorkerPool
 
 _INSTRUCTIONS_PER_REQUEST = 4096
 _UNREADABLE_SASS = ("???", "N/A")
@@ -44,8 +44,8 @@ def excerpt(record: Record, modules: Sequence[Module]) -> bytes:
     )
 
 
-class Nvidia:
-    def __init__(self, pool: ChildPool, key: Hashable, report: Callable[[], bytes]) -> None:
+class NcuReportClient:
+    def __init__(self, pool: WorkerPool, key: Hashable, report: Callable[[], bytes]) -> None:
         self._pool, self._key, self._report = pool, key, report
 
     def _ask(self, *request: object) -> Any:

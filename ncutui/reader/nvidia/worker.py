@@ -22,7 +22,7 @@ MAX_IDLE_CHILDREN = 2
 _SCRIPT = Path(__file__).with_name("worker_main.py")
 
 
-class Child:
+class Worker:
     """One process that holds one result. After a failure it is dead, and says why."""
 
     def __init__(self, report: bytes) -> None:
@@ -80,11 +80,11 @@ class Child:
         self._process.wait()
 
 
-class ChildPool:
+class WorkerPool:
     """Keeps the children that were asked last. ncu_report never frees memory, but a process can."""
 
     def __init__(self) -> None:
-        self._children: dict[Hashable, Child] = {}
+        self._children: dict[Hashable, Worker] = {}
         self._lock = threading.Lock()
         self._closed = False
 
@@ -99,7 +99,7 @@ class ChildPool:
             with self._lock:
                 child.users -= 1
 
-    def _claim(self, key: Hashable, report: bytes | None) -> Child | None:
+    def _claim(self, key: Hashable, report: bytes | None) -> Worker | None:
         with self._lock:
             if self._closed:
                 raise ReportError("the report is closed")
@@ -110,7 +110,7 @@ class ChildPool:
                 idle = [old for old, other in self._children.items() if not other.users]
                 for old in idle[: max(0, len(idle) + 1 - MAX_IDLE_CHILDREN)]:
                     self._children.pop(old).stop()
-                child = Child(report)
+                child = Worker(report)
             self._children[key] = child
             child.users += 1
             return child

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ncutui.model.text import counted
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from ncutui.ui.environment import environment
-from ncutui.ui.explorer.result_choice import Choice
+from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.spans import Spans, fit, joined, width_of
@@ -20,7 +20,7 @@ class Header(Note):
         self._modes: Spans = ()
         self._progress: dict[str, Spans] = {}
 
-    def show_facts(self, choice: Choice, lens: Lens) -> None:
+    def show_facts(self, choice: ResultChoice, options: ViewOptions) -> None:
         reports, results = choice.scan.reports, choice.scan.results
         facts = [
             (reports[0].name if len(reports) == 1 else counted(len(reports), "report"), "strong"),
@@ -29,9 +29,9 @@ class Header(Note):
             (counted(len(results), "result"), "dim"),
         ]
         modes = [
-            ("your code only" * lens.user_only, "warning"),
-            ("library folded" * lens.fold_library, "warning"),
-            ("not-issued samples", "warning") if lens.not_issued else ("all samples", "dim"),
+            ("your code only" * options.user_only, "warning"),
+            ("library folded" * options.fold_library, "warning"),
+            ("not-issued samples", "warning") if options.not_issued else ("all samples", "dim"),
         ]
         self._left = joined(([span] for span in facts), "   ")
         self._modes = joined(([span] for span in modes), "   ")

@@ -24,7 +24,7 @@ def _chosen(pane: Pane) -> pl.DataFrame | None:
     if pane.table.row is None:
         pane.say("There are no rows here.", "warning")
         return None
-    return pane.table.sheet.export(pane.table.chosen_rows())
+    return pane.table.spec.export(pane.table.chosen_rows())
 
 
 def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
@@ -52,7 +52,7 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
         else:
             write(path)
 
-    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{pane.table.sheet.name}").lstrip("-.") + ".csv"
+    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{pane.table.spec.name}").lstrip("-.") + ".csv"
     pane.ask(Prompt(f"Export {rows} to", suggestion, _FORMATS), named)
 
 

@@ -12,7 +12,7 @@ from ncutui.model.selector import matcher, no_match
 from ncutui.ui.explorer.scanning import Scan
 
 
-class Choice:
+class ResultChoice:
     def __init__(self, selector: str | None) -> None:
         self.scan = Scan()
         self.chosen: tuple[Result, ...] = ()

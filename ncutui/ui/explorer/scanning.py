@@ -8,8 +8,8 @@ from functools import partial
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Report, Result
 from ncutui.queries.tables import all_results
-from ncutui.ui.jobs import Ticket
-from ncutui.ui.startup import Launch
+from ncutui.ui.jobs import Job
+from ncutui.ui.startup import Startup
 
 _FIRST_BATCH_SECONDS, _BATCH_SECONDS = 0.04, 0.6
 
@@ -26,34 +26,34 @@ class Scan:
     done: bool = False
 
 
-def scan(launch: Launch, arrived: Callable[[Scan], None], ticket: Ticket) -> None:
+def scan(startup: Startup, arrived: Callable[[Scan], None], job: Job) -> None:
     """A bad report becomes a warning, and the others still open."""
     reports: list[Report] = []
     results: list[Result] = []
-    warnings = list(launch.warnings)
+    warnings = list(startup.warnings)
 
     def so_far(progress: float) -> Scan:
         return Scan(tuple(reports), tuple(results), (), tuple(warnings), progress)
 
     due = time.monotonic() + _FIRST_BATCH_SECONDS
-    for number, opener in enumerate(launch.reports.values()):
+    for number, opener in enumerate(startup.reports.values()):
         reports.append(report := opener())
         try:
             for result in report.scan():
                 results.append(result)
-                ticket.pause()
+                job.pause()
                 if time.monotonic() > due:
-                    progress = (number + report.progress) / len(launch.reports)
-                    ticket.deliver(partial(arrived, so_far(progress)))
+                    progress = (number + report.progress) / len(startup.reports)
+                    job.deliver(partial(arrived, so_far(progress)))
                     due = time.monotonic() + _BATCH_SECONDS
         except ReportError as error:
             warnings.append(str(error))
         warnings += [f"{report.name}: {warning}" for warning in report.warnings]
 
     baseline: list[Result] = []
-    if launch.baseline:
+    if startup.baseline:
         try:
-            baseline = all_results(launch.baseline(), warnings.append)
+            baseline = all_results(startup.baseline(), warnings.append)
         except ReportError as error:
             warnings.append(str(error))
-    ticket.deliver(partial(arrived, replace(so_far(1), baseline=tuple(baseline), done=True)))
+    job.deliver(partial(arrived, replace(so_far(1), baseline=tuple(baseline), done=True)))

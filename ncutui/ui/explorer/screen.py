@@ -9,21 +9,21 @@ from textual.binding import Binding, BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from ncutui.analysis.profile_analysis import Study
-from ncutui.model.view_options import CHANGE, SAMPLES, Lens
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.model.view_options import CHANGE, SAMPLES, ViewOptions
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.explorer import exporting
 from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.loading import Loader
-from ncutui.ui.explorer.result_choice import Choice
+from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.explorer.scanning import Scan, scan
 from ncutui.ui.help import commands, help_text
-from ncutui.ui.jobs import Ticket
+from ncutui.ui.jobs import Job
 from ncutui.ui.kernels.pane import KernelsPane
 from ncutui.ui.metrics.pane import MetricsPane
-from ncutui.ui.source.pane import CodePane
-from ncutui.ui.startup import Launch
+from ncutui.ui.source.pane import SourcePane
+from ncutui.ui.startup import Startup
 from ncutui.ui.widgets.dialogs import Page, Picker
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.pane import Pane
@@ -32,21 +32,23 @@ from ncutui.ui.widgets.pane import Pane
 class Explorer(Screen[None]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
 
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, startup: Startup) -> None:
         super().__init__()
-        self._launch = launch
+        self._startup = startup
         self._header, self._warnings, self._status = Header(), Note(id="warnings"), Status()
-        self._kernels, self._metrics, self._code = KernelsPane(), MetricsPane(), CodePane()
+        self._kernels, self._metrics, self._code = KernelsPane(), MetricsPane(), SourcePane()
         self._panes: list[Pane] = [self._kernels, self._metrics, self._code]
         self._active: Pane = self._code
-        self._choice = Choice(launch.selector)
-        self._study: Study | None = None
+        self._choice = ResultChoice(startup.selector)
+        self._analysis: ProfileAnalysis | None = None
         self._percent = True
-        new_lane = partial(environment(self).new_lane, self)
-        self._scan_lane, self._source_lane = new_lane(), new_lane()
+        new_worker = partial(environment(self).new_worker, self)
+        self._scan_worker, self._source_worker = new_worker(), new_worker()
         progressed = partial(self._header.show_progress, "result")
-        self._loader = Loader(new_lane, self._show, self._show_nothing, progressed)
-        self._loader.lens = replace(launch.lens, rank=CHANGE) if launch.baseline else launch.lens
+        self._loader = Loader(new_worker, self._show, self._show_nothing, progressed)
+        self._loader.options = (
+            replace(startup.options, rank=CHANGE) if startup.baseline else startup.options
+        )
         self._bindings = BindingsMap(
             Binding("comma" if key == "," else key, f"key('{key_id}')", priority=True)
             for key_id, keys in environment(self).keymap.keys.items()
@@ -66,7 +68,7 @@ class Explorer(Screen[None]):
         self._activate(self._code)
         self._show_nothing("Reading…")
         self._header.show_progress("scan", "reading", 0)
-        self._scan_lane.start(partial(scan, self._launch, self._scanned))
+        self._scan_worker.start(partial(scan, self._startup, self._scanned))
 
     def action_key(self, key_id: str) -> None:
         """A key goes to the screen, or the active pane, or the first other pane that has it."""
@@ -99,7 +101,7 @@ class Explorer(Screen[None]):
             self._kernels.show_baselines(choice.baselines, rank=True)
             if not suggestion:
                 self._load()
-        self._header.show_facts(choice, self._loader.lens)
+        self._header.show_facts(choice, self._loader.options)
 
     @on(messages.ResultsChosen)
     def _results_chosen(self, message: messages.ResultsChosen) -> None:
@@ -109,32 +111,34 @@ class Explorer(Screen[None]):
     def _load(self) -> None:
         self._show_nothing("Loading…")
         self._loader.load(self._choice.chosen, self._choice.before)
-        self._header.show_facts(self._choice, self._loader.lens)
+        self._header.show_facts(self._choice, self._loader.options)
 
-    def _show(self, study: Study) -> None:
-        lens = self._loader.lens
-        self._study = study if study.lens == lens else replace(study, lens=lens)
-        self._metrics.show(self._study, self._percent)
-        self._code.show(self._study, self._percent)
+    def _show(self, analysis: ProfileAnalysis) -> None:
+        options = self._loader.options
+        self._analysis = (
+            analysis if analysis.options == options else replace(analysis, options=options)
+        )
+        self._metrics.show(self._analysis, self._percent)
+        self._code.show(self._analysis, self._percent)
         self._update_status()
 
     def _show_nothing(self, why: str) -> None:
-        self._study = None
+        self._analysis = None
         self._header.show_progress("result", "", None)
         for pane in (self._metrics, self._code):
             pane.show_nothing(why)
 
-    def _look_through(self, lens: Lens) -> None:
-        self._loader.lens = lens
-        self._header.show_facts(self._choice, lens)
-        if self._study:
-            self._show(self._study)
+    def _look_through(self, options: ViewOptions) -> None:
+        self._loader.options = options
+        self._header.show_facts(self._choice, options)
+        if self._analysis:
+            self._show(self._analysis)
 
     @on(messages.BaselineChosen)
     def _baseline_chosen(self, message: messages.BaselineChosen) -> None:
         marked = self._choice.toggle_mark(message.result)
         baselines = self._choice.baselines
-        self._loader.lens = replace(self._loader.lens, rank=CHANGE if baselines else SAMPLES)
+        self._loader.options = replace(self._loader.options, rank=CHANGE if baselines else SAMPLES)
         self._kernels.show_baselines(baselines)
         self._load()
         text = "This is the baseline: choose another result." if marked else "Baseline cleared."
@@ -143,7 +147,7 @@ class Explorer(Screen[None]):
     @on(messages.RankChosen)
     def _rank_chosen(self, message: messages.RankChosen) -> None:
         self._activate(self._code)
-        self._look_through(replace(self._loader.lens, rank=message.column))
+        self._look_through(replace(self._loader.options, rank=message.column))
 
     @on(messages.CodeWanted)
     def _code_wanted(self, message: messages.CodeWanted) -> None:
@@ -153,17 +157,17 @@ class Explorer(Screen[None]):
     def _source_located(self, message: messages.SourceLocated) -> None:
         for report in self._choice.reports:
             report.point_to_source(message.recorded, message.location)
-        if study := self._study:
+        if analysis := self._analysis:
 
-            def search(ticket: Ticket) -> None:
-                study.profile.source(message.recorded)
-                ticket.deliver(self._reread_sources)
+            def search(job: Job) -> None:
+                analysis.profile.source(message.recorded)
+                job.deliver(self._reread_sources)
 
-            self._source_lane.start(search)
+            self._source_worker.start(search)
 
     def _reread_sources(self) -> None:
-        if self._study:
-            self._show(replace(self._study))
+        if self._analysis:
+            self._show(replace(self._analysis))
 
     @on(messages.Said)
     def _said(self, message: messages.Said) -> None:
@@ -223,20 +227,20 @@ class Explorer(Screen[None]):
     # Modes and the rest.
 
     def do_user_only(self) -> None:
-        lens = self._loader.lens
-        self._look_through(replace(lens, user_only=not lens.user_only))
+        options = self._loader.options
+        self._look_through(replace(options, user_only=not options.user_only))
 
     def do_not_issued(self) -> None:
-        lens = self._loader.lens
-        self._look_through(replace(lens, not_issued=not lens.not_issued))
+        options = self._loader.options
+        self._look_through(replace(options, not_issued=not options.not_issued))
 
     def do_fold_library(self) -> None:
-        lens = self._loader.lens
-        self._look_through(replace(lens, fold_library=not lens.fold_library))
+        options = self._loader.options
+        self._look_through(replace(options, fold_library=not options.fold_library))
 
     def do_percent(self) -> None:
         self._percent = not self._percent
-        self._look_through(self._loader.lens)
+        self._look_through(self._loader.options)
 
     def do_export(self) -> None:
         chosen = self._choice.chosen

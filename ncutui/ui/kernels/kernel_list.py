@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ncutui.analysis import launches as kernels
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.diff.samples import percent_change
-from ncutui.analysis.launches import Grouping
+from ncutui.analysis.launches import Grouping, duration_of, group_totals, groups, kernel_view
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views.metric import numeric
 from ncutui.model import units
@@ -16,7 +15,7 @@ from ncutui.model.report import Result, Value
 from ncutui.ui.widgets.cells import change_column, count, number_column, text_column
 from ncutui.ui.widgets.graphics import sparkline
 from ncutui.ui.widgets.spans import Spans, shortened
-from ncutui.ui.widgets.table_spec import Column, Sheet, containing
+from ncutui.ui.widgets.table_spec import Column, TableSpec, containing
 
 _WORKING_COLUMNS = ("index", "group", "label", "change_size_ns")
 _LARGEST_FIRST = ("duration_ns", "duration_pct", "samples", "change_size_ns", "count")
@@ -49,9 +48,9 @@ class KernelList:
         labels = short_names(result.name for result in results)
         group_of: dict[Result, str] = {}
         if self.grouping is not Grouping.NONE:
-            groups = kernels.groups(results, self.grouping).items()
-            group_of = {result: name for name, members in groups for result in members}
-        frame = kernels.kernel_view(results, among=results).with_columns(
+            named = groups(results, self.grouping).items()
+            group_of = {result: name for name, members in named for result in members}
+        frame = kernel_view(results, among=results).with_columns(
             pl.Series("report", [result.report.name for result in results], pl.String),
             pl.Series("label", [labels[result.name] for result in results], pl.String),
             pl.Series("group", [group_of.get(result) for result in results], pl.String),
@@ -64,7 +63,7 @@ class KernelList:
         if not self.baselines:
             return frame
         before = [self.baselines.get(result) for result in results]
-        durations = [old and kernels.duration_of(old) for old in before]
+        durations = [old and duration_of(old) for old in before]
         return frame.with_columns(pl.Series("before_duration_ns", durations, pl.Int64))
 
     def _with_change(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -95,7 +94,7 @@ class KernelList:
         by_name = self.grouping is Grouping.NAME
         label = pl.col("label").first() if by_name else pl.col("group").first().alias("label")
         groups = launches.group_by("group", maintain_order=True).agg(
-            *kernels.group_totals(), *more, label, members="index"
+            *group_totals(), *more, label, members="index"
         )
         groups = self._sorted(self._with_change(groups.with_columns(kernel="group")))
         members = self._sorted(launches).filter(pl.col("group").is_in(list(self.unfolded)))
@@ -104,7 +103,7 @@ class KernelList:
         rows = rows.join(order, on="group", maintain_order="left")
         return rows.sort("order", maintain_order=True).drop("order")
 
-    def sheet(self, search: str) -> Sheet:
+    def spec(self, search: str) -> TableSpec:
         searched = ["kernel", "label", "nvtx", "process", *["report"] * self.several_reports]
         launches = self._with_change(self._launches())
         launches = launches.filter(containing(search, searched))
@@ -119,12 +118,12 @@ class KernelList:
 
         def export(rows: pl.DataFrame) -> pl.DataFrame:
             if grouped:
-                totals = launches.group_by("group").agg(kernels.group_totals())
+                totals = launches.group_by("group").agg(group_totals())
                 totals = totals.select("group", "count", "median_ns", "spread_pct")
                 rows = rows.join(totals, on="group", maintain_order="left")
             return rows.drop(_WORKING_COLUMNS, strict=False)
 
-        return Sheet(
+        return TableSpec(
             self._group_rows(launches) if grouped else self._sorted(launches),
             self._columns(),
             key=("group", "index") if grouped else ("index",),

@@ -16,7 +16,7 @@ from ncutui.model.text import counted
 from ncutui.queries.details import Facts, launch_facts, stack_facts
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.jobs import Ticket
+from ncutui.ui.jobs import Job
 from ncutui.ui.kernels.kernel_list import KernelList
 from ncutui.ui.widgets.dialogs import Page, Picker, Prompt
 from ncutui.ui.widgets.pane import Pane, filter_title
@@ -39,8 +39,8 @@ class KernelsPane(Pane):
         self._list = KernelList()
         self._announced: tuple[Result, ...] = ()
         self._announcing = True
-        self._lane = environment(self).new_lane(self)
-        self._column_lane = environment(self).new_lane(self)
+        self._worker = environment(self).new_worker(self)
+        self._column_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._sort_by
 
     def show_results(self, results: Sequence[Result], choose: Result | None) -> None:
@@ -57,13 +57,13 @@ class KernelsPane(Pane):
 
     def _rebuild(self, choose: Result | None = None) -> None:
         state = self._list
-        sheet, cursor = state.sheet(self.search_text), None
+        spec, cursor = state.spec(self.search_text), None
         if choose:
             index = state.results.index(choose)
-            cursor = sheet.find({"index": index})
-            if cursor is None and "members" in sheet.frame.columns:
-                cursor = sheet.frame["members"].list.contains(index).arg_max()
-        self.table.show(sheet, cursor)
+            cursor = spec.find({"index": index})
+            if cursor is None and "members" in spec.frame.columns:
+                cursor = spec.frame["members"].list.contains(index).arg_max()
+        self.table.show(spec, cursor)
         orders = {column: name for name, column in self._orders().items()}
         unsorted = state.sort == "index" and not state.descending
         arrow = "↓" if state.descending else "↑"
@@ -135,7 +135,7 @@ class KernelsPane(Pane):
         if not row or row["group"] is None or (row["group"] in self._list.unfolded) == unfold:
             return False
         self._list.unfolded ^= {row["group"]}
-        self.table.cursor = self.table.sheet.find({"group": row["group"], "index": None}) or 0
+        self.table.cursor = self.table.spec.find({"group": row["group"], "index": None}) or 0
         self._rebuild()
         return True
 
@@ -201,14 +201,14 @@ class KernelsPane(Pane):
             return
         result = self._members(row)[0]
 
-        def read(ticket: Ticket) -> None:
+        def read(job: Job) -> None:
             facts = launch_facts(result)
             with suppress(ReportError):  # the source pane says what is wrong with this result
                 facts += stack_facts(result)
             page = partial(Page, f"Result {result.id}", _labelled(facts))
-            ticket.deliver(lambda: self.open(page()))
+            job.deliver(lambda: self.open(page()))
 
-        self._lane.start(read)
+        self._worker.start(read)
 
     def do_add_metric(self) -> None:
         if (result := self._current) is None:
@@ -217,12 +217,12 @@ class KernelsPane(Pane):
         def offer(names: list[str]) -> None:
             self.ask(Picker("Add a metric as a column, or remove it", names), self._toggle_metric)
 
-        def read(ticket: Ticket) -> None:
+        def read(job: Job) -> None:
             numeric = metric_view(_values(result, None), {}).drop_nulls("number")["metric"]
             names = list(dict.fromkeys([*self._list.metrics, *numeric]))
-            ticket.deliver(lambda: offer(names))
+            job.deliver(lambda: offer(names))
 
-        self._lane.start(read)
+        self._worker.start(read)
 
     def _toggle_metric(self, name: str) -> None:
         if self._list.metrics.pop(name, None) is not None:
@@ -234,14 +234,14 @@ class KernelsPane(Pane):
             self._list.sort, self._list.descending = name, True
             self._rebuild()
 
-        def read(ticket: Ticket) -> None:
+        def read(job: Job) -> None:
             values = {}
             for result in self._list.results:
-                ticket.pause()
+                job.pause()
                 values[result] = _values(result, [name]).get(name)
-            ticket.deliver(lambda: add(values))
+            job.deliver(lambda: add(values))
 
-        self._column_lane.start(read)
+        self._column_worker.start(read)
 
 
 def _values(result: Result, names: list[str] | None) -> Mapping[str, Value]:

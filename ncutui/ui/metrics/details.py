@@ -6,10 +6,10 @@ from ncutui.analysis.aggregation import Row
 from ncutui.analysis.views import columns
 from ncutui.model import units
 from ncutui.model.report import Result
-from ncutui.model.view_options import Lens
+from ncutui.model.view_options import ViewOptions
 from ncutui.ui.widgets.cells import text_column
 from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table_spec import Column, Sheet
+from ncutui.ui.widgets.table_spec import Column, TableSpec
 
 _LABEL_WIDTH = 22
 
@@ -42,7 +42,7 @@ def _label(row: Row, _: int) -> Spans:
     return [(row["label"], ""), (name, "comment")]
 
 
-def outline_sheet(frame: pl.DataFrame, result: Result) -> Sheet:
+def outline_table(frame: pl.DataFrame, result: Result) -> TableSpec:
     compared = "change_pct" in frame.columns
     shown = [Column("After" if compared else "Value", 24, _after, right=True, narrow_width=16)]
     if compared:
@@ -51,7 +51,7 @@ def outline_sheet(frame: pl.DataFrame, result: Result) -> Sheet:
             *shown,
             Column("Change", 9, lambda row, _: units.change(row["change_pct"]), right=True),
         ]
-    return Sheet(
+    return TableSpec(
         frame,
         [*shown, Column("", 20, _label, flexible=True)],
         searched=("label", "metric", "value", "rule", "message"),
@@ -59,15 +59,15 @@ def outline_sheet(frame: pl.DataFrame, result: Result) -> Sheet:
         when_empty="Nothing matches the filter. Esc clears it.",
         name="details",
         resolve=lambda rows: rows.filter(~pl.col("heading")),
-        export=lambda rows: columns.finished(rows, "details", [result], Lens()),
+        export=lambda rows: columns.finished(rows, "details", [result], ViewOptions()),
     )
 
 
-def instances_sheet(frame: pl.DataFrame, result: Result) -> Sheet:
-    return Sheet(
+def instances_table(frame: pl.DataFrame, result: Result) -> TableSpec:
+    return TableSpec(
         frame,
         [Column("Value", 24, _after, right=True), text_column("Instance", "instance", 48, role="")],
         searched=("instance", "value"),
         name="instances",
-        export=lambda rows: columns.finished(rows, "instance", [result], Lens()),
+        export=lambda rows: columns.finished(rows, "instance", [result], ViewOptions()),
     )

@@ -7,7 +7,7 @@ import polars as pl
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import has_failed
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import columns
 from ncutui.model import metrics, units
 from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, USER
@@ -18,7 +18,7 @@ from ncutui.ui.widgets.cells import change_column, count, number_column, origin_
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.note import KEEP
 from ncutui.ui.widgets.spans import Spans, joined
-from ncutui.ui.widgets.table_spec import Column, Sheet
+from ncutui.ui.widgets.table_spec import Column, TableSpec
 
 _PERCENTAGES = {
     "compute": metrics.COMPUTE,
@@ -29,8 +29,8 @@ _SPLIT_BAR = 20
 _SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
 
 
-def _figures(study: Study) -> Iterator[Spans]:
-    profile, before = study.profile, study.baseline
+def _figures(analysis: ProfileAnalysis) -> Iterator[Spans]:
+    profile, before = analysis.profile, analysis.baseline
     failed = all(map(has_failed, profile.results))
     now = explain.total_duration(profile)
     time = ("NaN" if failed else units.duration(now) or "no duration").replace(" ", KEEP)
@@ -54,11 +54,11 @@ def _figures(study: Study) -> Iterator[Spans]:
             yield [(label + KEEP, "dim"), ("→".join(dict.fromkeys(texts)), "")]
 
 
-def headline(study: Study, roomy: bool) -> list[Spans]:
-    split = study.split()
+def headline(analysis: ProfileAnalysis, roomy: bool) -> list[Spans]:
+    split = analysis.split()
     whole = sum(split.values())
-    lines = [joined(_figures(study))]
-    if whole and (roomy or not study.baseline):
+    lines = [joined(_figures(analysis))]
+    if whole and (roomy or not analysis.baseline):
         parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
         bar = stacked_bar(parts, whole, _SPLIT_BAR) if roomy else []
         labels = ORIGIN_LABELS if roomy or len(split) < 3 else _SHORT_LABELS
@@ -66,21 +66,21 @@ def headline(study: Study, roomy: bool) -> list[Spans]:
     return list(lines)
 
 
-def notes(study: Study) -> list[tuple[str, str]]:
+def notes(analysis: ProfileAnalysis) -> list[tuple[str, str]]:
     """Sentences, each with its role."""
-    profile = study.profile
-    warnings = explain.comparison_warnings(study.baseline, profile) if study.baseline else ()
+    profile = analysis.profile
+    warnings = explain.comparison_warnings(analysis.baseline, profile) if analysis.baseline else ()
     return [
         *((text, "warning") for text in warnings),
-        *((text, "") for text in explain.what_changed(study)),
+        *((text, "") for text in explain.what_changed(analysis)),
         *((text, "dim") for text in explain.notes(profile)),
         *((str(gap), "warning") for gap in diagnosis.gaps(profile) if not gap.hides_source),
     ]
 
 
-def reasons_sheet(study: Study, percent: bool) -> Sheet:
-    frame, lens, profile = study.reasons(), study.lens, study.profile
-    weight, whole = lens.weight, study.total()[lens.weight]
+def reasons_table(analysis: ProfileAnalysis, percent: bool) -> TableSpec:
+    frame, options, profile = analysis.reasons(), analysis.options, analysis.profile
+    weight, whole = options.weight, analysis.total()[options.weight]
     peak = frame.select(pl.col(weight).max()).item() or 0
 
     def name(row: Row, _: int) -> Spans:
@@ -108,7 +108,7 @@ def reasons_sheet(study: Study, percent: bool) -> Sheet:
     gaps = [
         gap for gap in diagnosis.gaps(profile) if gap in (diagnosis.NO_SAMPLES, diagnosis.FAILED)
     ]
-    return Sheet(
+    return TableSpec(
         frame,
         shown,
         key=("reason",),
@@ -116,5 +116,5 @@ def reasons_sheet(study: Study, percent: bool) -> Sheet:
         header="change_pct" in frame.columns,
         when_empty=str(gaps[0]) if gaps else "No samples in this view.",
         name="stalls",
-        export=lambda rows: columns.finished(rows, "reason", profile.results, lens),
+        export=lambda rows: columns.finished(rows, "reason", profile.results, options),
     )

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import metric as details
 from ncutui.model import units
 from ncutui.model.errors import ReportError
@@ -19,13 +19,13 @@ from ncutui.queries.details import Details, outline, read_details
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.help import advice
-from ncutui.ui.jobs import Ticket
+from ncutui.ui.jobs import Job
 from ncutui.ui.metrics import overview
-from ncutui.ui.metrics.details import instances_sheet, outline_sheet
+from ncutui.ui.metrics.details import instances_table, outline_table
 from ncutui.ui.widgets.dialogs import Picker
 from ncutui.ui.widgets.pane import Pane, filter_title
 from ncutui.ui.widgets.spans import Spans, joined
-from ncutui.ui.widgets.table_spec import Sheet, containing
+from ncutui.ui.widgets.table_spec import TableSpec, containing
 
 _ROOMY_WIDTH = 60
 
@@ -33,71 +33,71 @@ _ROOMY_WIDTH = 60
 class MetricsPane(Pane):
     def __init__(self) -> None:
         super().__init__("metrics", "2 Metrics")
-        self._study: Study | None = None
+        self._analysis: ProfileAnalysis | None = None
         self._percent = True
         self._notes: Sequence[Spans] = ()
-        self._lane = environment(self).new_lane(self)
-        self._outline: Sheet | None = None
+        self._worker = environment(self).new_worker(self)
+        self._outline: TableSpec | None = None
         self._outlined: tuple[object, ...] = ()
-        self._history: list[tuple[Sheet, int]] = []
+        self._history: list[tuple[TableSpec, int]] = []
 
-    def show(self, study: Study, percent: bool) -> None:
-        self._study, self._percent = study, percent
+    def show(self, analysis: ProfileAnalysis, percent: bool) -> None:
+        self._analysis, self._percent = analysis, percent
         if self.zoomed:
-            self._show_details(study)
+            self._show_details(analysis)
             return
-        self.notice.show(overview.headline(study, roomy=self.size.width >= _ROOMY_WIDTH))
-        self._notes = [[note] for note in overview.notes(study)]
+        self.notice.show(overview.headline(analysis, roomy=self.size.width >= _ROOMY_WIDTH))
+        self._notes = [[note] for note in overview.notes(analysis)]
         self.detail.set_class(bool(self._notes), "-notes")
-        self.table.show(overview.reasons_sheet(study, percent))
+        self.table.show(overview.reasons_table(analysis, percent))
         self.detail.show(self._notes)
         self.set_title(f"{self.key('zoom')}: details")
 
     def show_nothing(self, why: str) -> None:
-        self._study, self._outlined = None, ()
+        self._analysis, self._outlined = None, ()
         self.notice.show(())
-        self.table.show(Sheet(when_empty=why), 0)
+        self.table.show(TableSpec(when_empty=why), 0)
 
     def set_zoomed(self, zoomed: bool) -> None:
         if zoomed != self.zoomed:
             super().set_zoomed(zoomed)
             self.search_text, self._outlined, self._history = "", (), []
-            self._lane.cancel()
+            self._worker.cancel()
             self.on_resize()
 
     def on_resize(self) -> None:
-        if self._study:
-            self.show(self._study, self._percent)
+        if self._analysis:
+            self.show(self._analysis, self._percent)
 
-    def _show_details(self, study: Study) -> None:
-        result = study.profile.results[0]
-        before = study.baseline.results[0] if study.baseline else None
+    def _show_details(self, analysis: ProfileAnalysis) -> None:
+        result = analysis.profile.results[0]
+        before = analysis.baseline.results[0] if analysis.baseline else None
         if self._outlined == (result, before):
             return
         self._outlined, self._outline, self._history = (result, before), None, []
-        self.notice.show(overview.headline(study, roomy=True))
-        self.table.show(Sheet(when_empty="Reading the details…"), 0)
+        self.notice.show(overview.headline(analysis, roomy=True))
+        self.table.show(TableSpec(when_empty="Reading the details…"), 0)
 
         def arrived(found: Details, old: Mapping[str, Value] | None) -> None:
-            notes = [text for text, _ in overview.notes(study)] + [found.problem]
-            if len(study.profile.results) > 1:
+            notes = [text for text, _ in overview.notes(analysis)] + [found.problem]
+            if len(analysis.profile.results) > 1:
                 notes.insert(
                     0, f"These details are those of the group's first launch, {result.id}."
                 )
             frame = outline(found, [("", text) for text in notes if text], old)
-            self._outline = outline_sheet(frame, result)
+            self._outline = outline_table(frame, result)
             self.search()
 
-        def read(ticket: Ticket) -> None:
+        def read(job: Job) -> None:
             try:
                 found, old = read_details(result), before.report.values(before) if before else None
             except ReportError as error:
-                failure = Sheet(when_empty=f"The details cannot be read: {error}.")
-                ticket.deliver(lambda: self.table.show(failure, 0))
+                failure = TableSpec(when_empty=f"The details cannot be read: {error}.")
+                job.deliver(lambda: self.table.show(failure, 0))
             else:
-                ticket.deliver(lambda: arrived(found, old))
+                job.deliver(lambda: arrived(found, old))
 
-        self._lane.start(read)
+        self._worker.start(read)
 
     def search(self) -> None:
         if not self.zoomed:
@@ -134,19 +134,19 @@ class MetricsPane(Pane):
         )
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
-        if "reason" not in row or self._study is None:
+        if "reason" not in row or self._analysis is None:
             return self.describe(row)
         reason = row["reason"]
-        meaning = explain.meaning(reason, self._study.profile)
+        meaning = explain.meaning(reason, self._analysis.profile)
         tips = advice(REASONS[reason]) if reason in REASONS else ()
         return [[(reason, family_of(reason)), (f": {meaning}.", "")], *tips, [], *self._notes]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
-        if self._study is None or "reason" not in rows.columns:
+        if self._analysis is None or "reason" not in rows.columns:
             return ()
-        weight = self._study.lens.weight
+        weight = self._analysis.options.weight
         samples = int(rows[weight].sum())
-        share = units.share(samples, self._study.total()[weight])
+        share = units.share(samples, self._analysis.total()[weight])
         return [(f": {counted(samples, 'sample')}, {share}", "")]
 
     def hints(self) -> Sequence[tuple[str, str]]:
@@ -171,20 +171,20 @@ class MetricsPane(Pane):
         else:
             super().go_back()
 
-    def _descend(self, sheet: Sheet, cursor: int) -> None:
-        self._history.append((self.table.sheet, self.table.cursor))
-        self.table.show(sheet, cursor)
+    def _descend(self, spec: TableSpec, cursor: int) -> None:
+        self._history.append((self.table.spec, self.table.cursor))
+        self.table.show(spec, cursor)
 
     def do_enter(self) -> None:
         row = self.table.row
-        if not row or not self._study:
+        if not row or not self._analysis:
             return
         if "reason" in row:
             self.tell(messages.RankChosen(stall_column(row["reason"])))
         elif row.get("links"):
             self._follow(row["links"])
         elif row.get("metric") and "instance" not in row:
-            self._show_instances(self._study.profile.results[0], row["metric"], row["unit"])
+            self._show_instances(self._analysis.profile.results[0], row["metric"], row["unit"])
 
     def _follow(self, links: Sequence[str]) -> None:
         whole = self._outline
@@ -201,21 +201,19 @@ class MetricsPane(Pane):
             )
 
     def _show_instances(self, result: Result, metric: str, unit: str | None) -> None:
-        def read(ticket: Ticket) -> None:
+        def read(job: Job) -> None:
             try:
                 frame = details.instance_view(result.report.instances(result, metric))
             except ReportError as error:
-                ticket.deliver(
-                    partial(self.say, f"The instances cannot be read: {error}.", "warning")
-                )
+                job.deliver(partial(self.say, f"The instances cannot be read: {error}.", "warning"))
                 return
             if frame.is_empty():
-                ticket.deliver(lambda: self.say(f"{metric} has no instances."))
+                job.deliver(lambda: self.say(f"{metric} has no instances."))
             else:
                 frame = frame.with_columns(metric=pl.lit(metric), unit=pl.lit(unit, pl.String))
-                ticket.deliver(lambda: self._descend(instances_sheet(frame, result), 0))
+                job.deliver(lambda: self._descend(instances_table(frame, result), 0))
 
-        self._lane.start(read)
+        self._worker.start(read)
 
     def claims(self, key_id: str) -> bool:
         return super().claims(key_id) and (self.zoomed or not key_id.endswith("_hot"))
@@ -227,7 +225,7 @@ class MetricsPane(Pane):
         self._to_heading(forward=False)
 
     def _to_heading(self, forward: bool) -> None:
-        frame, cursor = self.table.sheet.frame, self.table.cursor
+        frame, cursor = self.table.spec.frame, self.table.cursor
         headings = frame["heading"].arg_true().to_list() if "heading" in frame.columns else []
         ahead = [at for at in headings if (at > cursor if forward else at < cursor)]
         if ahead:

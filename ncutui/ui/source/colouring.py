@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ncutui.model.source import SourceText
-from ncutui.ui.jobs import Lane, Ticket
+from ncutui.ui.jobs import Job, LatestJobWorker
 from ncutui.ui.widgets.highlight import source_spans
 from ncutui.ui.widgets.spans import Spans
 
@@ -13,9 +13,9 @@ _LINES_PER_BATCH = 500
 
 
 class Colouring:
-    def __init__(self, lane: Lane, arrived: Callable[[range], None]) -> None:
+    def __init__(self, worker: LatestJobWorker, arrived: Callable[[range], None]) -> None:
         """`arrived` is told the numbers of the lines that have just got their colours."""
-        self._lane, self._arrived = lane, arrived
+        self._worker, self._arrived = worker, arrived
         self._files: dict[str, tuple[SourceText, list[Spans]]] = {}
         self._running = ""
 
@@ -33,12 +33,12 @@ class Colouring:
         self._files = dict([*self._files.items(), (file, (text, lines))][-_KEPT_FILES:])
         self._running = file
 
-        def lex(ticket: Ticket) -> None:
+        def lex(job: Job) -> None:
             told = 0
             for spans in source_spans(file, source):
                 lines.append(spans)
                 if len(lines) - told == _LINES_PER_BATCH or len(lines) == len(source):
-                    ticket.deliver(partial(self._arrived, range(told + 1, len(lines) + 1)))
+                    job.deliver(partial(self._arrived, range(told + 1, len(lines) + 1)))
                     told = len(lines)
 
-        self._lane.start(lex)
+        self._worker.start(lex)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from ncutui.analysis import aggregation as sums
+from ncutui.analysis import aggregation
 from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL, USER
 from ncutui.model.stalls import REASONS, SCOREBOARDS, family_of
@@ -32,9 +32,9 @@ def _subject(row: Row) -> str:
     return str(row["function"])
 
 
-def _size(row: Row, study: Study) -> list[Span]:
-    lens, split = study.lens, study.split()
-    samples = row[lens.weight]
+def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
+    options, split = analysis.options, analysis.split()
+    samples = row[options.weight]
     line = [(_subject(row), "strong")]
     if "change_pct" in row and row["change_cycles"] is not None:
         before, after = (
@@ -50,7 +50,7 @@ def _size(row: Row, study: Study) -> list[Span]:
         return [*line, (f"  {before} → {after} samples  ", ""), *change(row), (noise + was, "dim")]
     if samples is None:
         return line
-    text = f"  {counted(samples, 'not-issued sample' if lens.not_issued else 'sample')}"
+    text = f"  {counted(samples, 'not-issued sample' if options.not_issued else 'sample')}"
     if samples:
         text += f": {units.share(samples, sum(split.values()))} of the launch"
         own = samples - (row.get("inlined_library") or 0)
@@ -77,11 +77,11 @@ def _culprit(row: Row, cause: Row) -> str:
     return "on this line" if cause["line"] == row["line"] else f"by line {cause['line']}"
 
 
-def _cause(row: Row, study: Study, keymap: Keymap) -> list[Span]:
+def _cause(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> list[Span]:
     parts: list[Spans] = []
-    if cause := study.cause_of(row):
+    if cause := analysis.cause_of(row):
         # Blame explains scoreboard stalls only, so it must not seem to explain another reason.
-        leading = stalls_of(row, study.lens.not_issued)[:1]
+        leading = stalls_of(row, analysis.options.not_issued)[:1]
         explains_top = leading and leading[0][0] in SCOREBOARDS
         start = "Caused" if explains_top else "Scoreboard stalls caused"
         parts.append([(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
@@ -96,97 +96,100 @@ def _share(reason: str, samples: int, whole: int) -> Spans:
     return [(reason, family_of(reason)), (KEEP + units.share(samples, whole), "")]
 
 
-def _remarks(row: Row, study: Study) -> Iterator[Spans]:
+def _remarks(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
     if row.get("ptx"):
         yield [("PTX ", "dim"), (row["ptx"], "")]
-    if doubt := explain.uncertainty(row[study.lens.weight]):
+    if doubt := explain.uncertainty(row[analysis.options.weight]):
         yield [(doubt, "warning")]
     if row["origin"] == INTERNAL:
         yield [("NVIDIA withholds this code, so it has no lines and no SASS.", "dim")]
 
 
-def _markers(row: Row, study: Study) -> list[Spans]:
-    return [[("! ", "warning"), (text, "")] for text in study.markers().of(row)]
+def _markers(row: Row, analysis: ProfileAnalysis) -> list[Spans]:
+    return [[("! ", "warning"), (text, "")] for text in analysis.markers().of(row)]
 
 
-def beneath(row: Row, study: Study, keymap: Keymap, width: int, lines: int) -> list[Spans]:
-    stalls = stalls_of(row, study.lens.not_issued)
+def beneath(
+    row: Row, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int
+) -> list[Spans]:
+    stalls = stalls_of(row, analysis.options.not_issued)
     whole = sum(samples for _, samples in stalls)
     top: Spans = []
     for reason, samples in stalls[:1]:
         top = [
             *_share(reason, samples, whole),
-            (f": {explain.meaning(reason, study.profile)}.", ""),
+            (f": {explain.meaning(reason, analysis.profile)}.", ""),
         ]
-    rest = [_cause(row, study, keymap), *(_share(*stall, whole) for stall in stalls[1:])]
-    remarks = list(_remarks(row, study))
-    markers = _markers(row, study)
+    rest = [_cause(row, analysis, keymap), *(_share(*stall, whole) for stall in stalls[1:])]
+    remarks = list(_remarks(row, analysis))
+    markers = _markers(row, analysis)
     if lines < _ROOMY_LINES:
         last = [joined([rest[0], *remarks, *rest[1:], *markers])]
     elif remarks or markers:
         last = [joined(rest), joined([*remarks, *markers])]
     else:
         last = list(map(list, wrap(joined(rest), width)))
-    return [line for line in (_size(row, study), top, *last) if line]
+    return [line for line in (_size(row, analysis), top, *last) if line]
 
 
-def in_full(row: Row, study: Study, keymap: Keymap) -> Iterator[Spans]:
-    yield _size(row, study)
+def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spans]:
+    yield _size(row, analysis)
     for name in ("file", "source", "sass"):
         if row.get(name):
             yield [(row[name].strip(), "dim" if name == "file" else "")]
     yield from filter(
-        None, [_cause(row, study, keymap), *_remarks(row, study), *_markers(row, study)]
+        None, [_cause(row, analysis, keymap), *_remarks(row, analysis), *_markers(row, analysis)]
     )
-    stalls = stalls_of(row, study.lens.not_issued)
+    stalls = stalls_of(row, analysis.options.not_issued)
     whole = sum(samples for _, samples in stalls)
     for rank, (reason, samples) in enumerate(stalls):
         if rank == 0:
             yield []
-        meaning = explain.meaning(reason, study.profile)
+        meaning = explain.meaning(reason, analysis.profile)
         yield [*_share(reason, samples, whole), (f" ({samples:,}): {meaning}.", "")]
         if reason in REASONS and (rank == 0 or samples > whole / 5):
             yield from advice(REASONS[reason])
 
 
-def total(rows: pl.DataFrame, study: Study) -> Spans:
+def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:
     """Samples are spread evenly over time, so their share of the duration estimates a region's."""
-    summed = sums.total(rows)
-    samples = summed[study.lens.weight]
+    summed = aggregation.total(rows)
+    samples = summed[analysis.options.weight]
     if samples is None:
         return []
-    whose = " of yours" if study.lens.user_only else ""
-    share = units.share(samples, study.total()[study.lens.weight]) or "0%"
+    whose = " of yours" if analysis.options.user_only else ""
+    share = units.share(samples, analysis.total()[analysis.options.weight]) or "0%"
     text = f": {counted(samples, 'sample')}, {share}{whose}"
-    duration, everything = explain.total_duration(study.profile), sum(study.split().values())
-    if duration and samples and not study.lens.not_issued:
+    duration, everything = explain.total_duration(analysis.profile), sum(analysis.split().values())
+    if duration and samples and not analysis.options.not_issued:
         text += f", ~{units.duration(duration * samples / everything)}"
-    stalls = stalls_of(summed, study.lens.not_issued)[:_REASONS_IN_A_TOTAL]
+    stalls = stalls_of(summed, analysis.options.not_issued)[:_REASONS_IN_A_TOTAL]
     return joined([[(text, "")], *(_share(*stall, samples) for stall in stalls)])
 
 
-def above(where: Place, study: Study, keymap: Keymap) -> Sequence[Spans]:
+def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
     """What is missing or doubtful in this view, or how to read it."""
     warnings, remarks = [], []
     if where.file and where.view in (View.SOURCE, View.MIXED):
-        text = study.profile.source(where.file)
+        text = analysis.profile.source(where.file)
         if text.lines is None:
             gap = diagnosis.missing_source(where.file)
             warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
-    if study.code.problem and (
-        where.view in (View.SASS, View.MIXED) or study.lens.rank == "blamed"
+    if analysis.code.problem and (
+        where.view in (View.SASS, View.MIXED) or analysis.options.rank == "blamed"
     ):
-        warnings.append(str(diagnosis.unreadable_sass(study.code.problem)))
-    if study.baseline:
-        warnings += explain.comparison_warnings(study.baseline, study.profile)
+        warnings.append(str(diagnosis.unreadable_sass(analysis.code.problem)))
+    if analysis.baseline:
+        warnings += explain.comparison_warnings(analysis.baseline, analysis.profile)
     warnings += map(
-        str, diagnosis.telling_gaps(diagnosis.gaps(study.profile), where.view is not View.FUNCTIONS)
+        str,
+        diagnosis.telling_gaps(diagnosis.gaps(analysis.profile), where.view is not View.FUNCTIONS),
     )
-    if study.lens.fold_library and not study.has_chains():
+    if analysis.options.fold_library and not analysis.has_chains():
         warnings.append(explain.NOTHING_TO_FOLD)
-    if where.view is View.FUNCTIONS and any(study.split().values()):
-        remarks.append(origin_split(study.split()))
-    if where.view is View.INLINE and not study.has_chains():
+    if where.view is View.FUNCTIONS and any(analysis.split().values()):
+        remarks.append(origin_split(analysis.split()))
+    if where.view is View.INLINE and not analysis.has_chains():
         remarks.append([(explain.NO_CHAINS, "dim")])
     return [*remarks, *([(text, "warning")] for text in warnings if text)]

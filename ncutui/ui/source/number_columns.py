@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from ncutui.analysis.aggregation import Row, stalls_of
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
 from ncutui.model.stalls import PREFIX, SCOREBOARDS, family_of, stall_column
@@ -39,15 +39,15 @@ _COUNTER_RANKS = {
 }
 
 
-def ranks(study: Study) -> dict[str, str]:
+def ranks(analysis: ProfileAnalysis) -> dict[str, str]:
     """What lines can be ranked by: columns by their names."""
-    total = study.total()
-    reasons = [reason for reason, _ in stalls_of(total, study.lens.not_issued)]
+    total = analysis.total()
+    reasons = [reason for reason, _ in stalls_of(total, analysis.options.not_issued)]
     return {
         SAMPLES: SAMPLES,
         **({"blamed": "blamed"} if set(SCOREBOARDS) & set(reasons) else {}),
         "inclusive": "inclusive",
-        **({"change": CHANGE} if study.baseline else {}),
+        **({"change": CHANGE} if analysis.baseline else {}),
         **{reason: stall_column(reason) for reason in reasons},
         **{name: column for name, column in _COUNTER_RANKS.items() if total[column]},
     }
@@ -79,8 +79,8 @@ _COUNTER_COLUMNS = {
 }
 
 
-def _stall_columns(study: Study, peak: int) -> list[Column]:
-    not_issued = study.lens.not_issued
+def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[Column]:
+    not_issued = analysis.options.not_issued
 
     def bar(row: Row, width: int) -> Spans:
         families: Counter[str] = Counter()
@@ -94,19 +94,23 @@ def _stall_columns(study: Study, peak: int) -> list[Column]:
             return [(name, family_of(reason))]
         return []
 
-    compared = study.baseline is not None
+    compared = analysis.baseline is not None
     return [
         Column("", 14, bar, narrow_width=5, optional=5 * compared),
         Column("Top stall", 18, top, narrow_width=9, optional=1 * compared),
     ]
 
 
-def measures(study: Study, look: Look, names: Sequence[str], scale: pl.DataFrame) -> list[Column]:
+def measures(
+    analysis: ProfileAnalysis, look: Look, names: Sequence[str], scale: pl.DataFrame
+) -> list[Column]:
     """`names` are the view's columns. The hottest visible row of `scale` gets a full bar."""
-    lens = study.lens
-    whole = study.total()[lens.weight]
-    rank = lens.rank_column(names)
-    largest = max(side.total()[lens.weight] or 0 for side in (study, study.before()) if side)
+    options = analysis.options
+    whole = analysis.total()[options.weight]
+    rank = options.rank_column(names)
+    largest = max(
+        side.total()[options.weight] or 0 for side in (analysis, analysis.before()) if side
+    )
 
     def samples(title: str, name: str, percent: bool, optional: int = 0) -> Column:
         def share(value: int | None) -> str:
@@ -116,7 +120,7 @@ def measures(study: Study, look: Look, names: Sequence[str], scale: pl.DataFrame
         optional *= name != rank
         return number_column(title, name, width, share if percent else count, optional)
 
-    title = "No issue" if lens.not_issued else "Samples"
+    title = "No issue" if options.not_issued else "Samples"
     if "change_pct" in names:
         shown = [
             samples("Before", "before_samples", False),
@@ -126,20 +130,20 @@ def measures(study: Study, look: Look, names: Sequence[str], scale: pl.DataFrame
     else:
         other = "Count" if look.percent else "Share"
         shown = [
-            samples(title, lens.weight, look.percent),
-            replace(samples(other, lens.weight, not look.percent), optional=4),
+            samples(title, options.weight, look.percent),
+            replace(samples(other, options.weight, not look.percent), optional=4),
         ]
     if look.columns is not ColumnSet.STALLS:
         return [*shown, *_COUNTER_COLUMNS[look.columns]]
 
     if rank.startswith(PREFIX):
-        shown.append(samples(rank_name(lens.rank)[:15], rank, look.percent))
+        shown.append(samples(rank_name(options.rank)[:15], rank, look.percent))
     elif rank in _COUNTER_RANKS.values():
         shown.append(number_column(rank_name(rank)[:12], rank, 12, units.compact))
-    if "inclusive" in names and (study.has_chains() or rank == "inclusive" or "depth" in names):
+    if "inclusive" in names and (analysis.has_chains() or rank == "inclusive" or "depth" in names):
         shown.append(samples("Incl", "inclusive", look.percent, 0 if "depth" in names else 3))
-    if not study.code.problem and whole and "change_pct" not in names:
+    if not analysis.code.problem and whole and "change_pct" not in names:
         shown.append(samples("Blamed", "blamed", look.percent, 2))
     visible = scale.filter(pl.col("origin").ne_missing(INTERNAL))
-    peak = visible.select(pl.col(lens.weight).max()).item() or whole or 0
-    return [*shown, *_stall_columns(study, peak)]
+    peak = visible.select(pl.col(options.weight).max()).item() or whole or 0
+    return [*shown, *_stall_columns(analysis, peak)]

@@ -7,71 +7,72 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.profile_analysis import Study, has_lines
+from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
 from ncutui.model.text import file_name
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.source import commentary, files
-from ncutui.ui.source import jumps as routes
+from ncutui.ui.source import commentary, files, jumps
 from ncutui.ui.source.colouring import Colouring
-from ncutui.ui.source.jumps import Stop
+from ncutui.ui.source.jumps import JumpTarget
 from ncutui.ui.source.number_columns import rank_name, ranks
 from ncutui.ui.source.place import LISTINGS, ColumnSet, Look, Place, View
-from ncutui.ui.source.tables import Sheets
+from ncutui.ui.source.tables import SourceTables
 from ncutui.ui.widgets.dialogs import Picker, Prompt
 from ncutui.ui.widgets.pane import Pane
 from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table_spec import Sheet
+from ncutui.ui.widgets.table_spec import TableSpec
 
 
-class CodePane(Pane):
+class SourcePane(Pane):
     def __init__(self) -> None:
         super().__init__("code", "3 Source", wraps_detail=False)
-        self._study: Study | None = None
+        self._analysis: ProfileAnalysis | None = None
         self._look = Look()
         self._place = Place(View.SOURCE)
         self._listing = View.SOURCE  # what the user last chose with `s`
         self._overview: View | None = None  # stays open from one result to the next
-        self._history: list[Stop] = []
+        self._history: list[JumpTarget] = []
         self._hot_rank = -1
         self._hot_title = ""
         self._on_hot_row = False
         self._typed_ahead = ""
         self._folded: set[int] = set()
-        self._colouring = Colouring(environment(self).new_lane(self), self._coloured)
+        self._colouring = Colouring(environment(self).new_worker(self), self._coloured)
         self.table.when_sorted = self._rank_by
 
     @property
-    def study(self) -> Study:
-        assert self._study
-        return self._study
+    def analysis(self) -> ProfileAnalysis:
+        assert self._analysis
+        return self._analysis
 
     def press(self, key_id: str) -> None:
         """The first key typed while a result loads takes effect when it has."""
-        if self._study:
+        if self._analysis:
             super().press(key_id)
         else:
             self._typed_ahead = self._typed_ahead or key_id
 
     def show_nothing(self, why: str) -> None:
-        self._study, self._typed_ahead = None, ""
+        self._analysis, self._typed_ahead = None, ""
         self.notice.show(())
         self.set_title()
-        self.table.show(Sheet(when_empty=why), 0)
+        self.table.show(TableSpec(when_empty=why), 0)
 
-    def show(self, study: Study, percent: bool) -> None:
-        old, self._study = self._study, study
+    def show(self, analysis: ProfileAnalysis, percent: bool) -> None:
+        old, self._analysis = self._analysis, analysis
         self._look = replace(self._look, percent=percent)
-        if old is None or old.profile is not study.profile:
+        if old is None or old.profile is not analysis.profile:
             self._history, self._folded = [], set()
             self._land()
             if self._typed_ahead:
                 self.press(self._typed_ahead)
             return
-        if old.lens != study.lens:
+        if old.options != analysis.options:
             self._folded, self._hot_rank, self._hot_title = set(), -1, ""
-        first_blame = study.lens.rank == "blamed" and study.code.complete and not old.code.complete
-        if old.lens.rank != study.lens.rank or (first_blame and self._on_hot_row):
+        first_blame = (
+            analysis.options.rank == "blamed" and analysis.code.complete and not old.code.complete
+        )
+        if old.options.rank != analysis.options.rank or (first_blame and self._on_hot_row):
             self._rerank()
         else:
             on_hot_row = self._on_hot_row
@@ -79,11 +80,11 @@ class CodePane(Pane):
             self._on_hot_row = on_hot_row
 
     def _land(self) -> None:
-        stop, rank = routes.landing(self.study, self._listing)
+        destination, rank = jumps.landing(self.analysis, self._listing)
         if self._overview:
-            stop, rank = Stop(Place(self._overview)), -1
+            destination, rank = JumpTarget(Place(self._overview)), -1
         self._note_rank(rank)
-        self._arrive(stop)
+        self._arrive(destination)
         self._on_hot_row = True
 
     def _rerank(self) -> None:
@@ -93,52 +94,54 @@ class CodePane(Pane):
         else:
             self._draw(0)
 
-    def _sheet(self) -> Sheet:
-        study = self.study
-        sheet = Sheets(study, self._look, self._colouring.line, self._folded).of(self._place)
+    def _table_spec(self) -> TableSpec:
+        analysis = self.analysis
+        spec = SourceTables(analysis, self._look, self._colouring.line, self._folded).of(
+            self._place
+        )
         nothing = f"None of this is your code. Press {self.key('user_only')} to see all of it."
         return replace(
-            sheet, when_empty=nothing if study.lens.user_only else "There is no code to show."
+            spec, when_empty=nothing if analysis.options.user_only else "There is no code to show."
         )
 
-    def _draw(self, cursor: int | None, sheet: Sheet | None = None) -> None:
-        where, study = self._place, self.study
+    def _draw(self, cursor: int | None, spec: TableSpec | None = None) -> None:
+        where, analysis = self._place, self.analysis
         if where.file:
-            self._colouring.want(where.file, study.profile.source(where.file))
-        self.notice.show(commentary.above(where, study, environment(self).keymap))
-        self.table.show(sheet or self._sheet(), cursor)
+            self._colouring.want(where.file, analysis.profile.source(where.file))
+        self.notice.show(commentary.above(where, analysis, environment(self).keymap))
+        self.table.show(spec or self._table_spec(), cursor)
         self._retitle()
 
     def _retitle(self) -> None:
-        where, lens = self._place, self.study.lens
+        where, options = self._place, self.analysis.options
         self.set_title(
             "" if where.view is View.SOURCE else where.view,
             file_name(where.file) if where.file else where.function or "",
             self._hot_title if where.view in LISTINGS else "",
-            "" if lens.rank == "samples" else f"by {rank_name(lens.rank)}",
+            "" if options.rank == "samples" else f"by {rank_name(options.rank)}",
             "" if self._look.columns is ColumnSet.STALLS else f"{self._look.columns} columns",
         )
 
-    def _arrive(self, stop: Stop, fresh: bool = True) -> None:
-        if stop.place == self._place and not fresh:
-            self.table.move_to(self.table.sheet.find(stop.row) or 0, centre=True)
+    def _arrive(self, destination: JumpTarget, fresh: bool = True) -> None:
+        if destination.place == self._place and not fresh:
+            self.table.move_to(self.table.spec.find(destination.row) or 0, centre=True)
             self._retitle()
         else:
-            self._place = stop.place
-            sheet = self._sheet()
-            self._draw(sheet.find(stop.row) or 0, sheet)
+            self._place = destination.place
+            spec = self._table_spec()
+            self._draw(spec.find(destination.row) or 0, spec)
 
-    def _go(self, stop: Stop | str | None, remember: bool = True) -> None:
-        if not isinstance(stop, Stop):
-            self.say(stop or "This line has no instructions of its own.")
+    def _go(self, destination: JumpTarget | str | None, remember: bool = True) -> None:
+        if not isinstance(destination, JumpTarget):
+            self.say(destination or "This line has no instructions of its own.")
             return
         if remember:
             row = self.table.row or {}
-            key = {name: row[name] for name in self.table.sheet.key if name in row}
-            self._history.append(Stop(self._place, key))
-        self._overview = None if stop.place.view in LISTINGS else stop.place.view
+            key = {name: row[name] for name in self.table.spec.key if name in row}
+            self._history.append(JumpTarget(self._place, key))
+        self._overview = None if destination.place.view in LISTINGS else destination.place.view
         self._hot_title = ""
-        self._arrive(stop, fresh=False)
+        self._arrive(destination, fresh=False)
 
     def _coloured(self, lines: range) -> None:
         visible = self.table.visible_rows
@@ -147,15 +150,15 @@ class CodePane(Pane):
 
     def cursor_moved(self, row: Row) -> None:
         self._on_hot_row = False
-        study = self._study
-        if study and not (study.code.complete or study.code.problem):
+        analysis = self._analysis
+        if analysis and not (analysis.code.complete or analysis.code.problem):
             self.tell(
-                messages.CodeWanted(routes.addresses_shown(study, row, self.table.visible_rows))
+                messages.CodeWanted(jumps.addresses_shown(analysis, row, self.table.visible_rows))
             )
 
     def describe(self, row: Row) -> Sequence[Spans]:
         width, lines = self.detail.size
-        return commentary.beneath(row, self.study, environment(self).keymap, width, lines)
+        return commentary.beneath(row, self.analysis, environment(self).keymap, width, lines)
 
     def on_resize(self) -> None:
         if row := self.table.row:
@@ -163,11 +166,14 @@ class CodePane(Pane):
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap
-        notices = commentary.above(self._place, self.study, keymap)
-        return [*commentary.in_full(row, self.study, keymap), *([[], *notices] if notices else [])]
+        notices = commentary.above(self._place, self.analysis, keymap)
+        return [
+            *commentary.in_full(row, self.analysis, keymap),
+            *([[], *notices] if notices else []),
+        ]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
-        return commentary.total(rows, self.study)
+        return commentary.total(rows, self.analysis)
 
     def hints(self) -> Sequence[tuple[str, str]]:
         shared = (("user_only", "yours"), ("select_range", "select"), ("export", "export"))
@@ -193,21 +199,21 @@ class CodePane(Pane):
             super().go_back()
 
     def _note_rank(self, rank: int) -> None:
-        hot = routes.hot_rows(self.study, self._listing)
+        hot = jumps.hot_rows(self.analysis, self._listing)
         noun = "instruction" if "address" in hot.columns else "line"
-        sampled = rank >= 0 and self.study.total()["samples"]
+        sampled = rank >= 0 and self.analysis.total()["samples"]
         self._hot_rank = rank
         self._hot_title = f"hot {noun} {rank + 1:,} of {hot.height:,}" if sampled else ""
 
     def _visit_hot(self, rank: int) -> None:
-        hot = routes.hot_rows(self.study, self._listing)
+        hot = jumps.hot_rows(self.analysis, self._listing)
         if hot.is_empty():
             self._draw(None)
             self.say("There are no hot lines in this view.")
             return
         rank = max(0, min(rank, hot.height - 1))
-        stop = routes.to_listing(self.study, hot.row(rank, named=True), self._listing)
-        self._go(stop, remember=self._place.view not in LISTINGS)
+        destination = jumps.to_listing(self.analysis, hot.row(rank, named=True), self._listing)
+        self._go(destination, remember=self._place.view not in LISTINGS)
         self._note_rank(rank)
         self._retitle()
         self._on_hot_row = True
@@ -223,7 +229,7 @@ class CodePane(Pane):
 
     def _toggle(self, view: View) -> None:
         if self._place != Place(view):
-            self._go(routes.to_overview(self.table.row, view))
+            self._go(jumps.to_overview(self.table.row, view))
         elif self._history:
             self.go_back()
         else:
@@ -239,36 +245,36 @@ class CodePane(Pane):
         self._toggle(View.INLINE)
 
     def do_sass(self) -> None:
-        view, row, study = self._place.view, self.table.row, self.study
-        if view is View.SASS and not has_lines(study.profile):
+        view, row, analysis = self._place.view, self.table.row, self.analysis
+        if view is View.SASS and not has_lines(analysis.profile):
             self.say("There is no source to show: the result has no line information.")
             return
         self._listing = LISTINGS[(LISTINGS.index(view) + 1) % 3] if view in LISTINGS else View.SASS
-        stop = row and routes.nearest(study, row, self._listing)
-        if stop and stop.place.view is self._listing:
+        destination = row and jumps.nearest(analysis, row, self._listing)
+        if destination and destination.place.view is self._listing:
             self._hot_rank = -1 if View.SASS in (view, self._listing) else self._hot_rank
-            self._go(stop, remember=view not in LISTINGS)
+            self._go(destination, remember=view not in LISTINGS)
         else:
             self._visit_hot(0)
 
     def do_enter(self) -> None:
-        if self._study and (row := self.table.row):
-            self._go(routes.into(self.study, self._place, row, self._listing))
+        if self._analysis and (row := self.table.row):
+            self._go(jumps.into(self.analysis, self._place, row, self._listing))
 
     def do_cause(self) -> None:
-        study, row = self.study, self.table.row
-        if cause := row and study.cause_of(row):
+        analysis, row = self.analysis, self.table.row
+        if cause := row and analysis.cause_of(row):
             view = self._place.view if self._place.view in LISTINGS else self._listing
             # Within one line, only the SASS can show the cause.
             same_line = row and (cause["file"], cause["line"]) == (row["file"], row["line"])
             self._go(
-                routes.to_listing(
-                    study, cause, View.MIXED if same_line and view is View.SOURCE else view
+                jumps.to_listing(
+                    analysis, cause, View.MIXED if same_line and view is View.SOURCE else view
                 )
             )
-        elif study.code.problem:
-            self.say(str(diagnosis.unreadable_sass(study.code.problem)), "warning")
-        elif row and row["unresolved"] is None and not study.code.complete:
+        elif analysis.code.problem:
+            self.say(str(diagnosis.unreadable_sass(analysis.code.problem)), "warning")
+        elif row and row["unresolved"] is None and not analysis.code.complete:
             self.say("Still disassembling; the cause will appear beneath the table.")
         else:
             self.say("No scoreboard stall here has a known cause.")
@@ -296,27 +302,27 @@ class CodePane(Pane):
         following = order[(order.index(self._look.columns) + 1) % len(order)]
         self._look = replace(self._look, columns=following)
         self._draw(None)
-        if following is not ColumnSet.STALLS and self.study.total()["inst_executed"] is None:
+        if following is not ColumnSet.STALLS and self.analysis.total()["inst_executed"] is None:
             self.say("No source counters. Capture with `--section SourceCounters`.", "warning")
 
     def _rank_by(self, column: str) -> None:
-        if self._study and column in ranks(self.study).values():
+        if self._analysis and column in ranks(self.analysis).values():
             self.tell(messages.RankChosen(column))
 
     def do_rank(self) -> None:
-        choices = ranks(self.study)
-        picker = Picker("Rank lines by", list(choices), rank_name(self.study.lens.rank))
+        choices = ranks(self.analysis)
+        picker = Picker("Rank lines by", list(choices), rank_name(self.analysis.options.rank))
         self.ask(picker, lambda name: self._rank_by(choices[name]))
 
     def do_go_to(self) -> None:
         title = "Go to address" if self._place.view is View.SASS else "Go to line, or FILE:LINE"
         self.ask(
             Prompt(title),
-            lambda text: self._go(routes.typed(self.study, self._place, text, self._listing)),
+            lambda text: self._go(jumps.typed(self.analysis, self._place, text, self._listing)),
         )
 
     def do_edit(self) -> None:
-        files.edit(self, self.study.profile)
+        files.edit(self, self.analysis.profile)
 
     def do_locate(self) -> None:
         files.locate(self)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.profile_analysis import Study
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.line import LINE_KEY
 from ncutui.model import units
@@ -17,7 +17,7 @@ from ncutui.ui.source.place import Look, Place, View
 from ncutui.ui.widgets.cells import count, short_address
 from ncutui.ui.widgets.highlight import sass_spans
 from ncutui.ui.widgets.spans import Spans, joined, shortened, without_first
-from ncutui.ui.widgets.table_spec import Column, Sheet
+from ncutui.ui.widgets.table_spec import Column, TableSpec
 
 _CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 44
 _CRAMPED = 60
@@ -44,14 +44,14 @@ def _where(row: Row, width: int) -> Spans:
 
 
 @dataclass(frozen=True)
-class Sheets:
-    study: Study
+class SourceTables:
+    analysis: ProfileAnalysis
     look: Look
     # A line of a file in colour, or None while it has not been lexed.
     coloured: Callable[[str, int], Spans | None]
     folded: Collection[int]  # rows of the inline tree
 
-    def of(self, where: Place) -> Sheet:
+    def of(self, where: Place) -> TableSpec:
         match where.view:
             case View.SOURCE:
                 return self._source(where.file or "")
@@ -66,21 +66,23 @@ class Sheets:
             case View.INLINE:
                 return self._inline()
 
-    def _sheet(
+    def _table_spec(
         self, by: str, frame: pl.DataFrame, own: list[Column], scale: pl.DataFrame | None = None
-    ) -> Sheet:
-        study = self.study
+    ) -> TableSpec:
+        analysis = self.analysis
         scale = frame if scale is None else scale
-        return Sheet(
+        return TableSpec(
             frame,
-            [*measures(study, self.look, frame.columns, scale), *own],
-            heat=study.lens.rank_column(frame.columns),
+            [*measures(analysis, self.look, frame.columns, scale), *own],
+            heat=analysis.options.rank_column(frame.columns),
             name=by if by == "inline" else f"{by}s",
-            export=lambda rows: columns.finished(rows, by, study.profile.results, study.lens),
+            export=lambda rows: columns.finished(
+                rows, by, analysis.profile.results, analysis.options
+            ),
         )
 
     def _mark(self) -> Column:
-        markers = self.study.markers()
+        markers = self.analysis.markers()
 
         def cell(row: Row, _: int) -> Spans:
             if row.get("status") in _STATUS_MARKS:
@@ -101,7 +103,7 @@ class Sheets:
         if row["sass"]:
             return sass_spans(row["sass"])
         hidden = row["origin"] in (INTERNAL, UNATTRIBUTED)
-        waiting = not (hidden or self.study.code.complete or self.study.code.problem)
+        waiting = not (hidden or self.analysis.code.complete or self.analysis.code.problem)
         return [("disassembling…" if waiting else row["function"], "dim")]
 
     def _line_number(self, frame: pl.DataFrame) -> Column:
@@ -110,18 +112,18 @@ class Sheets:
 
         return Column("Line", max(4, len(str(frame["line"].max()))), cell, right=True)
 
-    def _source(self, file: str) -> Sheet:
-        frame = self.study.listing(file)
+    def _source(self, file: str) -> TableSpec:
+        frame = self.analysis.listing(file)
         own = [self._line_number(frame), self._mark(), _code_column("", self._text)]
-        sheet = self._sheet("line", frame, own, self.study.located_lines())
-        return replace(sheet, key=("line",), searched=("source",))
+        spec = self._table_spec("line", frame, own, self.analysis.located_lines())
+        return replace(spec, key=("line",), searched=("source",))
 
-    def _mixed(self, file: str) -> Sheet:
-        study = self.study
-        lines = study.listing(file)
-        code = study.instructions().filter(file=file)
-        if study.baseline:
-            code = code.with_columns(after_samples=study.lens.weight)
+    def _mixed(self, file: str) -> TableSpec:
+        analysis = self.analysis
+        lines = analysis.listing(file)
+        code = analysis.instructions().filter(file=file)
+        if analysis.baseline:
+            code = code.with_columns(after_samples=analysis.options.weight)
         frame = pl.concat([lines, code], how="diagonal").sort("line", "address")
 
         def cell(row: Row, width: int) -> Spans:
@@ -143,11 +145,11 @@ class Sheets:
             )
 
         own = [self._line_number(frame), self._mark(), _code_column("", cell)]
-        sheet = self._sheet("instruction", frame, own, study.located_lines())
-        return replace(sheet, key=("line", "address"), searched=("source", "sass"), resolve=resolve)
+        spec = self._table_spec("instruction", frame, own, analysis.located_lines())
+        return replace(spec, key=("line", "address"), searched=("source", "sass"), resolve=resolve)
 
-    def _sass(self) -> Sheet:
-        frame = self.study.instructions()
+    def _sass(self) -> TableSpec:
+        frame = self.analysis.instructions()
         own = [
             Column("Addr", 5, lambda row, _: [(short_address(row["address"]), "dim")]),
             self._mark(),
@@ -158,17 +160,17 @@ class Sheets:
         own.append(
             Column("Function", 24, lambda r, w: [(shortened(r["function"], w), "dim")], optional=6)
         )
-        sheet = self._sheet("instruction", frame, own)
-        return replace(sheet, key=("function", "address"), searched=("sass", "function"))
+        spec = self._table_spec("instruction", frame, own)
+        return replace(spec, key=("function", "address"), searched=("sass", "function"))
 
-    def _ranked(self, function: str | None) -> Sheet:
+    def _ranked(self, function: str | None) -> TableSpec:
         def text(row: Row, _: int) -> Spans:
             if row["source"] is not None:
                 return [(row["source"].strip(), "")]
             return _stand_in(row)
 
-        study = self.study
-        frame = study.lines() if function is None else study.lines_of(function)
+        analysis = self.analysis
+        frame = analysis.lines() if function is None else analysis.lines_of(function)
         longest = max(
             (len(file_name(file)) for file in frame["file"].drop_nulls().unique()), default=0
         )
@@ -184,13 +186,13 @@ class Sheets:
                 optional=6,
             ),
         ]
-        key = (*LINE_KEY, "before_line") if study.baseline else LINE_KEY
-        sheet = self._sheet("line", frame, own)
-        return replace(sheet, key=key, searched=("source", "file", "function"), heat=None)
+        key = (*LINE_KEY, "before_line") if analysis.baseline else LINE_KEY
+        spec = self._table_spec("line", frame, own)
+        return replace(spec, key=key, searched=("source", "file", "function"), heat=None)
 
-    def _functions(self) -> Sheet:
-        frame, weight = self.study.functions(), self.study.lens.weight
-        if not self.study.baseline:
+    def _functions(self) -> TableSpec:
+        frame, weight = self.analysis.functions(), self.analysis.options.weight
+        if not self.analysis.baseline:
             order = {origin: rank for rank, origin in enumerate(ORIGIN_LABELS)}
             frame = frame.sort(
                 pl.col("origin").replace_strict(order, default=0), maintain_order=True
@@ -211,11 +213,11 @@ class Sheets:
         ]
         if frame["inlined_library"].sum():
             own.insert(1, Column("Inlined lib", 11, inlined, right=True))
-        sheet = self._sheet("function", frame, own)
-        return replace(sheet, key=("function",), searched=("function",), heat=None)
+        spec = self._table_spec("function", frame, own)
+        return replace(spec, key=("function",), searched=("function",), heat=None)
 
-    def _inline(self) -> Sheet:
-        tree = self.study.inline_tree().with_row_index("node")
+    def _inline(self) -> TableSpec:
+        tree = self.analysis.inline_tree().with_row_index("node")
         depths = tree["depth"].to_list()
         ends = subtree_ends(depths)
         hidden = {row for node in self.folded for row in range(node + 1, ends[node])}
@@ -248,8 +250,8 @@ class Sheets:
             has_children=pl.Series([end > at + 1 for at, end in enumerate(ends)], dtype=pl.Boolean)
         )
         frame = frame.filter(~pl.col("node").is_in(list(hidden)))
-        sheet = self._sheet("inline", frame, [_code_column("Call", name, 40)])
-        return replace(sheet, key=("node",), searched=("function",), heat=None, resolve=resolve)
+        spec = self._table_spec("inline", frame, [_code_column("Call", name, 40)])
+        return replace(spec, key=("node",), searched=("function",), heat=None, resolve=resolve)
 
 
 def subtree_ends(depths: list[int]) -> list[int]:

@@ -14,7 +14,7 @@ from textual.widgets import Input
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table import Table
-from ncutui.ui.widgets.table_spec import Column, Sheet, containing
+from ncutui.ui.widgets.table_spec import Column, TableSpec, containing
 
 _Answer = TypeVar("_Answer")
 _PICKER_ROWS = 14
@@ -121,8 +121,8 @@ class Picker(Dialog[str]):
         matching = containing(self._filter, ["choice"])
         exact_first = pl.col("choice").str.to_lowercase() != self._filter.lower()
         frame = self._choices.filter(matching).sort(exact_first, maintain_order=True)
-        sheet = Sheet(frame, [column], header=False, when_empty="Nothing matches.")
-        self._table.show(sheet, 0 if self._filter else self._start)
+        spec = TableSpec(frame, [column], header=False, when_empty="Nothing matches.")
+        self._table.show(spec, 0 if self._filter else self._start)
 
     def action_move(self, rows: int) -> None:
         self.on_input_changed()

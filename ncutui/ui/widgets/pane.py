@@ -151,7 +151,7 @@ class Pane(Vertical):
         self.table.move_to(0)
 
     def do_last(self) -> None:
-        self.table.move_to(self.table.sheet.frame.height)
+        self.table.move_to(self.table.spec.frame.height)
 
     def do_select_range(self) -> None:
         self._select(self.table.selection.toggle_range)
@@ -190,11 +190,11 @@ class Pane(Vertical):
         self._find_match(forward=False)
 
     def _find_match(self, forward: bool) -> None:
-        sheet, cursor = self.table.sheet, self.table.cursor
+        spec, cursor = self.table.spec, self.table.cursor
         if not self.search_text:
             return
-        matches = containing(self.search_text, sheet.searched)
-        found = sheet.frame.with_row_index("at").filter(matches)["at"]
+        matches = containing(self.search_text, spec.searched)
+        found = spec.frame.with_row_index("at").filter(matches)["at"]
         if found.is_empty():
             self.say(f"No match for '{self.search_text}' in this view.", "warning")
             return

@@ -14,7 +14,7 @@ from ncutui.ui.widgets.graphics import heat_cell
 from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.selection import Selection
 from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip, without_first
-from ncutui.ui.widgets.table_spec import Column, Sheet, gap, lay_out
+from ncutui.ui.widgets.table_spec import Column, TableSpec, gap, lay_out
 
 _GUTTER = 2
 _WHEEL_ROWS = 3
@@ -29,7 +29,7 @@ class Table(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = Sheet()
+        self.spec = TableSpec()
         self.selection = Selection()
         self.cursor = 0
         self.active = False
@@ -43,43 +43,43 @@ class Table(Widget):
 
     @property
     def page(self) -> int:
-        return max(1, self.size.height - self.sheet.header)
+        return max(1, self.size.height - self.spec.header)
 
     @property
     def row(self) -> Row | None:
-        frame = self.sheet.frame
+        frame = self.spec.frame
         return frame.row(self.cursor, named=True) if frame.height else None
 
     @property
     def visible_rows(self) -> pl.DataFrame:
-        return self.sheet.frame.slice(self._top, self.page)
+        return self.spec.frame.slice(self._top, self.page)
 
     def chosen_rows(self) -> pl.DataFrame:
         """What the selection stands for; without one, the whole view."""
-        frame = self.sheet.frame
-        return self.sheet.resolve(
+        frame = self.spec.frame
+        return self.spec.resolve(
             frame[self.selection.rows(self.cursor)] if self.selection else frame
         )
 
-    def show(self, sheet: Sheet, cursor: int | None = None) -> None:
+    def show(self, spec: TableSpec, cursor: int | None = None) -> None:
         """Without `cursor` it is the same view again: the cursor and selection keep their rows."""
-        old, self.sheet = self.sheet, sheet
+        old, self.spec = self.spec, spec
         offset = self.cursor - self._top
         if cursor is None:
             cursor = self._carry_over(old)
         else:
             self.selection, self._skipped, offset = Selection(), 0, self.page // 2
-        self.cursor = max(0, min(cursor, sheet.frame.height - 1))
+        self.cursor = max(0, min(cursor, spec.frame.height - 1))
         self._set_top(self.cursor - offset)
         self._lay_out()
         self.when_moved()
 
-    def _carry_over(self, old: Sheet) -> int:
-        key = list(self.sheet.key)
-        if not key or key != list(old.key) or not (old.frame.height and self.sheet.frame.height):
+    def _carry_over(self, old: TableSpec) -> int:
+        key = list(self.spec.key)
+        if not key or key != list(old.key) or not (old.frame.height and self.spec.frame.height):
             self.selection = Selection()
             return 0
-        before, after = old.frame.select(key), self.sheet.frame.select(key)
+        before, after = old.frame.select(key), self.spec.frame.select(key)
         if before.equals(after):
             return self.cursor
         wanted = before.with_row_index("old")[[self.cursor, *self.selection.rows(self.cursor)]]
@@ -90,7 +90,7 @@ class Table(Widget):
 
     def move_to(self, row: int, centre: bool = False) -> None:
         old, top = self.cursor, self._top
-        self.cursor = max(0, min(row, self.sheet.frame.height - 1))
+        self.cursor = max(0, min(row, self.spec.frame.height - 1))
         margin = min(2, self.page // 4) * centre
         if not top + margin <= self.cursor < top + self.page - margin:
             # Scrolling repaints every row, so jump half a page instead of creeping by one.
@@ -115,16 +115,16 @@ class Table(Widget):
         self._refresh_rows(self.cursor)
 
     def _set_top(self, top: int) -> None:
-        self._top = max(0, min(top, self.sheet.frame.height - self.page))
+        self._top = max(0, min(top, self.spec.frame.height - self.page))
 
     def _refresh_rows(self, *rows: int) -> None:
         for row in rows:
             if self._top <= row < self._top + self.page:
-                self.refresh(Region(0, row - self._top + self.sheet.header, self.size.width, 1))
+                self.refresh(Region(0, row - self._top + self.spec.header, self.size.width, 1))
 
     def _lay_out(self) -> None:
-        frame, heat = self.sheet.frame, self.sheet.heat
-        self._columns = lay_out(self.sheet.columns, self._room)
+        frame, heat = self.spec.frame, self.spec.heat
+        self._columns = lay_out(self.spec.columns, self._room)
         self._heat = {}
         if heat and frame.height:
             slot = pl.int_range(pl.len()) * self.page // max(frame.height, self.page)
@@ -135,18 +135,18 @@ class Table(Widget):
 
     @property
     def _room(self) -> int:
-        return self.size.width - _GUTTER - 1 - bool(self.sheet.heat)
+        return self.size.width - _GUTTER - 1 - bool(self.spec.heat)
 
     def on_resize(self) -> None:
         self._set_top(self.cursor - self.page // 2)
         self._lay_out()
 
     def render_line(self, y: int) -> Strip:
-        palette, width, frame = environment(self).palette, self.size.width, self.sheet.frame
+        palette, width, frame = environment(self).palette, self.size.width, self.spec.frame
         if frame.is_empty():
-            lines = wrap([(self.sheet.when_empty, "dim")], width - 2)
+            lines = wrap([(self.spec.when_empty, "dim")], width - 2)
             return strip(fit([(" ", ""), *(lines[y] if y < len(lines) else [])], width), palette)
-        slot = y - self.sheet.header
+        slot = y - self.spec.header
         if slot < 0:
             titles = self._cells(lambda column, _: [(column.title, "dim")], 0)
             return strip(fit([(" " * _GUTTER, ""), *titles], width), palette)
@@ -174,14 +174,14 @@ class Table(Widget):
 
     def _edge(self, slot: int) -> list[Span]:
         """The heat strip and the scrollbar. Both stand for the whole frame."""
-        rows, page = self.sheet.frame.height, self.page
+        rows, page = self.spec.frame.height, self.page
         first, last = self._top * page // rows, (self._top + page - 1) * page // rows
         bar = ("┃", "dim") if first <= slot <= last else ("│", "faint")
-        heat = [heat_cell(self._heat.get(slot, 0))] if self.sheet.heat else []
+        heat = [heat_cell(self._heat.get(slot, 0))] if self.spec.heat else []
         return [*heat, bar if rows > page else (" ", "")]
 
     def on_click(self, event: events.Click) -> None:
-        slot = event.y - self.sheet.header
+        slot = event.y - self.spec.header
         if slot < 0:
             x = _GUTTER
             for column, size in self._columns:
@@ -189,8 +189,8 @@ class Table(Widget):
                     self.when_sorted(column.sorts_by)
                 x += size + gap(self._room)
         elif event.x >= _GUTTER + self._room:
-            self.move_to(slot * max(self.sheet.frame.height, self.page) // self.page, centre=True)
-        elif self._top + slot < self.sheet.frame.height:
+            self.move_to(slot * max(self.spec.frame.height, self.page) // self.page, centre=True)
+        elif self._top + slot < self.spec.frame.height:
             self.move_to(self._top + slot)
             if event.chain == 2:
                 self.when_opened()

@@ -33,7 +33,7 @@ def _same(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TableSpec:
     frame: pl.DataFrame = field(default_factory=pl.DataFrame)
     columns: Sequence[Column] = ()
     # The columns by which a row is found again when the frame changes.
