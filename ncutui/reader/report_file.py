@@ -23,7 +23,7 @@ from ncutui.model.source import SourceSearch
 from ncutui.model.text import decode, visible
 from ncutui.reader.binary.module import Module
 from ncutui.reader.binary.symbols import is_optix_program
-from ncutui.reader.format.container import Container, Entry, Span
+from ncutui.reader.format.container import Container, Span
 from ncutui.reader.format.record import MetricNames, Record
 from ncutui.reader.format.rules import read_rules
 from ncutui.reader.nvidia.client import NcuReportClient, excerpt
@@ -52,8 +52,7 @@ class ReportFile:
         self._rules = rules
         self._sources = SourceFinder(search, path.parent)
         self._children = children
-        self._entries: dict[int, Entry] = {}
-        self._metric_names = MetricNames(container.strings)
+        self._metric_names = MetricNames(container.string)
         self._descriptions: dict[str, MetricInfo] = {}
         self._code: dict[tuple[object, ...], pl.DataFrame] = {}
         self._record = lru_cache(maxsize=1)(self._read_record)
@@ -77,11 +76,10 @@ class ReportFile:
     def _readable_results(self) -> Iterator[Result]:
         readable = 0
         for entry in self._container.entries():
-            self._entries[entry.id] = entry
             try:
                 result = self._summarise(self._record(entry.id))
             except ReportError as error:
-                self._container.warnings.append(f"result {entry.id} is left out: {error}")
+                self._container.warn(f"result {entry.id} is left out: {error}")
             else:
                 readable += 1
                 yield result
@@ -132,7 +130,9 @@ class ReportFile:
         return read_stack(self._record(result.id))
 
     def session(self, result: Result) -> Sequence[tuple[str, str]]:
-        return read_session(self._container.sessions.get(self._entries[result.id].process, ()))
+        return read_session(
+            self._container.sessions.get(self._container.entry(result.id).process, ())
+        )
 
     def source_path(self, recorded: str) -> Path | None:
         return self._sources.on_disk(recorded)
@@ -144,7 +144,7 @@ class ReportFile:
         return summarise(self, record, lambda: self._modules(record), self._rules)
 
     def _read_record(self, result_id: int) -> Record:
-        entry = self._entries[result_id]
+        entry = self._container.entry(result_id)
         return Record(entry, self._container.read(entry.span), self._metric_names)
 
     def _read_module(self, spans: tuple[Span, ...]) -> Module:

@@ -48,6 +48,7 @@ class Builder:
     def __init__(self, version=7):
         self.data = b"NVR\0" + framed(field(1, version))
         self._names = 0
+        self._unwritten = []
 
     def block(self, counts, messages, strings=()):
         payload = b"".join(map(framed, messages))
@@ -58,8 +59,21 @@ class Builder:
     def module(self, **parts):
         return self.block(field(1, 1), [module(**parts)])
 
-    def kernel(self, name, metrics=(), stalls=None, starts=(), duration=1000.0, reference=1):
-        """`metrics` are pairs, and a dict as a value is a metric with instances."""
+    def kernel(
+        self,
+        name,
+        metrics=(),
+        stalls=None,
+        starts=(),
+        duration=1000.0,
+        reference=1,
+        named=True,
+        fields=b"",
+    ):
+        """`metrics` are pairs, and a dict as a value is a metric with instances.
+
+        Unless `named`, the metrics' names are left to the block of the next kernel.
+        """
         metrics = [
             *([("gpu__time_duration.sum", duration)] if duration is not None else []),
             ("launch__function_pcs", dict(enumerate(starts))),
@@ -78,7 +92,11 @@ class Builder:
             message += field(13, body)
         self._names += len(metrics)
         message += field(15, field(1, reference))
-        return self.block(field(2, 1), [message], [name for name, _ in metrics])
+        self._unwritten += [name for name, _ in metrics]
+        self.block(field(2, 1), [message + fields], self._unwritten if named else ())
+        if named:
+            self._unwritten = []
+        return self
 
     def save(self, path):
         path.write_bytes(self.data)

@@ -1,9 +1,9 @@
 """The report's framing: a walk over its blocks that notes where each message lies."""
 
 import struct
-from collections import defaultdict
+import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -65,21 +65,36 @@ class Entry:
     process: Process
 
 
+@dataclass
+class _Block:
+    """What has been read of one block, up to `offset`."""
+
+    offset: int
+    process: Process = Process(0, b"", "")
+    strings: list[str] = field(default_factory=list)
+    session: bytes = b""
+    sources: list[tuple[int | None, Span]] = field(default_factory=list)
+    results: list[tuple[Kind, Span]] = field(default_factory=list)
+
+
 class _CutOffError(ReportError):
     pass
 
 
 class Container:
-    """Opening checks the file header only. `entries` walks the rest, once."""
+    """Opening checks the file header only. The blocks are walked once, as far as anyone asks."""
 
     def __init__(self, path: Path) -> None:
-        self.strings: list[str] = []
         self.warnings: list[str] = []
-        self.sessions: dict[Process, list[bytes]] = defaultdict(list)
+        self.sessions: dict[Process, list[bytes]] = {}
         # References are unique within a process only, and one module can take several messages.
-        self.sources: dict[tuple[Process, int], list[Span]] = defaultdict(list)
-        self._found = 0
+        self.sources: dict[tuple[Process, int], tuple[Span, ...]] = {}
+        self._strings: list[str] = []
+        self._entries: list[Entry] = []
         self._last_source_end = 0
+        self._ended = False
+        self._defect = ""
+        self._lock = threading.Lock()
         self._storage = open_storage(path)
         try:
             self._offset = self._check_file_header(path)
@@ -101,18 +116,65 @@ class Container:
         self._storage.close()
 
     def entries(self) -> Iterator[Entry]:
+        """The results in ID order. Every call starts from the first."""
+        number = 0
+        while self._walk_until(self._entries, number):
+            yield self._entries[number]
+            number += 1
+        if not number and self._defect:
+            raise ReportError(f"{self._defect}, before its first whole result")
+        if not number:
+            raise ReportError("it holds no results: no kernel was profiled, or the file is cut off")
+
+    def entry(self, result_id: int) -> Entry:
+        return self._entries[result_id]
+
+    def string(self, number: int) -> str:
+        """An entry of the string table, which any block can extend, even after it is first used."""
+        if self._walk_until(self._strings, number):
+            return self._strings[number]
+        cause = f", since {self._defect}" if self._defect else ""
+        raise ReportError(f"a metric's name is missing from the string table{cause}")
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def _walk_until(self, found: Sequence[object], index: int) -> bool:
+        """Walk until `found`, one of the lists that walking extends, has that index."""
+        while index >= len(found) and not self._ended:
+            with self._lock:
+                if index >= len(found) and not self._ended:
+                    self._step()
+        return index < len(found)
+
+    def _step(self) -> None:
+        """Take in one more block. If reading it is interrupted, nothing of it is kept."""
+        block = _Block(self._offset)
+        defect = ""
         try:
-            while self._storage.holds(self._offset + 1):
-                yield from self._block()
+            if more := self._storage.holds(self._offset + 1):
+                self._read_block(block)
             # A module is written just before the result that needs it.
-            if self._storage.ended_early or self._offset == self._last_source_end:
+            elif self._storage.ended_early or self._offset == self._last_source_end:
                 raise _CutOffError(f"the file is cut off after byte {self._offset:,}")
         except (_CutOffError, _FramingError) as error:
-            if not self._found:
-                raise ReportError(f"{error}, before its first whole result") from None
-            self.warnings.append(f"{error}; showing {counted(self._found, 'whole result')}")
-        if not self._found:
-            raise ReportError("it holds no results: no kernel was profiled, or the file is cut off")
+            more, defect = False, str(error)
+        self._strings += block.strings
+        if block.session:
+            self.sessions.setdefault(block.process, []).append(block.session)
+        for reference, span in block.sources:
+            self._last_source_end = span.end
+            if reference is None:
+                self.warn(f"the module at byte {span.offset:,} is damaged")
+            else:
+                key = (block.process, reference)
+                self.sources[key] = (*self.sources.get(key, ()), span)
+        for kind, span in block.results:
+            self._entries.append(Entry(len(self._entries), kind, span, block.process))
+        if defect and self._entries:
+            self.warn(f"{defect}; showing {counted(len(self._entries), 'whole result')}")
+        self._offset, self._defect, self._ended = block.offset, defect, not more
 
     def _check_file_header(self, path: Path) -> int:
         start = self._storage.read(0, 64)
@@ -138,41 +200,40 @@ class Container:
                 return span
         raise _CutOffError(f"the file is cut off in the message at byte {offset:,}")
 
-    def _block(self) -> Iterator[Entry]:
-        start = self._offset
+    def _read_block(self, block: _Block) -> None:
+        """Fills `block` as it goes, so that a cut leaves the whole messages before it."""
+        start = block.offset
         span = self._message_at(start)
         data = self.read(span)
         try:
             header = schema.parse("BlockHeader", data)
         except ReportError:
             raise _FramingError(start, "a block header is unreadable") from None
-        process = Process(header.process.id, header.process.host, decode(header.process.name))
-        self.strings.extend(map(decode, header.strings.strings))
-        if header.session:
-            self.sessions[process].append(header.session)
-        self._offset, end = span.end, span.end + header.payload_size
+        block.process = Process(header.process.id, header.process.host, decode(header.process.name))
+        block.strings = list(map(decode, header.strings.strings))
+        block.session = header.session
+        block.offset, end = span.end, span.end + header.payload_size
+
+        def next_message() -> Span:
+            message = self._message_at(block.offset, end)
+            block.offset = message.end
+            return message
+
         for _ in range(header.sources):
-            self._note_source(process, self._next_message(end))
+            span = next_message()
+            block.sources.append((self._reference_of(span), span))
         for kind, (count, _) in schema.RESULT_KINDS.items():
             for _ in range(getattr(header, count)):
-                entry = Entry(self._found, kind, self._next_message(end), process)
-                self._found += 1
-                yield entry
-        if self._offset != end:
+                block.results.append((kind, next_message()))
+        if block.offset != end:
             raise _FramingError(start, "a block's contents do not match its size")
 
-    def _next_message(self, block_end: int) -> Span:
-        span = self._message_at(self._offset, block_end)
-        self._offset = span.end
-        return span
-
-    def _note_source(self, process: Process, span: Span) -> None:
-        self._last_source_end = span.end
-        head = self.read(Span(span.offset, min(span.size, _ID_BYTES)))
+    def _reference_of(self, source: Span) -> int | None:
+        head = self.read(Span(source.offset, min(source.size, _ID_BYTES)))
         try:
-            self.sources[process, schema.leading_id(head)].append(span)
+            return schema.leading_id(head)
         except ReportError:
-            self.warnings.append(f"the module at byte {span.offset:,} is damaged")
+            return None
 
 
 class _FramingError(ReportError):

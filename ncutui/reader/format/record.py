@@ -1,12 +1,11 @@
 """One result's message, with its metrics parsed only on demand."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from operator import itemgetter
 from typing import Any
 
 from ncutui.model import metrics
-from ncutui.model.errors import ReportError
 from ncutui.model.report import Kind, Value
 from ncutui.model.text import decode
 from ncutui.model.units import is_number
@@ -25,15 +24,12 @@ def _value(message: Any) -> Value:
 class MetricNames(dict[bytes, str]):
     """Names by the first bytes of an encoded metric, so that a known one costs no Python code."""
 
-    def __init__(self, strings: Sequence[str]) -> None:
+    def __init__(self, string: Callable[[int], str]) -> None:
         super().__init__()
-        self._strings = strings
+        self._string = string
 
     def __missing__(self, start: bytes) -> str:
-        number = schema.leading_id(start)
-        if number >= len(self._strings):
-            raise ReportError("a metric's name is missing from the string table")
-        self[start] = self._strings[number]
+        self[start] = self._string(schema.leading_id(start))
         return self[start]
 
 
