@@ -10,7 +10,7 @@ from ncutui.analysis.diff.pairing import Pair, pair_up, pair_view
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import kernel_view
 from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
-from ncutui.analysis.sass.blame import Disassembly, read_routine
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views import columns
 from ncutui.analysis.views import metric as details
 from ncutui.model.errors import ReportError, UsageError
@@ -18,6 +18,7 @@ from ncutui.model.report import Profile, Report, Result
 from ncutui.model.selector import matcher, select
 from ncutui.model.view_options import CHANGE, ViewOptions
 from ncutui.queries import explain
+from ncutui.queries.disassembly import read_routine
 
 # Told what a table lacks and why.
 Warn = Callable[[str], None]

@@ -5,8 +5,8 @@ import struct
 import psutil
 import pytest
 
-from ncutui.analysis.sass.blame import read_routine
 from ncutui.model.errors import ReportError
+from ncutui.queries.disassembly import read_routine
 from ncutui.reader.format import storage
 from ncutui.reader.format.storage import zstd
 from ncutui.reader.nvidia import worker as child

@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass.blame import Disassembly, read_routine
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
 from ncutui.model.view_options import ViewOptions
+from ncutui.queries.disassembly import read_routine
 from ncutui.reader.format.storage import open_storage
 from ncutui.reader.open_reports import OpenReports
 

@@ -66,14 +66,6 @@ def instructions_of(profile: Profile, routine: Routine) -> pl.DataFrame:
     return profile.frame[first:last].filter(function=routine.function)
 
 
-def read_routine(profile: Profile, routine: Routine, blame: bool) -> Disassembly:
-    """Disassemble one routine. Blocks, and raises `ReportError` if the SASS is unreadable."""
-    text = routine.result.report.disassemble(routine).with_columns(
-        function=pl.lit(routine.function)
-    )
-    return Disassembly(text, find_moves(text, instructions_of(profile, routine)) if blame else None)
-
-
 def find_moves(text: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
     """A row for each waiting instruction and cause. Samples with no cause are in no row."""
     addresses = text["address"].to_list()

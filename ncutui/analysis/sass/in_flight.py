@@ -8,7 +8,7 @@ be in flight along the control flow until nothing changes. Sets of instructions 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ncutui.analysis.sass import operands as sass
+from ncutui.analysis.sass.control_flow import ControlFlow
 from ncutui.analysis.sass.operands import Instruction
 
 _GENERIC = {"LD", "ST", "ATOM", "RED", "SYNCS", "MEMBAR", "FENCE"}
@@ -17,7 +17,7 @@ _SLOW = {
         *("LDG", "STG", "LDL", "STL", "ATOMG", "REDG", "LDGSTS", "LDGDEPBAR", "CCTL"),
         *("SULD", "SUST", "SUATOM", "SURED", "UBLKCP", "UTMALDG", "UTMASTG", "UTMAREDG"),
         *("UTMACMDFLUSH", "UTMACCTL", "UTMAPF", "LDTM", "STTM"),
-        *sass.TEXTURE,
+        *("TEX", "TLD", "TLD4", "TXD", "TXQ", "TMML"),
         *_GENERIC,
     },
     "short_scoreboard": {
@@ -28,14 +28,12 @@ _SLOW = {
     },
 }
 # Slow only on GPUs that have few units for them, so they are suspects of the second rank.
-_SOMETIMES_SLOW = sass.DOUBLE | {"HMMA", "IMMA"}
+_SOMETIMES_SLOW = {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX", "DMMA", "HMMA", "IMMA"}
 # These can wait for anything in flight, without naming a register.
 _JOINS = {
     *("CALL", "BAR", "BSSY", "BSYNC", "BREAK", "WARPSYNC", "DEPBAR", "MEMBAR", "ERRBAR", "FENCE"),
     *("WARPGROUP", "YIELD", "NOP"),
-    *sass.BRANCHES,
-    *sass.INDIRECT_BRANCHES,
-    *sass.ENDINGS,
+    *("BRA", "JMP", "BRX", "BRXU", "JMX", "JMXU", "EXIT", "RET", "KILL"),
 }
 
 
@@ -47,21 +45,10 @@ def _members(mask: int) -> Iterator[int]:
 
 
 def _successors(addresses: Sequence[int], code: Sequence[Instruction]) -> list[list[int]]:
-    index_of = {address: index for index, address in enumerate(addresses)}
-    successors: list[list[int]] = []
-    for index, instruction in enumerate(code):
-        jumps = instruction.opcode in sass.BRANCHES
-        leaves = jumps or instruction.opcode in sass.ENDINGS | sass.INDIRECT_BRANCHES
-        following = [index + 1] if instruction.conditional or not leaves else []
-        if jumps and instruction.target in index_of:
-            following.append(index_of[instruction.target])
-        successors.append([target for target in following if target < len(code)])
-    # The text does not say where an indirect branch goes: to any code that nothing else reaches.
-    reached = {0, *(target for targets in successors for target in targets)}
-    orphans = [index for index in range(len(code)) if index not in reached]
-    for index, instruction in enumerate(code):
-        if instruction.opcode in sass.INDIRECT_BRANCHES:
-            successors[index] += orphans
+    flow = ControlFlow(addresses, code)
+    successors = [[index + 1] for index in range(len(code))]
+    for block, targets in zip(flow.blocks, flow.successors, strict=True):
+        successors[block[-1]] = [flow.blocks[target].start for target in targets]
     return successors
 
 

@@ -1,126 +1,164 @@
 """What a SASS instruction reads, writes and jumps to, as far as its text tells."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-_INSTRUCTION = re.compile(r"\s*(?:@(!?U?P\w+)\s+)?([A-Z][\w.]*)\s*(.*?)\s*;?\s*$")
-_REGISTER = re.compile(r"(desc\[)?\b(U?R|U?P|B)(\d+)\b(\.64|\.U32)?")
-_PREDICATE = re.compile(r"U?P(\d|T)$")
-_ADDRESS = re.compile(r"0x[0-9a-f]+\b")
-_BITS = re.compile(r"[FSU]?(64|128)$")
-_TYPE = re.compile(r"B?[FSU](8|16|32|64)$")
+from ncutui.analysis.sass import widths
+from ncutui.analysis.sass.opcodes import OPCODES, UNKNOWN, Category, Flow, Opcode, Widths
 
-BRANCHES = frozenset({"BRA", "JMP"})
-INDIRECT_BRANCHES = frozenset({"BRX", "BRXU", "JMX", "JMXU"})
-ENDINGS = frozenset({"EXIT", "RET", "KILL"})
-TEXTURE = frozenset({"TEX", "TLD", "TLD4", "TXD", "TXQ", "TMML"})
-DOUBLE = frozenset({"DADD", "DMUL", "DFMA", "DSETP", "DMNMX", "DMMA"})
-_NO_RESULT = BRANCHES | INDIRECT_BRANCHES | ENDINGS | {"CALL", "BAR", "WARPSYNC", "NANOSLEEP"}
-# These write a predicate and then a register.
-_TWO_RESULTS = TEXTURE | {"SHFL", "ATOM", "ATOMG", "ATOMS", "LOP3", "ULOP3", "MATCH", "SULD", "LDG"}
-_CONVERSIONS = frozenset({"F2F", "F2I", "I2F", "FRND"})
+_INSTRUCTION = re.compile(r"\s*(?:@(!?U?P\w+)\s+)?([A-Z][\w.]*)\s*([^;]*)")
+_REGISTER = re.compile(r"(\w*desc\[)?\b(U?R|U?P|B)(\d{1,3})\b(\.64|\.U32)?")
+_PREDICATE = re.compile(r"!?U?P(\d|T)$")
+_ADDRESS = re.compile(r"\b0x[0-9a-f]{1,16}\b")
+_ALWAYS = (None, "PT", "UPT")
+_NEVER = ("!PT", "!UPT")
+# The predicates that these begin with are conditions, where those of other opcodes are results.
+_READS_PREDICATES = (Category.CONTROL,)
 
 
-@dataclass(frozen=True)
-class Instruction:
+class Instruction(NamedTuple):
     opcode: str = ""
+    modifiers: tuple[str, ...] = ()
+    entry: Opcode = UNKNOWN
+    operands: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
+    guard: str | None = None  # the predicate that it runs under, such as "!P0"
     conditional: bool = False
     target: int | None = None
 
+    @property
+    def never_runs(self) -> bool:
+        """Whether it is one of the fillers that the compiler guards with a false predicate."""
+        return self.guard in _NEVER
 
-def _result_count(opcode: str, modifiers: list[str], operands: list[str]) -> int:
-    """Results come first. An operand in brackets is an address, which is always read."""
-    if opcode in _NO_RESULT or not operands or "[" in operands[0]:
-        return 0
-    count = 1
-    if opcode in _TWO_RESULTS and _PREDICATE.match(operands[0]):
-        count += 1
-    if opcode in TEXTURE or (opcode == "LDG" and "256" in modifiers):
-        count += 1
-    # A carry or a second comparison result follows the first result; PLOP3 has only two.
-    limit = min(len(operands) - 1, 2 if opcode.endswith(("PLOP3", "VOTE", "VOTEU")) else 3)
-    while count < limit and _PREDICATE.match(operands[count]):
-        count += 1
-    return count
+    @property
+    def address(self) -> str | None:
+        """The operand in brackets. Of a copy's two, it is the source."""
+        return next((operand for operand in reversed(self.operands) if "[" in operand), None)
 
-
-def _conversion_widths(opcode: str, modifiers: list[str]) -> tuple[int, int]:
-    """The result's and the source's. A type that is not written is 32 bits wide."""
-    types = [name for name in modifiers if _TYPE.match(name)]
-    if opcode in ("F2F", "FRND"):
-        result, source = types[:1], types[-1:]
-    else:
-        floats = [name for name in types if "F" in name]
-        integers = [name for name in types if "F" not in name]
-        result, source = (floats, integers) if opcode == "I2F" else (integers, floats)
-    return 1 + ("64" in "".join(result)), 1 + ("64" in "".join(source))
+    @property
+    def access_bytes(self) -> int | None:
+        """The bytes that one thread loads or stores, where the text tells."""
+        if self.entry.space is None or self.entry.category is Category.SYNC:
+            return None
+        if self.entry.widths in (Widths.FRAGMENTS, Widths.TENSOR_MEMORY):
+            return 4 * widths.register_counts(self.entry.widths, "", self.modifiers, ())[0]
+        if self.entry.widths is Widths.TEXTURE or self.opcode.startswith(("UT", "UBLK")):
+            return None
+        return widths.typed_bits(self.modifiers) // 8
 
 
-def _widths(opcode: str, modifiers: list[str], count: int) -> list[int]:
-    """How many consecutive registers each operand outside brackets stands for."""
-    if opcode in _CONVERSIONS:
-        result, source = _conversion_widths(opcode, modifiers)
-        return [result] + [source] * count
-    if opcode.endswith("MMA") and opcode != "DMMA":
-        accumulator = 2 if "F16" in modifiers else 4
-        factors = [4, 2] if {"16816", "16832", "TF32"} & set(modifiers) else [2, 1]
-        return [accumulator, *factors] + [accumulator] * count
-    if "WIDE" in modifiers:
-        return [2] + [1] * (count - 2) + [2]
-    if opcode in DOUBLE or opcode in TEXTURE or (opcode == "CS2R" and "32" not in modifiers):
-        return [2] * count
-    if opcode in ("LDSM", "STSM"):
-        return [int(modifiers[-1]) if modifiers[-1:] in (["2"], ["4"]) else 1] * count
-    if opcode in ("SHF", "USHF"):  # the 64 in SHF.L.U64 spans two separate operands
-        return [1] * count
-    bits = next((int(found[1]) for found in map(_BITS.match, modifiers) if found), 32)
-    return [4 if "256" in modifiers else bits // 32] * count
-
-
-def _registers(operand: str, width: int, wide_addresses: bool) -> list[str]:
-    if operand in ("PR", "UPR"):
-        return [f"{operand[:-1]}{number}" for number in range(7)]
-    names = []
-    for descriptor, bank, number, suffix in _REGISTER.findall(operand):
-        if not bank.endswith("R"):
-            count = 1
-        elif "[" in operand:
-            count = 2 if descriptor or suffix == ".64" or (wide_addresses and not suffix) else 1
-        else:
-            count = width
-        names += [f"{bank}{int(number) + offset}" for offset in range(count)]
-    return names
+def _span(bank: str, first: int, count: int) -> list[str]:
+    return [f"{bank}{number}" for number in range(first, first + count)]
 
 
 @lru_cache(maxsize=16384)
+def _registers(operand: str, count: int) -> tuple[str, ...]:
+    """`count` is for a register whose own text does not tell how wide it is."""
+    if operand in ("PR", "UPR"):
+        return tuple(_span(operand[:-1], 0, 7))
+    names = []
+    for descriptor, bank, number, suffix in _REGISTER.findall(operand):
+        if not bank.endswith("R") or suffix == ".U32":
+            width = 1
+        else:
+            width = 2 if descriptor or suffix else count
+        names += _span(bank, int(number), width)
+    return tuple(names)
+
+
+@lru_cache(maxsize=16384)
+def _is_predicate(operand: str) -> bool:
+    return _PREDICATE.match(operand) is not None
+
+
+@lru_cache(maxsize=4096)
+def _mnemonic(text: str) -> tuple[str, tuple[str, ...], Opcode, list[int] | None, int]:
+    """The opcode, modifiers, entry and widths, which need working out only once for most."""
+    opcode, *modifiers = text.split(".")
+    entry = OPCODES.get(opcode, UNKNOWN)
+    by_operands = entry.widths in (Widths.GROUP_MATRIX, Widths.TEXTURE, Widths.PACKED)
+    counts = None if by_operands else widths.register_counts(entry.widths, opcode, modifiers, ())
+    return (
+        opcode,
+        tuple(modifiers),
+        entry,
+        counts,
+        widths.address_registers(entry.widths, modifiers),
+    )
+
+
+def _result_count(opcode: str, modifiers: tuple[str, ...], entry: Opcode, kinds: str) -> int:
+    """`kinds` has a letter for each operand: P for a predicate, M in brackets, and V otherwise."""
+    if entry.category in _READS_PREDICATES and not entry.results:
+        return 0
+    leading = len(kinds) - len(kinds.lstrip("P"))
+    if leading == len(kinds):  # The last one is an input, as in VOTE.ANY P0, P1.
+        return max(0, min(2, leading - 1))
+    count = min(2, leading)
+    values = entry.results + (opcode == "LDG" and "256" in modifiers)
+    while values and kinds[count : count + 1] == "V":
+        count, values = count + 1, values - 1
+    # Carries and comparison results follow the value, before the first input.
+    if count and not leading:
+        while kinds[count : count + 1] == "P" and count < min(3, len(kinds) - 1):
+            count += 1
+    return count
+
+
+def _masked(names: tuple[str, ...], mask: str) -> tuple[str, ...]:
+    """P2R and R2P move only those predicates that their last operand selects."""
+    if not _ADDRESS.fullmatch(mask):
+        return names
+    return tuple(n for n in names if "P" not in n or int(mask, 16) >> int(n[-1]) & 1)
+
+
+@lru_cache(maxsize=32768)
 def parse(text: str | None) -> Instruction:
     """Text that is no instruction parses to one that does nothing."""
     found = _INSTRUCTION.match(text or "")
     if not found:
         return Instruction()
     guard, mnemonic, rest = found.groups()
-    opcode, *modifiers = mnemonic.split(".")
-    operands = [operand.strip() for operand in rest.split(",")] if rest else []
-    results = _result_count(opcode, modifiers, operands)
-    registers = [
-        _registers(operand, width, "E" in modifiers)
-        for operand, width in zip(operands, _widths(opcode, modifiers, len(operands)), strict=False)
-    ]
-    target = None
-    if opcode in BRANCHES or opcode in ("CALL", "BSSY"):
+    opcode, modifiers, entry, counts, in_brackets = _mnemonic(mnemonic)
+    operands = tuple(map(str.strip, rest.split(","))) if rest else ()
+    kinds = "".join(["P" if _is_predicate(o) else "M" if "[" in o else "V" for o in operands])
+    if counts is None:
+        values = [operand for operand in operands if not _is_predicate(operand)]
+        counts = widths.register_counts(entry.widths, opcode, modifiers, values)
+    results = _result_count(opcode, modifiers, entry, kinds)
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    position, last = 0, len(counts) - 1
+    for number, operand in enumerate(operands):
+        kind, count = kinds[number], 1
+        if kind == "V":
+            count = counts[position if position < last else last]
+        elif kind == "M" and (number or opcode != "LDGSTS"):  # Its first address is a shared one.
+            count = in_brackets
+        position += kind != "P"
+        if number < results:
+            writes += _registers(operand, count)
+        else:
+            reads += _registers(operand, count)
+    if "PR" in operands or "UPR" in operands:
+        reads, writes = _masked(reads, operands[-1]), _masked(writes, operands[-1])
+    if guard:
+        reads = _registers(guard, 1) + reads
+
+    target, conditional = None, guard not in _ALWAYS
+    if entry.flow in (Flow.BRANCH, Flow.CALL) or opcode == "BSSY":
         addresses = _ADDRESS.findall(rest)
-        target = int(addresses[-1], 16) if addresses else None
-    return Instruction(
-        opcode,
-        reads=(
-            *_registers(guard or "", 1, False),
-            *(name for names in registers[results:] for name in names),
-        ),
-        writes=tuple(name for names in registers[:results] for name in names),
+        # A call through a register adds its address to that register.
+        if addresses and not (opcode == "CALL" and "R" in operands[0][:2]):
+            target = int(addresses[-1], 16)
         # A branch can also take its condition as an operand, or from divergence.
-        conditional=guard not in (None, "PT", "UPT") or (opcode in BRANCHES and len(operands) > 1),
-        target=target,
+        conditional |= entry.flow is Flow.BRANCH and (len(operands) > 1 or "DIV" in modifiers)
+    elif entry.flow is Flow.EXIT:
+        conditional |= bool(reads)
+    return Instruction(
+        opcode, modifiers, entry, operands, reads, writes, guard, conditional, target
     )

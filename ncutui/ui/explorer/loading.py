@@ -8,10 +8,11 @@ import polars as pl
 
 from ncutui.analysis.merge import merged
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass.blame import Disassembly, read_routine
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result, Routine
 from ncutui.model.view_options import ViewOptions
+from ncutui.queries.disassembly import read_routine
 from ncutui.ui.jobs import Job, LatestJobWorker
 
 # Passing over a result in the list should not start a process for it.

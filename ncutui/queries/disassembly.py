@@ -1,0 +1,23 @@
+"""Reading the SASS of a profile. These block, and raise `ReportError` if it is unreadable."""
+
+import polars as pl
+
+from ncutui.analysis.sass.blame import Disassembly, find_moves, instructions_of
+from ncutui.model.report import Profile, Routine
+
+
+def read_routine(profile: Profile, routine: Routine, blame: bool) -> Disassembly:
+    """Disassemble one routine, and with `blame` also analyse it."""
+    text = routine.result.report.disassemble(routine).with_columns(
+        function=pl.lit(routine.function)
+    )
+    return Disassembly(text, find_moves(text, instructions_of(profile, routine)) if blame else None)
+
+
+def read_all(profile: Profile, analyse: bool) -> Disassembly:
+    """Disassemble every routine, and with `analyse` also analyse them."""
+    parts = [read_routine(profile, routine, analyse) for routine in profile.routines]
+    if analyse and not parts:
+        # With nothing to disassemble nothing moves, and every sample stays where it is.
+        return Disassembly.without_causes()
+    return Disassembly.joined(parts, complete=True)
