@@ -2,19 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 
-from ncutui.model.names import unqualified
+from ncutui.model.cpp_names import without_abi_tags
+from ncutui.model.names import ELIDED_ARGUMENTS, short_name
 
-_SHORT_ARGUMENTS = 24
 _QUALIFIER = re.compile(r"\w+::(?=\w)")
 _WORD = re.compile(r"[A-Za-z_]\w*|-?\d+")
+_MOST_WORDS, _LONGEST_WORD = 3, 40
 
 
 def _words(name: str) -> list[str]:
-    """The template arguments' words, the longest first: `FillFunctor` says more than `8`."""
-    words = _WORD.findall(_QUALIFIER.sub("", unqualified(name)[1]))
-    return sorted(dict.fromkeys(words), key=lambda word: -len(word))
+    """The words of a name, the longest first: `FillFunctor` says more than `8`."""
+    words = _WORD.findall(_QUALIFIER.sub("", without_abi_tags(name)))
+    return sorted(
+        dict.fromkeys(word for word in words if len(word) <= _LONGEST_WORD),
+        key=lambda word: -len(word),
+    )
 
 
 def _telling_words(name: str, words: dict[str, list[str]]) -> list[str]:
@@ -26,26 +31,62 @@ def _telling_words(name: str, words: dict[str, list[str]]) -> list[str]:
         if len(remaining) < len(rivals):
             chosen.append(word)
             rivals = remaining
-    return chosen
+    return chosen[:_MOST_WORDS]
+
+
+def _grouped(names: Iterable[str], label: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[label(name)].append(name)
+    return groups
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    namesakes = defaultdict(list)
-    for name in dict.fromkeys(names):
-        namesakes[unqualified(name)[0]].append(name)
-    short = {}
-    for base, family in namesakes.items():
-        words = {name: _words(name) for name in family}
-        wearers = defaultdict(list)
-        for name in family:
-            arguments = unqualified(name)[1]
-            if len(arguments) > _SHORT_ARGUMENTS:
-                arguments = f"<{','.join(_telling_words(name, words)) or '…'}>"
-            wearers[base + arguments].append(name)
-        for label, same in wearers.items():
-            for number, name in enumerate(same, 1):
-                if len(same) == 1:
-                    short[name] = label
-                else:
-                    short[name] = name if len(name) <= 2 * len(label) else f"{label} #{number}"
-    return short
+    """Each name's `short_name`, with as much added as tells it from the others."""
+    labels = {name: short_name(name) for name in names}
+    for label, namesakes in _grouped(labels, labels.__getitem__).items():
+        if len(namesakes) == 1:
+            continue
+        words = {name: _words(name) for name in namesakes}
+        for name in namesakes:
+            if len(name) <= 2 * len(label) + 12:
+                labels[name] = name
+            elif telling := ",".join(_telling_words(name, words)):
+                labels[name] = f"{label.removesuffix(ELIDED_ARGUMENTS)}<{telling}>"
+    for label, namesakes in _grouped(labels, labels.__getitem__).items():
+        if len(namesakes) > 1:
+            labels.update({name: f"{label} #{n}" for n, name in enumerate(namesakes, 1)})
+    return labels
+
+
+def cut_apart(labels: Iterable[str], width: int) -> dict[str, str]:
+    """Each label in at most `width` characters, cut where the others that it resembles agree."""
+    cuts = {label: _keeping(label, 0, width) for label in labels}
+    for _ in range(3):
+        for alike in _grouped(cuts, cuts.__getitem__).values():
+            if len(alike) > 1:
+                cuts.update({label: _keeping(label, _fork(alike), width) for label in alike})
+    return cuts
+
+
+def _fork(labels: Sequence[str]) -> int:
+    """The position of the first character in which the labels differ."""
+    return next(n for n, column in enumerate(zip_longest(*labels)) if len(set(column)) > 1)
+
+
+def _keeping(label: str, position: int, width: int) -> str:
+    """The label cut to `width`, so that the character at `position` stays."""
+    if len(label) <= width or width < 3:
+        return label[:width]
+    head = width // 2
+    tail = width - head - 1
+    if position < head or position >= len(label) - tail:
+        return f"{label[:head]}…{label[-tail:]}"
+    if position < width - 1:
+        return f"{label[: width - 1]}…"
+    head = (width - 2) // 3
+    middle = width - head - 2
+    start = position - middle // 3
+    if start + middle + 1 >= len(label):
+        return f"{label[:head]}…{label[-middle - 1 :]}"
+    return f"{label[:head]}…{label[start : start + middle]}…"

@@ -1,34 +1,32 @@
-"""Taking demangled C++ names apart."""
+"""The shorter forms of a kernel's or a function's name."""
 
 import re
+from functools import lru_cache
+
+from ncutui.model.cpp_names import outer_pieces, scopes, without_abi_tags
+from ncutui.model.launchers import functor_of, is_launcher, lambda_name
 
 INTERNAL_NAME = "NVIDIA internal"
 UNATTRIBUTED_NAME = "(no known function)"
 
-# An operator's symbols are part of its name, not brackets.
-_TOKEN = re.compile(r"operator(?:\(\)|\[\]|[-+*/%^&|~!=<>,]+| \w+)|->|::|\w+|.")
-_OPENING, _CLOSING = "<({[", ">)}]"
+_LONGEST_NAME, _LONGEST_ARGUMENTS = 72, 24
+ELIDED_ARGUMENTS = "<…>"
+
+_OPTIX_PROGRAM = re.compile(
+    r"(__)?(raygen|closesthit|anyhit|intersection|miss|exception|(direct|continuation)_callable)__"
+)
+# Warp appends a hash of the kernel's signature, and which of its two passes this is.
+_WARP_KERNEL = re.compile(r"(\w+?)(?:_[0-9a-f]{8})?_cuda_kernel_(?:forward|(backward))")
 
 
-def _outer_pieces(name: str) -> list[str]:
-    """Tokens, with each outermost bracketed group as one piece."""
-    pieces: list[str] = []
-    depth = 0
-    for token in _TOKEN.findall(name):
-        if depth:
-            pieces[-1] += token
-        else:
-            pieces.append(token)
-        if token in _OPENING:
-            depth += 1
-        elif token in _CLOSING:
-            depth = max(0, depth - 1)
-    return pieces
+def is_optix_program(name: str) -> bool:
+    """Whether a name has the prefix of an OptiX program. Some drivers drop its underscores."""
+    return _OPTIX_PROGRAM.match(name) is not None
 
 
 def without_signature(demangled: str) -> str:
     """`void ns::f<int>(float*) const` becomes `ns::f<int>`."""
-    pieces = _outer_pieces(demangled)
+    pieces = outer_pieces(demangled)
     groups = [index for index, piece in enumerate(pieces) if piece.startswith("(")]
     if not groups or "::" in pieces[groups[-1] :]:
         return demangled
@@ -40,9 +38,10 @@ def without_signature(demangled: str) -> str:
     return "".join(pieces) or demangled
 
 
+@lru_cache(maxsize=8192)
 def unqualified(name: str) -> tuple[str, str]:
     """`ns::f<int>` becomes `f` and `<int>`."""
-    pieces = _outer_pieces(name)
+    pieces = outer_pieces(without_abi_tags(name))
     while "::" in pieces[:-1]:
         pieces = pieces[pieces.index("::") + 1 :]
     if len(pieces) > 1 and pieces[-1].startswith("<"):
@@ -51,4 +50,41 @@ def unqualified(name: str) -> tuple[str, str]:
 
 
 def bare(name: str) -> str:
+    """A name without its namespaces and template arguments."""
     return unqualified(name)[0]
+
+
+@lru_cache(maxsize=8192)
+def short_name(name: str) -> str:
+    """What to call a kernel or a function where people read it. Two can get the same short name.
+
+    Namespaces, parameters and long template arguments go. A library's launcher is called after
+    the lambda or functor that it runs.
+    """
+    short = _shortened(name)
+    if len(short) <= _LONGEST_NAME:
+        return short
+    tail = _LONGEST_NAME // 3
+    return f"{short[: _LONGEST_NAME - tail - 1]}…{short[-tail:]}"
+
+
+def _shortened(name: str) -> str:
+    if warp := _WARP_KERNEL.fullmatch(name):
+        return " ".join(filter(None, warp.groups()))
+    parts = scopes(name) if re.search(r"::|[\w>][<(\[]", name) else []
+    if not parts:
+        return name
+    if as_lambda := lambda_name(parts):
+        return as_lambda
+    last = parts[-1]
+    if last.name.startswith("operator") and len(parts) > 1:
+        return f"{parts[-2].name}::{last.name}"
+    functor = functor_of(name)
+    if functor and is_launcher(parts):
+        return functor.name
+    if functor and functor.is_users:
+        # The algorithm matters too: the same lambda can be reduced, scanned or sorted by.
+        lambda_first = f"{functor.name} in {last.name}"
+        return lambda_first if functor.is_lambda else f"{last.name}<{functor.name}>"
+    is_short = len(last.template) <= _LONGEST_ARGUMENTS
+    return last.name + (last.template if is_short else ELIDED_ARGUMENTS)

@@ -1,14 +1,15 @@
 """Whose code a function or a file is."""
 
 import fnmatch
-import posixpath
-import re
+import glob
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from typing import Final
 
-from ncutui.model.names import bare
+from ncutui.model.launchers import functor_of
+from ncutui.model.libraries import library_of_file, library_of_function, portable
+from ncutui.model.names import bare, is_optix_program
 from ncutui.model.text import file_name
 
 USER: Final = "user"
@@ -23,43 +24,15 @@ ORIGIN_LABELS: Final = {
     UNATTRIBUTED: "unattributed",
 }
 
-_LIBRARY_FUNCTIONS = """
-    __internal_* __cuda_* __pgi_* __nv_[!s]* __*_as_* __*Atomic* __shfl* __syncthreads*
-    std::* cuda::* cub::* thrust::* cooperative_groups::* cutlass::* cute::* nvcuda::*
-    cublas* cudnn* cusparse* cusolver* cufft* curand* cutensor* nccl* nvjet_* gemvx::*
-    gemv2[NT]_kernel* gemmk1_kernel* splitKreduce_kernel* regular_fft* vector_fft*
-    sm[0-9]*_xmma_* maxwell_*gemm_* volta_*gemm_* turing_*gemm_* ampere_*gemm_*
-    maxwell_*cudnn_* volta_*cudnn_* turing_*cudnn_* ampere_*cudnn_*
-    at::* at_cuda_detail::* c10::* pytorch_flash::* fmha_cutlass*
-"""
-
-# Matched against the lower-cased path with forward slashes.
-_LIBRARY_FILES = """
-    /usr/include/* /usr/lib/* /usr/local/cuda*/* /opt/cuda*/* */cuda-[0-9]*/include/*
-    */cuda/[0-9]*/include/* */targets/*-linux/include/* */hpc_sdk/* */include/crt/*
-    */nvidia?gpu?computing?toolkit/* */microsoft?visual?studio/* */include/c++/*
-    */include/cub/* */include/thrust/* */include/cuda/std/* */include/cccl/*
-    */include/cutlass/* */include/cute/* */optix.h */optix_*.h
-    */sm_[0-9][0-9]_*.h* */device_*functions.h* */cuda_[fb][pf][0-9]*.h* */curand_*.h
-    */site-packages/* */dist-packages/* */.julia/packages/* */share/julia/*
-"""
-
-
-@cache
-def _any_of(globs: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, globs.split())))
-
-
-def _portable(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
-
 
 def is_library_function(name: str) -> bool:
-    return _any_of(_LIBRARY_FUNCTIONS).match(name) is not None
+    """Whether the name alone says that a function is a library's."""
+    return not is_optix_program(name) and library_of_function(name) is not None
 
 
 def is_library_file(path: str) -> bool:
-    return _any_of(_LIBRARY_FILES).match("/" + _portable(path).lower().lstrip("/")) is not None
+    """Whether the path alone says that a file is a library's."""
+    return library_of_file(path) is not None
 
 
 @dataclass(frozen=True)
@@ -70,16 +43,18 @@ class OriginRules:
 
     @classmethod
     def of(cls, user: Iterable[str] = (), library: Iterable[str] = ()) -> "OriginRules":
-        return cls((*((glob, USER) for glob in user), *((glob, LIBRARY) for glob in library)))
+        return cls((*((each, USER) for each in user), *((each, LIBRARY) for each in library)))
 
     def over(self, weaker: "OriginRules") -> "OriginRules":
         return OriginRules(self.patterns + weaker.patterns)
 
     def for_function(self, name: str) -> str | None:
-        return self._match(name, bare(name)) if self.patterns else None
+        """The origin that a pattern gives a function, if any does."""
+        return self._function_match(name)[1]
 
     def for_file(self, path: str) -> str | None:
-        return self._match(path, _portable(path), file_name(path))
+        """The origin that a pattern gives a file, if any does."""
+        return self._file_match(path)[1]
 
     def function_is_library(self, name: str) -> bool:
         chosen = self.for_function(name)
@@ -89,8 +64,65 @@ class OriginRules:
         chosen = self.for_file(path)
         return chosen == LIBRARY if chosen else is_library_file(path)
 
-    def _match(self, *spellings: str) -> str | None:
-        for glob, origin in self.patterns:
-            if any(fnmatch.fnmatchcase(spelling, glob) for spelling in spellings):
-                return origin
-        return None
+    def runs_user_code(self, name: str) -> bool:
+        """Whether a function is the user's, or a library's that was given a functor of theirs."""
+        if chosen := self.for_function(name):
+            return chosen == USER
+        if not is_library_function(name):
+            return True
+        functor = functor_of(name)
+        return functor is not None and functor.is_users
+
+    def why(self, function: str | None, file: str | None, function_origin: str | None) -> str:
+        """Which rule decides the origin of code in this function and file, and how to override it.
+
+        Without a file, the sentence is about the function as a whole.
+        """
+        if function_origin == INTERNAL:
+            return "NVIDIA internal: OptiX withholds this code, and no pattern can change that."
+        if function_origin == UNATTRIBUTED:
+            return "Unattributed: the report has no function at these addresses."
+        origin, reason = self._reason(function or "", file, function_origin)
+        subject = f"*/{glob.escape(file_name(file))}" if file else glob.escape(bare(function or ""))
+        if file and portable(file) == file_name(file):
+            subject = subject.removeprefix("*/")
+        flag = f"--{LIBRARY if origin == USER else USER} {shlex.quote(subject)}"
+        advice = f"`{flag}` overrides that"
+        if (file and self.for_file(file)) or (not file and self.for_function(function or "")):
+            advice = "change that pattern, in the command or the settings, to override it"
+        return f"{ORIGIN_LABELS[origin].capitalize()}, because {reason}; {advice}."
+
+    def _reason(self, function: str, file: str | None, origin: str | None) -> tuple[str, str]:
+        """The rules in the order in which `reader.attribution` applies them."""
+        for what, (pattern, chosen) in (
+            ("file", self._file_match(file) if file else ("", None)),
+            ("function", self._function_match(function) if function else ("", None)),
+        ):
+            if chosen:
+                return chosen, f"its {what} matches your {chosen} pattern {shlex.quote(pattern)}"
+        if file and (library := library_of_file(file)):
+            return LIBRARY, f"{file_name(file)} is {library}"
+        if file:
+            return USER, f"{file_name(file)} belongs to no known library"
+        if is_optix_program(function):
+            return USER, "it is an OptiX program"
+        library = library_of_function(function)
+        if library and origin != USER:
+            return LIBRARY, f"by its name the function is {library}"
+        if library:
+            return USER, "the function is defined in a file that belongs to no known library"
+        if origin == LIBRARY:
+            return LIBRARY, "the function is defined in a library's file"
+        return USER, "the function's name is not that of a known library"
+
+    def _function_match(self, name: str) -> tuple[str, str | None]:
+        return self._match(name, bare(name)) if self.patterns else ("", None)
+
+    def _file_match(self, path: str) -> tuple[str, str | None]:
+        return self._match(path, portable(path), file_name(path))
+
+    def _match(self, *spellings: str) -> tuple[str, str | None]:
+        for pattern, origin in self.patterns:
+            if any(fnmatch.fnmatchcase(spelling, pattern) for spelling in spellings):
+                return pattern, origin
+        return "", None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+from ncutui.model.origins import OriginRules
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,7 +40,7 @@ class Result:
     name: str
     full_name: str
     optix: Optix | None
-    has_user_code: bool
+    has_user_code: bool  # by its name: the user's, or a library's that runs a functor of theirs
     duration_ns: int | float | None  # NaN in a failed result
     samples: int | None
     interval_cycles: int | None
@@ -49,6 +51,10 @@ class Result:
     process: str
     stream: str
     nvtx: tuple[str, ...]
+    # The host code that launched it, as "function file:line"; blank without a call stack.
+    call_site: str = ""
+    # The values of those metrics that `Report.scan` was asked to keep, and that the result has.
+    metrics: Mapping[str, Value] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Marker:
     address: int | None
     file: str | None
     line: int | None
+    rule: str = ""  # the rule's identifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +102,20 @@ class Profile:
     debug_build: bool = False
     # Why a part is missing that the report should have had.
     problems: tuple[str, ...] = ()
+    origin_rules: OriginRules = field(default_factory=OriginRules)
+
+    def why_origin(self, function: str | None, file: str | None) -> str:
+        """A sentence on which rule decided a row's origin, and how to override it."""
+        origins = self.frame["function_origin"].filter(self.frame["function"] == (function or ""))
+        return self.origin_rules.why(function, file, origins[0] if len(origins) else None)
+
+
+class RuleKind(StrEnum):
+    """What a rule's message is: advice, a remark that all is well, or the rule's own failure."""
+
+    FINDING = "finding"
+    NOTE = "note"
+    ERROR = "error"
 
 
 @dataclass(frozen=True)
@@ -107,6 +128,7 @@ class Rule:
     speedup_pct: float | None
     kernel_wide: bool
     sections: tuple[str, ...]  # identifiers of the sections that it links to
+    kind: RuleKind = RuleKind.FINDING
 
 
 @dataclass(frozen=True)
@@ -147,8 +169,11 @@ class Report(Hashable, Protocol):
     def progress(self) -> float:
         """How much of the file `scan` has passed, from 0 to 1."""
 
-    def scan(self) -> Iterator[Result]:
-        """The results in ID order, each as soon as it is found."""
+    def has_changed(self) -> bool:
+        """Whether the file was rewritten, replaced or deleted since it was opened. One `stat`."""
+
+    def scan(self, keep: Collection[str] = ()) -> Iterator[Result]:
+        """The results in ID order, each as soon as it is found, with the metrics to `keep`."""
 
     def profile(self, result: Result) -> Profile: ...
 

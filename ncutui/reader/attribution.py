@@ -1,11 +1,11 @@
 """Naming the function and the origin of every instruction."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from ncutui.model.names import INTERNAL_NAME, UNATTRIBUTED_NAME
+from ncutui.model.names import INTERNAL_NAME, UNATTRIBUTED_NAME, is_optix_program
 from ncutui.model.origins import (
     INTERNAL,
     LIBRARY,
@@ -50,39 +50,50 @@ def with_functions(
     )
 
 
-def with_origins(frame: pl.DataFrame, rules: OriginRules, optix: bool) -> pl.DataFrame:
-    """Add `function_origin` and `origin`, and a name for the rows that have no function."""
-    function, file = pl.col("function"), pl.col("file")
-    # A function that lies wholly in library files is a library function, whatever its name.
+def _function_origins(frame: pl.DataFrame, rules: OriginRules) -> dict[str, str | None]:
+    """Whose each function is. Where it has lines, the outermost ones show where it is defined."""
     outermost = pl.col("calls").list.first().struct.field("library_file")
-    in_library = pl.coalesce(outermost, pl.col("library_file")).filter(file.is_not_null())
+    in_library = pl.coalesce(outermost, pl.col("library_file")).filter(pl.col("file").is_not_null())
     homes = (
         frame.drop_nulls("function")
         .group_by("function")
-        .agg(in_library.all() & (in_library.len() > 0))
+        .agg(lines=in_library.len(), library_lines=in_library.sum())
     )
-    chosen = {name: rules.for_function(name) for name in homes["function"]}
-    origins = {
-        name: chosen[name] or (LIBRARY if at_home or is_library_function(name) else USER)
-        for name, at_home in homes.iter_rows()
-    }
-    chosen_files = {path: rules.for_file(path) for path in frame["file"].drop_nulls().unique()}
+    origins: dict[str, str | None] = {}
+    for name, lines, library_lines in homes.iter_rows():
+        # Without chains, inlined lines pass for outermost. With both kinds, the name decides.
+        unclear = not lines or 0 < library_lines < lines
+        library = is_library_function(name) if unclear else library_lines > 0
+        default = LIBRARY if library and not is_optix_program(name) else USER
+        origins[name] = rules.for_function(name) or default
+    return origins
 
-    def look_up(column: pl.Expr, table: dict[str, str | None]) -> pl.Expr:
-        found = {key: value for key, value in table.items() if value}
-        if not found:
-            return pl.lit(None, pl.String)
-        return column.replace_strict(found, default=None, return_dtype=pl.String)
 
+def _looked_up(column: str, table: Mapping[str, str | None]) -> pl.Expr:
+    found = {key: value for key, value in table.items() if value}
+    if not found:
+        return pl.lit(None, pl.String)
+    return pl.col(column).replace_strict(found, default=None, return_dtype=pl.String)
+
+
+def with_origins(frame: pl.DataFrame, rules: OriginRules, optix: bool) -> pl.DataFrame:
+    """Add `function_origin` and `origin`, and a name for the rows that have no function.
+
+    The user's pattern for the file comes first, then theirs for the function, then the file's
+    default, and only without a file the function's. `OriginRules.why` explains the same order.
+    """
+    origins = _function_origins(frame, rules)
+    paths = frame["file"].drop_nulls().unique() if rules.patterns else ()
     hidden_name, hidden = (INTERNAL_NAME, INTERNAL) if optix else (UNATTRIBUTED_NAME, UNATTRIBUTED)
-    function_origin = look_up(function, dict(origins)).fill_null(hidden)
+    function_origin = _looked_up("function", origins).fill_null(hidden)
+    by_file = pl.when("library_file").then(pl.lit(LIBRARY)).otherwise(pl.lit(USER))
     return frame.with_columns(
-        function=function.fill_null(hidden_name),
+        function=pl.col("function").fill_null(hidden_name),
         function_origin=function_origin,
         origin=pl.coalesce(
-            look_up(file, chosen_files),
-            look_up(function, chosen),
-            pl.when("library_file").then(pl.lit(LIBRARY)),
+            _looked_up("file", {path: rules.for_file(path) for path in paths}),
+            _looked_up("function", {name: rules.for_function(name) for name in origins}),
+            pl.when(pl.col("file").is_not_null()).then(by_file),
             function_origin,
         ),
     )

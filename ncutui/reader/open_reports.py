@@ -1,7 +1,7 @@
 """The reports that are open together."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
 from ncutui.reader.format.container import Container
 from ncutui.reader.nvidia.worker import WorkerPool
+from ncutui.reader.source_files import SourceFinder
 
 
 def reports_in(folder: Path) -> list[Path]:
@@ -34,6 +35,7 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         self._rules, self._search = rules, search
         self._children = WorkerPool()
         self._checked: list[tuple[Path, Container]] = []
+        self._namesakes: dict[str, set[Path]] = defaultdict(set)
 
     def check(self, path: Path) -> int:
         """Returns the number by which `report` knows the file."""
@@ -41,15 +43,32 @@ class OpenReports(AbstractContextManager["OpenReports"]):
             self._checked.append((path, Container(path)))
         except ReportError as error:
             raise ReportError(visible(f"{path}: {error}")) from None
+        self._namesakes[path.name].add(path)
         return len(self._checked) - 1
 
     def report(self, number: int) -> Report:
         from ncutui.reader.report_file import ReportFile
 
         path, container = self._checked[number]
-        namesakes = Counter(other.name for other, _ in self._checked)
-        name = path.name if namesakes[path.name] == 1 else str(path)
-        return ReportFile(path, container, self._rules, self._search, self._children, name)
+        name = path.name if len(self._namesakes[path.name]) == 1 else str(path)
+        sources = SourceFinder(self._search, path.parent)
+        return ReportFile(path, container, self._rules, sources, self._children, name)
+
+    def reopen(self, report: Report) -> Report:
+        """The report's file as it is now. The old report stays usable until it is released."""
+        from ncutui.reader.report_file import ReportFile
+
+        assert isinstance(report, ReportFile)
+        path, container = self._checked[self.check(report.path)]
+        sources = report.sources.renewed()
+        return ReportFile(path, container, self._rules, sources, self._children, report.name)
+
+    def release(self, report: Report) -> None:
+        """Free a report's files and workers. Reading from it is an error after this."""
+        from ncutui.reader.report_file import ReportFile
+
+        assert isinstance(report, ReportFile)
+        report.close()
 
     def open(self, path: Path) -> Report:
         return self.report(self.check(path))

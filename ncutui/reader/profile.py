@@ -53,6 +53,7 @@ def read_profile(
                 lines.add_instructions(extent, nvidia.lines(extent.start, extent.end, extent.step))
     except ReportError as error:
         problems.append(f"the lines of protected modules are unavailable: {error}")
+    lines.clear_helpers(extents)
 
     frame = with_sample_totals(with_functions(counters, extents, names))
     frame = with_origins(lines.locate(frame), rules, optix)
@@ -74,6 +75,7 @@ def read_profile(
         has_code=any(module.has_code for module in modules),
         debug_build=any(module.cubin.debug_build for module in used),
         problems=tuple(problems),
+        origin_rules=rules,
     )
 
 

@@ -1,6 +1,6 @@
 """A report on disk: the reader's implementation of `model.report.Report`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,17 +19,19 @@ from ncutui.model.report import (
     StackFrame,
     Value,
 )
-from ncutui.model.source import SourceSearch
 from ncutui.model.text import decode, visible
 from ncutui.reader.binary.module import Module
-from ncutui.reader.binary.symbols import is_optix_program
+from ncutui.reader.binary.symbols import is_optix_symbol
+from ncutui.reader.call_stacks import read_stack
 from ncutui.reader.format.container import Container, Span
 from ncutui.reader.format.record import MetricNames, Record
 from ncutui.reader.format.rules import read_rules
+from ncutui.reader.format.session import read_session
+from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.client import NcuReportClient, excerpt
 from ncutui.reader.nvidia.worker import WorkerPool
 from ncutui.reader.profile import read_profile
-from ncutui.reader.result_summary import read_session, read_stack, summarise
+from ncutui.reader.result_summary import summarise
 from ncutui.reader.source_files import SourceFinder
 
 # These bound the memory of a long visit.
@@ -42,7 +44,7 @@ class ReportFile:
         path: Path,
         container: Container,
         rules: OriginRules,
-        search: SourceSearch,
+        sources: SourceFinder,
         children: WorkerPool,
         name: str = "",
     ) -> None:
@@ -50,12 +52,12 @@ class ReportFile:
         self.name = visible(name or path.name)
         self._container = container
         self._rules = rules
-        self._sources = SourceFinder(search, path.parent)
+        self.sources = sources
         self._children = children
         self._metric_names = MetricNames(container.string)
         self._descriptions: dict[str, MetricInfo] = {}
         self._code: dict[tuple[object, ...], pl.DataFrame] = {}
-        self._record = lru_cache(maxsize=1)(self._read_record)
+        self._cached_record = lru_cache(maxsize=1)(self._read_record)
         self._module = lru_cache(_CACHED_MODULES)(self._read_module)
         self._profile = lru_cache(_CACHED_PROFILES)(self._read_profile)
 
@@ -67,17 +69,22 @@ class ReportFile:
     def progress(self) -> float:
         return self._container.progress
 
-    def scan(self) -> Iterator[Result]:
+    def has_changed(self) -> bool:
+        return self._container.has_changed()
+
+    def scan(self, keep: Collection[str] = ()) -> Iterator[Result]:
         try:
-            yield from self._readable_results()
+            yield from self._readable_results(keep)
         except ReportError as error:
             raise ReportError(visible(f"{self.path}: {error}")) from None
 
-    def _readable_results(self) -> Iterator[Result]:
+    def _readable_results(self, keep: Collection[str]) -> Iterator[Result]:
         readable = 0
         for entry in self._container.entries():
             try:
-                result = self._summarise(self._record(entry.id))
+                result = self._summarise(self._record(entry.id), keep)
+            except UnavailableError:
+                raise
             except ReportError as error:
                 self._container.warn(f"result {entry.id} is left out: {error}")
             else:
@@ -87,6 +94,7 @@ class ReportFile:
             raise ReportError(self.warnings[0])
 
     def profile(self, result: Result) -> Profile:
+        self._container.check_open()
         return self._profile(result)
 
     def disassemble(self, routine: Routine) -> pl.DataFrame:
@@ -135,13 +143,24 @@ class ReportFile:
         )
 
     def source_path(self, recorded: str) -> Path | None:
-        return self._sources.on_disk(recorded)
+        return self.sources.on_disk(recorded)
 
     def point_to_source(self, recorded: str, location: Path) -> None:
-        self._sources.point(recorded, location)
+        self.sources.point(recorded, location)
 
-    def _summarise(self, record: Record) -> Result:
-        return summarise(self, record, lambda: self._modules(record), self._rules)
+    def close(self) -> None:
+        """Free the file, the workers and the memory. Any read after this is an error."""
+        self._container.close()
+        for cache in (self._cached_record, self._module, self._profile):
+            cache.cache_clear()
+        self._code = {}
+
+    def _summarise(self, record: Record, keep: Collection[str]) -> Result:
+        return summarise(self, record, lambda: self._modules(record), self._rules, keep)
+
+    def _record(self, result_id: int) -> Record:
+        self._container.check_open()
+        return self._cached_record(result_id)
 
     def _read_record(self, result_id: int) -> Record:
         entry = self._container.entry(result_id)
@@ -154,7 +173,7 @@ class ReportFile:
         sources, process = self._container.sources, record.entry.process
         found = (sources.get((process, reference)) for reference in record.references)
         modules = [self._module(tuple(spans)) for spans in found if spans]
-        if record.entry.kind is Kind.KERNEL and is_optix_program(decode(record.message.mangled)):
+        if record.entry.kind is Kind.KERNEL and is_optix_symbol(decode(record.message.mangled)):
             # A kernel names one module, but an OptiX launch runs programs from several.
             starts = set(record.function_starts).difference(*(each.loaded for each in modules))
             for (owner, _), spans in list(sources.items()):
@@ -174,4 +193,4 @@ class ReportFile:
     def _read_profile(self, result: Result) -> Profile:
         record = self._record(result.id)
         modules, nvidia = self._modules(record), self._nvidia(result)
-        return read_profile(result, record, modules, nvidia, self._rules, self._sources.find)
+        return read_profile(result, record, modules, nvidia, self._rules, self.sources.find)

@@ -1,30 +1,33 @@
 """The facts about a result that need none of its samples."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection, Iterator, Sequence
 from operator import methodcaller
 from typing import Any
 
 from ncutui.model import metrics
 from ncutui.model.names import INTERNAL_NAME
 from ncutui.model.origins import OriginRules
-from ncutui.model.report import Kind, Optix, Report, Result, StackFrame
+from ncutui.model.report import Kind, Optix, Report, Result
 from ncutui.model.stalls import NOT_ISSUED
 from ncutui.model.text import decode, file_name
+from ncutui.model.units import is_number
 from ncutui.reader.binary.module import Module
-from ncutui.reader.binary.symbols import is_optix_program, readable, signature
-from ncutui.reader.format import schema
+from ncutui.reader.binary.symbols import is_optix_symbol, readable, signature
+from ncutui.reader.call_stacks import call_site
 from ncutui.reader.format.record import Record
 
 _OPTIX_LAUNCH = "optixLaunch"
 _IS_STALL = methodcaller("startswith", metrics.STALL_PREFIX)
 _MAX_INTEGER = 1 << 62
-_YEAR_3000 = 32_503_680_000
 
 
 def summarise(
-    report: Report, record: Record, modules: Callable[[], Sequence[Module]], rules: OriginRules
+    report: Report,
+    record: Record,
+    modules: Callable[[], Sequence[Module]],
+    rules: OriginRules,
+    keep: Collection[str],
 ) -> Result:
     """`modules` is a function because a kernel's row needs none, and they can be large."""
     entry, message = record.entry, record.message
@@ -54,7 +57,7 @@ def summarise(
         name=name,
         full_name=full_name,
         optix=optix,
-        has_user_code=not all(map(rules.function_is_library, functions)),
+        has_user_code=any(map(rules.runs_user_code, functions)),
         duration_ns=_duration(record),
         samples=_samples(record),
         interval_cycles=_bounded(record.integer(metrics.INTERVAL), 1 << 40) or None,
@@ -65,6 +68,8 @@ def summarise(
         process=f"{file_name(entry.process.name)} [{entry.process.id}]" if entry.process.id else "",
         stream=decode(stream),
         nvtx=tuple(_nvtx_ranges(message)),
+        call_site=call_site(record, name, rules),
+        metrics=record.values(keep),
     )
 
 
@@ -72,7 +77,7 @@ def _optix_kernel(*names: str) -> Optix | None:
     """Older drivers record a launch as a kernel named after its raygen program."""
     if INTERNAL_NAME in names:
         return Optix.BUILD
-    return Optix.LAUNCH if any(map(is_optix_program, names)) else None
+    return Optix.LAUNCH if any(map(is_optix_symbol, names)) else None
 
 
 def _functions(record: Record, modules: Sequence[Module], optix: bool) -> list[str]:
@@ -94,10 +99,11 @@ def _bounded(value: int | None, limit: int = _MAX_INTEGER) -> int | None:
 
 
 def _duration(record: Record) -> int | float | None:
-    if metrics.DURATION not in record.positions or record.value(metrics.DURATION) is None:
-        return None
-    whole = _bounded(record.integer(metrics.DURATION))
-    return math.nan if whole is None else whole
+    for name in metrics.DURATIONS:
+        if (value := record.value(name)) is not None:
+            whole = _bounded(int(value)) if is_number(value) else None
+            return math.nan if whole is None else whole
+    return None
 
 
 def _samples(record: Record) -> int | None:
@@ -120,30 +126,3 @@ def _nvtx_ranges(message: Any) -> Iterator[str]:
         for thread in state.threads
     }
     yield from pushed.get(message.thread) or [name for names in pushed.values() for name in names]
-
-
-def read_stack(record: Record) -> list[StackFrame]:
-    stacks = {"Python": record.message.python_stack, "native": record.message.native_stack}
-    return [
-        StackFrame(language, decode(frame.function), decode(frame.file or frame.module), frame.line)
-        for language, stack in stacks.items()
-        for frame in stack.frames
-    ]
-
-
-def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
-    """The environment is left out: it often holds secrets, and exports get passed around."""
-    session = schema.parse("Session", b"".join(messages))
-    target, program = session.target, session.executable
-    created = ""
-    if 0 < session.created < _YEAR_3000:
-        created = f"{datetime.fromtimestamp(session.created, UTC):%Y-%m-%d %H:%M} UTC"
-    facts = {
-        "Captured": created,
-        "Machine": decode(b" ".join([target.host, target.os, target.architecture]).strip()),
-        "Command line": decode(session.command_line.strip()),
-        "Program": decode(b" ".join([program.path, program.arguments]).strip()),
-        "Working folder": decode(program.folder),
-        **{decode(entry.provider): decode(entry.version) for entry in session.versions},
-    }
-    return [(label, value) for label, value in facts.items() if value]

@@ -87,6 +87,10 @@ class SourceFinder:
         self._search = hint.over(self._search)
         self._texts = {}
 
+    def renewed(self) -> "SourceFinder":
+        """A finder that looks in the same places, and reads every file again."""
+        return SourceFinder(self._search, self._report_folder)
+
     def find(self, embedded: dict[str, bytes], sizes: dict[str, int], recorded: str) -> SourceText:
         content = embedded.get(recorded) or next(
             (text for name, text in embedded.items() if _same_file(name, recorded)), None

@@ -57,7 +57,9 @@ def agrees_with_nvdisasm(results):
     compared, listings = 0, {}
     for result in results:
         report = result.report
-        frame = report.profile(result).frame.select("address", "file", "line", "calls")
+        # nvdisasm leaves a compiler's helper on the line before it.
+        frame = report.profile(result).frame.filter(~pl.col("function").str.starts_with("__cuda_"))
+        frame = frame.select("address", "file", "line", "calls")
         ours = {
             address: [(file, line), *((c["file"], c["line"]) for c in reversed(calls))]
             if line

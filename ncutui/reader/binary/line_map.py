@@ -1,10 +1,12 @@
 """Each instruction's file, line and chain of inlined calls."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 import polars as pl
 
+from ncutui.model.libraries import is_compiler_helper
 from ncutui.model.origins import OriginRules
 from ncutui.reader.binary.cubin import Cubin
 from ncutui.reader.binary.dwarf_lines import LineSequence, Row
@@ -45,6 +47,19 @@ class LineMap:
             file, line = place or (None, 0)
             self._note(extent.start + index * extent.step, file, line, 0)
         self._changes.setdefault(extent.end, (None, None, 0))
+
+    def clear_helpers(self, functions: Iterable[FunctionRange]) -> None:
+        """Take the line from code that only comes after it, as a compiler's helper does.
+
+        The compiler appends its helpers to the kernel's section, and leaves the line table alone.
+        """
+        noted = sorted(self._changes)
+        for function in functions:
+            inside = noted[bisect_left(noted, function.start) : bisect_left(noted, function.end)]
+            appended = function.symbol.startswith("$") or function.section is None
+            if inside and not (appended and is_compiler_helper(readable(function.symbol, True))):
+                continue
+            self._changes.update(dict.fromkeys([function.start, *inside], (None, None, 0)))
 
     def _note(self, address: int, file: str | None, line: int, chain: int) -> None:
         self._changes[address] = (file, line, chain) if file and line else (None, None, chain)

@@ -5,18 +5,16 @@ from functools import lru_cache
 
 import pycxxfilt
 
-from ncutui.model.names import without_signature
+from ncutui.model.names import is_optix_program, without_signature
 from ncutui.model.text import visible
 
 _OPTIX_SUFFIX = re.compile(r"(_ptID)?(_0x[0-9a-f]{6,})(_ss_\d+)?$|(_ptID|_ss_\d+)$")
-_OPTIX_PROGRAM = re.compile(
-    r"__(raygen|closesthit|anyhit|intersection|miss|exception|(direct|continuation)_callable)__"
-)
 _LINKAGE_NAMESPACE = re.compile(r"\b_INTERNAL_\w+::|\(anonymous namespace\)::|\b_GLOBAL__N_\w+::")
 
 
-def is_optix_program(name: str) -> bool:
-    return _OPTIX_PROGRAM.match(name) is not None
+def is_optix_symbol(symbol: str) -> bool:
+    """Without its underscores, only the driver's suffix tells a program from a user's `miss__x`."""
+    return is_optix_program(symbol) and bool(symbol[0] == "_" or _OPTIX_SUFFIX.search(symbol))
 
 
 @lru_cache(maxsize=8192)
@@ -27,6 +25,8 @@ def signature(symbol: str, optix: bool = False) -> str:
     name = pieces[-1] if symbol.startswith("$") and pieces else re.sub(r"\$\d+$", "", symbol)
     if optix:
         name = _OPTIX_SUFFIX.sub("", name)
+        if is_optix_program(name):
+            name = "__" + name.removeprefix("__")
     if name.startswith("_Z"):
         try:
             name = visible(pycxxfilt.demangle(name) or name)

@@ -11,7 +11,7 @@ from ncutui.model.errors import ReportError
 from ncutui.model.report import Kind
 from ncutui.model.text import counted, decode
 from ncutui.reader.format import schema
-from ncutui.reader.format.storage import open_storage
+from ncutui.reader.format.storage import CLOSED, UnavailableError, open_storage
 
 MAGIC = b"NVR\0"
 VERSION = 7
@@ -109,8 +109,15 @@ class Container:
     def read(self, span: Span) -> bytes:
         data = self._storage.read(span.offset, span.size)
         if len(data) != span.size:
-            raise ReportError("the file has shrunk since it was opened")
+            raise ReportError("the file is cut off in a message")
         return data
+
+    def has_changed(self) -> bool:
+        return self._storage.has_changed()
+
+    def check_open(self) -> None:
+        if self._storage.closed:
+            raise UnavailableError(CLOSED)
 
     def close(self) -> None:
         self._storage.close()

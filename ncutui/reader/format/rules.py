@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ncutui.model.report import Marker, Rule
+from ncutui.model.report import Marker, Rule, RuleKind
 from ncutui.model.text import decode, paragraph
 from ncutui.model.units import is_number
 from ncutui.reader.format import schema
 from ncutui.reader.format.record import Record
 
 _KERNEL_WIDE = 2
+# By message type: warning, error and optimisation. The other types are notes.
+_KINDS = {2: RuleKind.FINDING, 3: RuleKind.ERROR, 4: RuleKind.FINDING}
 _LINK = re.compile(r"@(\w+):([^:@]*)(?::([^@]*))?@")
 
 
@@ -38,14 +40,16 @@ def read_rules(record: Record) -> Iterator[Rule]:
                 speedup_pct=item.speedup.percent if estimated else None,
                 kernel_wide=item.speedup.scope == _KERNEL_WIDE,
                 sections=tuple(dict.fromkeys(links)),
+                kind=_KINDS.get(item.message.type, RuleKind.NOTE),
             )
 
 
 def read_markers(record: Record) -> Iterator[Marker]:
     for encoded in record.message.rules:
-        for marker in schema.parse("Rule", encoded).markers:
+        rule = schema.parse("Rule", encoded)
+        for marker in rule.markers:
             text = _LINK.sub(_link_text, _prose(marker.text))
             if marker.HasField("address"):
-                yield Marker(text, marker.address, None, None)
+                yield Marker(text, marker.address, None, None, decode(rule.identifier))
             else:
-                yield Marker(text, None, decode(marker.file), marker.line)
+                yield Marker(text, None, decode(marker.file), marker.line, decode(rule.identifier))

@@ -65,7 +65,7 @@ _MESSAGES = {
     "Rule": "identifier:bytes=1 name:bytes=2 body:RuleBody=3 markers:Marker*=5",
     "RuleBody": "items:RuleItem*=1",
     "RuleItem": "message:RuleMessage=1 speedup:Speedup=10",
-    "RuleMessage": "text:bytes=1 title:bytes=4",
+    "RuleMessage": "text:bytes=1 type:uint32=2 title:bytes=4",
     "Speedup": "scope:uint32=1 percent:double=2",
     "Marker": "line:uint32=2 address:uint64=3 text:bytes=4 file:bytes=6",
 }

@@ -1,0 +1,127 @@
+"""Finding the lambda or functor that a library's kernel template runs.
+
+Kokkos, RAJA, Thrust, PyTorch and CUTLASS launch all work through a few templates. What a kernel
+does is then named somewhere in its template arguments, among wrappers, policies and data types.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ncutui.model.cpp_names import Scope, scopes
+from ncutui.model.libraries import TEMPLATE_LIBRARIES, library_of_function
+
+_MAX_DEPTH = 24
+
+# Kernels whose own name says nothing of the work.
+_LAUNCHER = re.compile(
+    r"""cuda_parallel_launch_\w+ | (forall|launch)\w*_(cuda_kernel|global_fcn\w*)
+    | CudaKernelLauncher\w* | _kernel_agent\w* | (static|dynamic)_kernel | Kernel2? | device_kernel
+    | (vectorized_|unrolled_|index_)?elementwise_kernel\w* | multi_tensor_apply_kernel
+    | reduce_kernel | transform_kernel | EigenMetaKernel""",
+    re.VERBOSE,
+)
+# Library templates that only pass on the functor among their arguments.
+_WRAPPER = re.compile(
+    r"""Parallel(For|Reduce|Scan)\w* | CombinedFunctorReducer | \w*[wW]rapp(er|ed)\w* | LoopData
+    | \w+_f | gpu_kernel_impl\w* | ([AB]Unary|Binary)Functor | ReduceOp | zip_function""",
+    re.VERBOSE,
+)
+# Library templates whose arguments are data or tuning, and the types that CUDA itself defines.
+_DATA = re.compile(
+    r"""(?i:\w*policy\w*) | \w*(?<!transform)_iterator | \w*(_ptr|Metadata|Calculator|Segment)
+    | View | pointer | tuple | pair | [aA]rray | complex | list | Cuda | \w*(Cast|Vectorized)
+    | (un)?signed | void | bool | half2? | dim3 | true | false | nullptr\w* | \d\w*
+    | u?(char|short|int|long|longlong|float|double)(\d\w*)? | __\w*(half|int128|fp\d|bfloat)\w*
+    | CU\w+_st""",
+    re.VERBOSE,
+)
+# nvcc stands a tag in for a `__device__` lambda: the enclosing function and the lambda's number.
+_LAMBDA_TAG = re.compile(r"__nv_h?dl_\w*tag")
+
+
+@dataclass(frozen=True)
+class Functor:
+    """A lambda or a class that is passed to a template."""
+
+    name: str
+    is_lambda: bool
+    is_users: bool
+
+
+def lambda_name(parts: Sequence[Scope]) -> str | None:
+    """`relax(Grid)::'lambda3'(int)` is called "relax lambda 3". Other names have none."""
+    numbers = [part.lambda_number for part in parts if part.lambda_number is not None]
+    if not numbers:
+        return None
+    owner = _owner(parts)
+    return f"{owner.name if owner else ''} lambda {next(filter(None, numbers), '')}".strip()
+
+
+def _owner(parts: Sequence[Scope]) -> Scope | None:
+    """The innermost scope with a name of its own, outside any lambda."""
+    owner = None
+    for part in parts:
+        if part.lambda_number is not None:
+            break
+        if owner is None or not part.name.startswith("operator"):
+            owner = part
+    return owner
+
+
+def _tagged_lambda(tag: Scope) -> list[Scope]:
+    arguments = tag.arguments
+    address = next((text for text in arguments if text.startswith("&")), "").lstrip("&(")
+    number = re.sub(r"\D", "", arguments[-1]) if arguments else ""
+    return [*scopes(address), Scope("lambda", lambda_number=number)]
+
+
+def _functors(template: Scope, depth: int = 0) -> Iterator[Functor]:
+    """The candidates among a template's arguments, the outer ones first."""
+    for argument in template.arguments if depth < _MAX_DEPTH else ():
+        parts = scopes(argument)
+        if parts and _LAMBDA_TAG.fullmatch(parts[-1].name):
+            parts = _tagged_lambda(parts[-1])
+        owner = _owner(parts)
+        if owner is None:
+            continue
+        as_lambda = lambda_name(parts)
+        users = not library_of_function("::".join(part.name for part in parts))
+        # Only the unqualified types of the language and of CUDA are data without being a library's.
+        builtin = len(parts) == 1 and not owner.template and not owner.name[0].isupper()
+        if users and not (builtin and _DATA.fullmatch(owner.name)) and owner.name[:2] != "CU":
+            yield Functor(as_lambda or owner.name, bool(as_lambda), is_users=True)
+        elif not as_lambda and (parts[0].name == "c10" or _DATA.fullmatch(owner.name)):
+            continue
+        else:
+            if not _WRAPPER.fullmatch(owner.name):
+                # Thrust calls its own functors `functor`, each in a namespace that says more.
+                named = parts[-2] if owner.name == "functor" and len(parts) > 1 else owner
+                yield Functor(named.name.strip("_"), bool(as_lambda), is_users=False)
+            yield from _functors(owner, depth + 1)
+
+
+def is_launcher(parts: Sequence[Scope]) -> bool:
+    """Whether a kernel is a library's template that does nothing but run its argument."""
+    return _takes_functors(parts) and _LAUNCHER.fullmatch(parts[-1].name) is not None
+
+
+def _takes_functors(parts: Sequence[Scope]) -> bool:
+    return bool(parts and parts[-1].template) and (
+        (len(parts) > 1 and parts[0].name in TEMPLATE_LIBRARIES.split())
+        or parts[0].name == "elementwise_kernel_with_index"
+    )
+
+
+@lru_cache(maxsize=4096)
+def functor_of(name: str) -> Functor | None:
+    """What a library's template was given to run: the user's lambda or class, if there is one."""
+    parts = scopes(name)
+    if not _takes_functors(parts):
+        return None
+    return min(
+        _functors(parts[-1]),
+        key=lambda functor: (not functor.is_users, not (functor.is_users and functor.is_lambda)),
+        default=None,
+    )
