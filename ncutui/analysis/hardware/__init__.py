@@ -1,0 +1,1 @@
+"""Tables of how a result used the GPU, computed from its metrics alone."""

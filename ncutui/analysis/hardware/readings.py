@@ -1,0 +1,57 @@
+"""The metrics of one result, as the hardware tables read them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ncutui.model.report import Value
+
+Instances = Sequence[tuple[Value, Value]]
+
+OF_PEAK = "pct_of_peak_sustained_elapsed"
+
+
+def finite(value: Value) -> float | None:
+    """A value as a number, or None for text, NaN and infinity."""
+    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+
+
+def total(parts: Iterable[float | None]) -> float | None:
+    """The sum of the parts that are known, or None when none is."""
+    known = [part for part in parts if part is not None]
+    return sum(known) if known else None
+
+
+def product(*factors: float | None) -> float | None:
+    known = [factor for factor in factors if factor is not None]
+    return math.prod(known) if len(known) == len(factors) else None
+
+
+def ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if part is not None and whole else None
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A result's metric values, and the instances of those metrics that a table asked for."""
+
+    values: Mapping[str, Value]
+    instances: Mapping[str, Instances] = field(default_factory=dict)
+
+    def number(self, *names: str) -> float | None:
+        """The value of the first metric that has one. GPUs and versions differ in their names."""
+        numbers = (finite(self.values.get(name)) for name in names)
+        return next((number for number in numbers if number is not None), None)
+
+    def points(self, name: str) -> list[tuple[int, float]]:
+        """A metric's finite instances, in order of their correlation IDs."""
+        return sorted(
+            (key, float(value))
+            for key, value in self.instances.get(name, ())
+            if isinstance(key, int) and isinstance(value, int | float) and math.isfinite(value)
+        )
+
+    def failed(self, *names: str) -> bool:
+        """Whether one of the metrics was collected, but came out as NaN."""
+        values = map(self.values.get, names)
+        return any(isinstance(value, float) and math.isnan(value) for value in values)
