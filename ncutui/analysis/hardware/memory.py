@@ -24,6 +24,7 @@ SCHEMA = {
     "wavefronts_per_request": pl.Float64(),
 }
 _COUNTS = ("bytes", "requests", "sectors", "wavefronts")
+_TRAFFIC = ("bytes", "pct_of_peak", "hit_pct")
 _Row = dict[str, Any]
 
 # Each kind of access through L1: whether it reads, and the middle of its counters' names.
@@ -100,7 +101,8 @@ def _shared_accesses(readings: Readings) -> Iterator[_Row]:
         known.append(readings.number(*names))
         yield _ends(reads, SHARED) | {
             "access": access,
-            "requests": total(map(readings.number, instructions)),
+            # Software counts these, and records a false zero where it cannot.
+            "requests": total(map(readings.number, instructions)) or None,
             "wavefronts": known[-1],
             "pct_of_peak": readings.number(*(f"{name}.{OF_PEAK}" for name in names)),
         }
@@ -169,17 +171,19 @@ def _finished(row: _Row, duration_ns: float | None) -> _Row:
     return row | {name: round(row[name]) for name in _COUNTS if row.get(name) is not None}
 
 
+def _measured(rows: list[_Row], *columns: str) -> list[_Row]:
+    return [row for row in rows if any(row.get(name) is not None for name in columns)]
+
+
 def memory_table(readings: Readings) -> pl.DataFrame:
     """The links between the memories, and then the kinds of access that the kernel made.
 
     A link has no `access`. The rows that have one divide up the traffic of the links.
     """
     cached = list(_cached_accesses(readings))
-    links = [
-        row
-        for row in _links(readings, cached)
-        if any(row.get(name) is not None for name in ("bytes", "pct_of_peak", "hit_pct"))
-    ]
+    every_link = list(_links(readings, cached))
+    # The throughputs alone, which are in nearly every report, do not make a diagram.
+    links = _measured(every_link, *_TRAFFIC) and _measured(every_link, *_TRAFFIC, "busy_pct")
     accesses = [*cached, *_shared_accesses(readings), *_bulk_accesses(readings)]
     made = [row for row in accesses if any(map(row.get, _COUNTS))]
     duration = readings.number(metrics.DURATION)

@@ -105,11 +105,12 @@ def occupancy_table(readings: Readings) -> pl.DataFrame:
 def missing_occupancy(readings: Readings) -> str | None:
     if not occupancy_table(readings).is_empty():
         return None
+    if readings.is_plain_kernel:
+        text = not_collected(readings, "occupancy curves", "Occupancy")
+    else:
+        text = (
+            "`ncu --section Occupancy` records the curves of single kernels, but not of OptiX "
+            "launches, graphs or ranges."
+        )
     achieved = readings.number(metrics.OCCUPANCY)
-    if achieved is None:
-        return not_collected(readings, "occupancy curves", "Occupancy")
-    return (
-        f"The achieved occupancy is {achieved:.0f}%. The report has no curves: "
-        "`ncu --section Occupancy` records them for single kernels, not for OptiX launches, "
-        "graphs or ranges."
-    )
+    return text if achieved is None else f"The achieved occupancy is {achieved:.0f}%. {text}"

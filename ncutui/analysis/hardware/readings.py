@@ -37,6 +37,8 @@ class Readings:
 
     values: Mapping[str, Value]
     instances: Mapping[str, Instances] = field(default_factory=dict)
+    # For an OptiX launch, a graph or a range, `ncu` has no curves and counts no instructions.
+    is_plain_kernel: bool = True
 
     def number(self, *names: str) -> float | None:
         """The value of the first metric that has one. GPUs and versions differ in their names."""

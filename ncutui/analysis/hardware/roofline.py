@@ -151,6 +151,11 @@ def roofline_table(readings: Readings) -> pl.DataFrame:
 
 
 def missing_roofline(readings: Readings) -> str | None:
+    if not readings.is_plain_kernel and roofline_table(readings).is_empty():
+        return (
+            "`ncu --section SpeedOfLight_RooflineChart` counts operations in single kernels, "
+            "but not in OptiX launches, graphs or ranges."
+        )
     counted = [work.name for work in _scalar_work(readings)]
     if not counted and not any(_tensor_work(readings)):
         return not_collected(readings, "counts of operations", "SpeedOfLight_RooflineChart")
