@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
 from ncutui.cli.settings import load_settings, settings_path
-from ncutui.model.formats import DIFF_VIEWS, VIEWS
 from ncutui.ui.keys import KEYS, Keymap
 from tests.support.reports import ROOT, SAMPLES, sample
 

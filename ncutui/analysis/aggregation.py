@@ -1,16 +1,14 @@
 """The one aggregation behind every view. Counts are summed, and ratios follow from the sums."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
 
-from ncutui.model.metrics import COUNTERS
+from ncutui.analysis.views.column import Aggregate, Ratio, Share
+from ncutui.analysis.views.columns import SHARED
 from ncutui.model.stalls import reasons_in, stall_column, stall_columns
 from ncutui.model.view_options import ViewOptions
-
-# Sums that are blank, not zero, where nothing was measured.
-_SPARSE = ("samples", "not_issued", "blamed", "unresolved", *COUNTERS, "shared_inst_executed")
 
 Row = dict[str, Any]
 
@@ -30,10 +28,21 @@ def sum_or_blank(column: pl.Expr) -> pl.Expr:
     return pl.when(column.count() > 0).then(column.sum())
 
 
+_AGGREGATES: dict[object, Callable[[pl.Expr], pl.Expr]] = {
+    Aggregate.SUM: sum_or_blank,
+    Aggregate.MAX: pl.Expr.max,
+    Aggregate.UNION: lambda column: column.explode().drop_nulls().unique().sort().implode(),
+}
+
+
 def sums(columns: Sequence[str]) -> list[pl.Expr]:
-    sparse = [pl.col(name) for name in _SPARSE if name in columns]
+    """Aggregates each of `columns` that declares how, and the stall reasons."""
     return [
-        *map(sum_or_blank, sparse),
+        *(
+            _AGGREGATES[column.aggregate](pl.col(name))
+            for name, column in SHARED.items()
+            if name in columns and column.aggregate in _AGGREGATES
+        ),
         *(pl.col(name).sum() for name in stall_columns(columns)),
     ]
 
@@ -42,21 +51,17 @@ def total(frame: pl.DataFrame) -> Row:
     return frame.select(sums(frame.columns)).row(0, named=True)
 
 
-def _ratio(part: str, whole: str) -> pl.Expr:
-    return pl.when(pl.col(whole) > 0).then(pl.col(part) / pl.col(whole))
-
-
 def with_ratios(view: pl.DataFrame, whole: Row) -> pl.DataFrame:
-    def share(name: str) -> pl.Expr:
-        return 100 * pl.col(name) / whole[name] if whole[name] else pl.lit(None, pl.Float64)
-
-    return view.with_columns(
-        samples_pct=share("samples"),
-        not_issued_pct=share("not_issued"),
-        avg_threads=_ratio("thread_inst_executed", "inst_executed"),
-        global_sectors_ratio=_ratio("global_sectors", "global_sectors_ideal"),
-        shared_conflict_ways=_ratio("shared_wavefronts", "shared_inst_executed"),
-    )
+    """Add the columns that follow from summed ones. `whole` is the total of all rows."""
+    derived: dict[str, pl.Expr] = {}
+    for name, column in SHARED.items():
+        match column.aggregate:
+            case Ratio(part, divisor):
+                derived[name] = pl.when(pl.col(divisor) > 0).then(pl.col(part) / pl.col(divisor))
+            case Share(of):
+                blank = pl.lit(None, pl.Float64)
+                derived[name] = 100 * pl.col(of) / whole[of] if whole[of] else blank
+    return view.with_columns(**derived)
 
 
 def with_zero_samples(view: pl.DataFrame, whole: Row) -> pl.DataFrame:

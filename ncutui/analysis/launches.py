@@ -23,22 +23,31 @@ class Grouping(StrEnum):
     NONE = "none"
     NAME = "name"
     NVTX = "NVTX range"
+    CALL_SITE = "call site"
 
 
 def duration_of(result: Result) -> int | None:
     return int(result.duration_ns or 0) if is_number(result.duration_ns) else None
 
 
+def total_duration(results: Iterable[Result]) -> int | None:
+    durations = [each for each in map(duration_of, results) if each is not None]
+    return sum(durations) if durations else None
+
+
 def has_failed(result: Result) -> bool:
     return result.duration_ns is not None and not is_number(result.duration_ns)
 
 
+def _cost(results: Sequence[Result]) -> tuple[int, int]:
+    return total_duration(results) or 0, sum(result.samples or 0 for result in results)
+
+
 def most_relevant(results: Iterable[Result]) -> Result:
-    """The longest that has user code."""
-    return max(
-        results,
-        key=lambda result: (result.has_user_code, duration_of(result) or 0, result.samples or 0),
-    )
+    """The longest launch of the user's kernel that takes the most time over all its launches."""
+    kernels = grouped(results, lambda result: result.name).values()
+    launches = max(kernels, key=lambda launches: (launches[0].has_user_code, _cost(launches)))
+    return max(launches, key=lambda result: _cost([result]))
 
 
 def grouped(results: Iterable[Result], key: Callable[[Result], _Key]) -> dict[_Key, list[Result]]:
@@ -52,10 +61,16 @@ def nvtx_path(result: Result) -> str:
     return " / ".join(result.nvtx)
 
 
-def groups(results: Sequence[Result], grouping: Grouping) -> dict[str, list[Result]]:
-    if grouping is Grouping.NAME:
-        return grouped(results, lambda result: result.name)
-    return grouped(results, lambda result: nvtx_path(result) or "(no NVTX range)")
+def group_name(result: Result, grouping: Grouping) -> str | None:
+    match grouping:
+        case Grouping.NONE:
+            return None
+        case Grouping.NAME:
+            return result.name
+        case Grouping.NVTX:
+            return nvtx_path(result) or "(no NVTX range)"
+        case Grouping.CALL_SITE:
+            return result.call_site or "(no call stack)"
 
 
 def outliers(results: Sequence[Result]) -> dict[Result, float]:
@@ -74,54 +89,6 @@ def outliers(results: Sequence[Result]) -> dict[Result, float]:
 def dimensions(size: Sequence[int]) -> str:
     """Trailing ones are left out: `128x128`."""
     return re.sub(r"(x1)+$", "", "x".join(map(str, size)))
-
-
-_COLUMNS = {
-    "id": pl.Int64,
-    "kernel": pl.String,
-    "duration_ns": pl.Int64,
-    "samples": pl.Int64,
-    "duration_pct": pl.Float64,
-    "grid": pl.String,
-    "block": pl.String,
-    "kind": pl.String,
-    "failed": pl.Boolean,
-    "outlier_factor": pl.Float64,
-    "nvtx": pl.String,
-    "process": pl.String,
-    "stream": pl.String,
-    "sub_launches": pl.Int64,
-    "interval_cycles": pl.Int64,
-    "full_name": pl.String,
-}
-
-
-def kernel_view(results: Sequence[Result], among: Sequence[Result]) -> pl.DataFrame:
-    """A row per result. Shares and outliers are judged `among` all that are open."""
-    whole = sum(duration_of(result) or 0 for result in among)
-    factors = outliers(among)
-    rows = [
-        (
-            result.id,
-            result.name,
-            duration := duration_of(result),
-            result.samples,
-            100 * duration / whole if whole and duration is not None else None,
-            dimensions(result.grid) or None,
-            dimensions(result.block) or None,
-            result.kind.value,
-            has_failed(result),
-            factors.get(result),
-            nvtx_path(result) or None,
-            result.process or None,
-            result.stream or None,
-            result.sub_launches,
-            result.interval_cycles,
-            result.full_name,
-        )
-        for result in results
-    ]
-    return pl.DataFrame(rows, _COLUMNS, orient="row")
 
 
 def group_totals() -> list[pl.Expr]:

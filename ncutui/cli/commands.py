@@ -1,5 +1,6 @@
 """The commands and their arguments. Heavy imports wait until a command needs them."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -7,8 +8,15 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from ncutui import __version__
 from ncutui.cli import console
-from ncutui.cli.options import REPORT, Options, selector, shared_options, table_options
-from ncutui.model.formats import DIFF_VIEWS, VIEWS
+from ncutui.cli.options import (
+    REPORT,
+    Options,
+    ViewName,
+    named_pairs,
+    selector,
+    shared_options,
+    table_options,
+)
 from ncutui.ui.keys import THEMES
 
 REGRESSION = 3
@@ -60,7 +68,8 @@ def ncutui() -> None:
 @click.argument("reports", nargs=-1, type=REPORT)
 @selector
 @click.option("--baseline", type=REPORT, metavar="REPORT", help="Compare with this report.")
-@click.option("--theme", type=click.Choice(THEMES), help="Default: auto.")
+@named_pairs
+@click.option("--theme", type=click.Choice(THEMES, case_sensitive=False), help="Default: auto.")
 @click.version_option(__version__, prog_name="ncutui", message="%(prog)s %(version)s")
 @shared_options
 def explore(
@@ -68,6 +77,7 @@ def explore(
     reports: tuple[Path, ...],
     kernel: str | None,
     baseline: Path | None,
+    pairs: tuple[tuple[str, str], ...],
     theme: str | None,
 ) -> int:
     """Explore NVIDIA Nsight Compute reports in the terminal.
@@ -76,38 +86,49 @@ def explore(
     """
     from ncutui.cli.explore import explore
 
-    return explore(options, reports, kernel, baseline, theme)
+    return explore(options, reports, kernel, baseline, pairs, theme)
 
 
 @ncutui.command(epilog="Example: ncutui export report.ncu-rep --by line -k gather --blame")
 @click.argument("report", type=REPORT)
-@click.option("--by", type=click.Choice(VIEWS), default="line", show_default=True)
+@click.option("--by", type=ViewName(), default="line", show_default=True)
+@click.option("--merge", is_flag=True, help="Sum the results into one profile.")
 @table_options
 @shared_options
 def export(
     options: Options,
     report: Path,
     by: str,
+    merge: bool,
     kernel: str | None,
+    metrics: tuple[str, ...],
     top: int | None,
     format_name: str | None,
-    output: Path | None,
+    output: str | None,
 ) -> None:
     """Print or write a table, for every result or for those that -k selects."""
-    from ncutui.cli.headless import Destination, Headless
+    from ncutui.analysis.views.registry import view_named
+    from ncutui.cli.output import Destination
+    from ncutui.queries import tables
+    from ncutui.queries.request import Request
 
-    Headless(options).export(report, by, kernel, top, Destination(format_name, output))
+    warn = console.Warnings()
+    request = Request(view_named(by), top, options.view_options, options.blame, metrics, merge)
+    results = tables.all_results(options.reports.open(report), warn)
+    table = tables.table(results, kernel, request, warn)
+    Destination(format_name, output).write(table, options.ascii, [report])
 
 
 @ncutui.command(epilog="Example: ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5")
 @click.argument("reports", nargs=2, type=REPORT, metavar="BEFORE AFTER")
-@click.option("--by", type=click.Choice(DIFF_VIEWS), default="line", show_default=True)
+@click.option("--by", type=ViewName(compared=True), default="line", show_default=True)
 @click.option(
     "--fail-above",
     type=click.FloatRange(0),
     metavar="PCT",
     help=f"Exit {REGRESSION} if a kernel is slower by more than PCT percent.",
 )
+@named_pairs
 @table_options
 @shared_options
 def diff(
@@ -115,17 +136,30 @@ def diff(
     reports: tuple[Path, Path],
     by: str,
     fail_above: float | None,
+    pairs: tuple[tuple[str, str], ...],
     kernel: str | None,
+    metrics: tuple[str, ...],
     top: int | None,
     format_name: str | None,
-    output: Path | None,
+    output: str | None,
 ) -> int:
     """Compare two reports. A summary goes to stderr, and the table to stdout."""
-    from ncutui.cli.headless import Destination, Headless
+    from ncutui.analysis.views.registry import view_named
+    from ncutui.cli.diff import has_regressed, summarise
+    from ncutui.cli.output import Destination
+    from ncutui.queries import tables
+    from ncutui.queries.request import Request
 
-    headless = Headless(options)
-    by_kernel = headless.diff(reports, by, kernel, top, Destination(format_name, output))
-    return REGRESSION if fail_above is not None and headless.regressed(by_kernel, fail_above) else 0
+    warn = console.Warnings()
+    request = Request(view_named(by, compared=True), top, options.view_options, metrics=metrics)
+    before, after = (tables.all_results(options.reports.open(path), warn) for path in reports)
+    chosen = tables.selected_pairs(before, after, kernel, pairs, warn)
+    table = tables.diff_table(chosen, request, warn)
+    summarise(chosen, options.view_options, warn)
+    # A regression fails the command even if nobody reads the table to its end.
+    with suppress(BrokenPipeError):
+        Destination(format_name, output).write(table, options.ascii, reports)
+    return REGRESSION if fail_above is not None and has_regressed(chosen, fail_above, warn) else 0
 
 
 @ncutui.command(epilog="Example: ncutui check report.ncu-rep --source-dir src")
@@ -134,9 +168,9 @@ def diff(
 @shared_options
 def check(options: Options, report: Path, kernel: str | None) -> None:
     """Say what a report has and lacks, and which flag supplies what is missing."""
-    from ncutui.cli.headless import Headless
+    from ncutui.cli.check import checkup_text
 
-    Headless(options).check(report, kernel)
+    console.write_text(checkup_text(options.reports.open(report), kernel), options.ascii)
 
 
 @ncutui.command(epilog='Example, for ~/.bashrc: eval "$(ncutui completion bash)"')
@@ -145,4 +179,5 @@ def completion(shell: str) -> None:
     """Print a script for shell completion."""
     script = get_completion_class(shell)
     assert script
-    console.write(script(ncutui, {}, "ncutui", COMPLETION_VARIABLE).source().encode())
+    with suppress(BrokenPipeError):
+        console.write(script(ncutui, {}, "ncutui", COMPLETION_VARIABLE).source().encode())

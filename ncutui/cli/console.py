@@ -3,6 +3,8 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
+from typing import TextIO
 
 from ncutui.model.errors import WriteError
 from ncutui.model.text import visible
@@ -10,8 +12,15 @@ from ncutui.model.text import visible
 _MAX_WARNINGS = 20
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    """A stream that was closed before the program started is None."""
+    return stream is not None and stream.isatty()
+
+
 def say(message: str) -> None:
-    print(visible(message), file=sys.stderr)
+    if sys.stderr is not None:
+        with suppress(OSError):  # nobody is listening, which must not stop the work
+            print(visible(message), file=sys.stderr)
 
 
 class Warnings:
@@ -30,18 +39,22 @@ class Warnings:
 
 
 def terminal_width() -> int | None:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    return shutil.get_terminal_size().columns if is_terminal(sys.stdout) else None
 
 
 def write(data: bytes) -> None:
+    """Raises `BrokenPipeError` once nobody reads, which ends the command quietly."""
+    if sys.stdout is None:
+        raise BrokenPipeError
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except OSError as error:
         # Python flushes again at exit, which must not fail a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise WriteError(f"cannot write to stdout: {error.strerror}") from None
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise WriteError(f"cannot write to stdout: {error.strerror}") from None
 
 
 def write_text(text: str, ascii_only: bool) -> None:

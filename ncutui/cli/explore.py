@@ -9,17 +9,22 @@ from pathlib import Path
 
 from ncutui.cli import console
 from ncutui.cli.options import Options
+from ncutui.model import units
 from ncutui.model.errors import ReportError, UsageError
+from ncutui.model.names import short_name
 from ncutui.model.report import Report
-from ncutui.model.selector import matcher
+from ncutui.model.selector import matcher, select
 from ncutui.model.text import visible
 from ncutui.reader.open_reports import OpenReports, reports_in
 from ncutui.ui.startup import Startup
 
+_HOTTEST_LINES = 10
+_PAGE_WIDTH = 120
+
 _Openers = dict[str, Callable[[], Report]]
 
 
-def _check_all(library: OpenReports, arguments: Sequence[Path]) -> tuple[_Openers, list[str]]:
+def _check_all(reports: OpenReports, arguments: Sequence[Path]) -> tuple[_Openers, list[str]]:
     """The files that look like reports, and what is wrong with the others."""
     openers: _Openers = {}
     errors = []
@@ -29,7 +34,7 @@ def _check_all(library: OpenReports, arguments: Sequence[Path]) -> tuple[_Opener
             errors.append(visible(f"{argument}: there is no report in this folder"))
         for path in paths:
             try:
-                openers[visible(str(path))] = partial(library.report, library.check(path))
+                openers[visible(str(path))] = partial(reports.report, reports.check(path))
             except ReportError as error:
                 errors.append(str(error))
     if not openers:
@@ -39,19 +44,36 @@ def _check_all(library: OpenReports, arguments: Sequence[Path]) -> tuple[_Opener
 
 def _has_terminal() -> bool:
     streams = (sys.stdin, sys.stdout, sys.stderr)
-    return all(stream and stream.isatty() for stream in streams) and os.getenv("TERM") != "dumb"
+    return all(map(console.is_terminal, streams)) and os.getenv("TERM") != "dumb"
+
+
+def _print_hottest_lines(
+    options: Options, report: Report, selector: str | None, warn: console.Warnings
+) -> None:
+    from ncutui.analysis.launches import most_relevant
+    from ncutui.analysis.views import line
+    from ncutui.export.formats import render
+    from ncutui.queries import tables
+    from ncutui.queries.request import Request
+
+    results = tables.all_results(report, warn)
+    result = most_relevant(select(results, selector))
+    request = Request(line.VIEW, _HOTTEST_LINES, options.view_options, options.blame)
+    table = tables.table([result], None, request, warn)
+    rows, width = table.collect().drop("id", "kernel"), console.terminal_width() or _PAGE_WIDTH
+    facts = [f"result {result.id}", short_name(result.name), units.duration(result.duration_ns)]
+    text = render(rows, "table", width, table.columns).decode()
+    console.write_text(f"{report.name}: {', '.join(filter(None, facts))}\n{text}", options.ascii)
 
 
 def _print_summaries(options: Options, startup: Startup) -> None:
-    from ncutui.cli.headless import Headless
-
-    headless, warn = Headless(options), console.Warnings()
+    warn = console.Warnings()
     for message in startup.warnings:
         warn(message)
     failures: list[ReportError | UsageError] = []
     for opener in startup.reports.values():
         try:
-            headless.hottest_lines(opener(), startup.selector)
+            _print_hottest_lines(options, opener(), startup.selector, warn)
         except (ReportError, UsageError) as error:
             failures.append(error)
     if len(failures) == len(startup.reports):
@@ -70,19 +92,25 @@ def explore(
     arguments: Sequence[Path],
     selector: str | None,
     baseline: Path | None,
+    pairs: Sequence[tuple[str, str]],
     theme: str | None,
 ) -> int:
-    library = options.library
+    reports = options.reports
     matcher(selector)  # a bad selector is refused before the screen opens
+    if pairs and not baseline:
+        raise UsageError("--pair needs --baseline")
     if not arguments and not reports_in(Path()):
         raise UsageError("there is no report in this folder; name one, or see `ncutui --help`")
-    openers, warnings = _check_all(library, arguments or [Path()])
+    openers, warnings = _check_all(reports, arguments or [Path()])
     startup = Startup(
         reports=openers,
         ask_which=not arguments,
-        baseline=partial(library.report, library.check(baseline)) if baseline else None,
+        baseline=partial(reports.report, reports.check(baseline)) if baseline else None,
+        pairs=pairs,
+        reopen=reports.reopen,
+        release=reports.release,
         selector=selector,
-        options=replace(options.view_options, rank="blamed")
+        options=replace(options.view_options, rank="caused")
         if options.blame
         else options.view_options,
         warnings=warnings,

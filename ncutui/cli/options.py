@@ -2,7 +2,8 @@
 
 import locale
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -25,18 +26,32 @@ REPORT = click.Path(path_type=Path, readable=False)
 
 @dataclass(frozen=True)
 class Options:
-    library: OpenReports
+    reports: OpenReports
     view_options: ViewOptions
     blame: bool
     ascii: bool
     settings: Settings
 
 
-def _source_maps(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
-    maps = [value.partition("=") for value in values]
-    if not all(old and new for old, _, new in maps):
+def _old_and_new(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    pairs = [value.partition("=") for value in values]
+    if not all(old and new for old, _, new in pairs):
         raise click.BadParameter("write it as OLD=NEW")
-    return tuple((old, os.path.expanduser(new)) for old, _, new in maps)
+    return tuple((old, new) for old, _, new in pairs)
+
+
+class ViewName(click.Choice[str]):
+    """The registry imports polars, so it is read only by the commands that take a view."""
+
+    def __init__(self, compared: bool = False) -> None:
+        self._compared = compared
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
+
+        return tuple(DIFF_VIEWS if self._compared else VIEWS)
 
 
 def _locale_is_utf8() -> bool:
@@ -59,8 +74,24 @@ selector = click.option(
     "-k", "--kernel", metavar="SELECTOR", help="A result's ID, or a regular expression on its name."
 )
 
+named_pairs = click.option(
+    "--pair",
+    "pairs",
+    multiple=True,
+    callback=_old_and_new,
+    metavar="OLD=NEW",
+    help="Compare these two kernels, each given by its name or ID.",
+)
+
 table_options = _all_of(
     selector,
+    click.option(
+        "--metric",
+        "metrics",
+        multiple=True,
+        metavar="GLOB",
+        help="Add these metrics to --by kernel, or keep only them in --by metric.",
+    ),
     click.option("--top", type=click.IntRange(0), metavar="N", help="Keep N rows of each result."),
     click.option(
         "--format",
@@ -71,7 +102,7 @@ table_options = _all_of(
     click.option(
         "-o",
         "--output",
-        type=click.Path(path_type=Path, readable=False),
+        type=click.Path(readable=False),
         metavar="FILE",
         help="Write to FILE, not to stdout.",
     ),
@@ -88,7 +119,7 @@ _shared = _all_of(
     click.option(
         "--source-map",
         multiple=True,
-        callback=_source_maps,
+        callback=_old_and_new,
         metavar="OLD=NEW",
         help="Replace the start of recorded source paths.",
     ),
@@ -96,13 +127,17 @@ _shared = _all_of(
     click.option("--library", multiple=True, metavar="GLOB", help="A library function or path."),
     click.option("--fold-library", is_flag=True, help="Charge library lines to their callers."),
     click.option("--not-issued", is_flag=True, help="Rank by samples in which nothing issued."),
-    click.option("--blame", is_flag=True, help="Fill `blamed`; in the explorer, rank by it."),
+    click.option(
+        "--blame",
+        is_flag=True,
+        help="Fill the columns that need SASS; in the explorer, rank by cause.",
+    ),
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters only."),
 )
 
 
 def shared_options(command: Command) -> Command:
-    """The command gets them as one `Options`, whose library closes when the command ends."""
+    """The command gets them as one `Options`, whose reports close when the command ends."""
 
     @wraps(command)
     def run(
@@ -118,10 +153,13 @@ def shared_options(command: Command) -> Command:
     ) -> Any:
         settings = load_settings()
         rules = OriginRules.of(user, library).over(settings.rules)
-        search = SourceSearch(source_map, source_dir).over(settings.search)
+        maps = tuple((old, os.path.expanduser(new)) for old, new in source_map)
+        search = SourceSearch(maps, source_dir).over(settings.search)
         ascii_only |= not _locale_is_utf8() if settings.ascii is None else settings.ascii
         view_options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
-        with OpenReports(rules, search) as reports:
+        # A reader that has seen enough, as `head` has, is no failure.
+        with OpenReports(rules, search) as reports, suppress(BrokenPipeError):
             return command(Options(reports, view_options, blame, ascii_only, settings), **own)
+        return 0
 
     return _shared(run)

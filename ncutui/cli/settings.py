@@ -84,7 +84,7 @@ def _keys(table: dict[str, Any]) -> dict[str, str]:
 def _settings(table: dict[str, Any], folder: Path) -> Settings:
     _check_names(table, _NAMES)
     theme, ascii_only = table.get("theme", "auto"), table.get("ascii")
-    if theme not in THEMES:
+    if not isinstance(theme, str) or theme.lower() not in THEMES:
         raise UsageError(f"'theme' must be one of {', '.join(THEMES)}")
     if not isinstance(ascii_only, bool | None):
         raise UsageError("'ascii' must be true or false")
@@ -99,7 +99,7 @@ def _settings(table: dict[str, Any], folder: Path) -> Settings:
             tuple((old, str(located(new))) for old, new in maps.items()),
             tuple(map(located, _strings(table, "source_dirs"))),
         ),
-        theme,
+        theme.lower(),
         ascii_only,
         _keys(table),
     )

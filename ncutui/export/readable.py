@@ -1,86 +1,98 @@
 """Tables for people to read: fewer columns, and numbers that line up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
 from rich.cells import cell_len, set_cell_size
 
+from ncutui.analysis.short_names import short_names
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.columns import SHARED, STALLS
 from ncutui.model import units
-from ncutui.model.metrics import COUNTERS
 from ncutui.model.stalls import PREFIX
 from ncutui.model.text import file_name
 
-_ONLY_FOR_PROGRAMS = {
-    *COUNTERS,
-    *("not_issued_pct", "number", "description", "full_name", "interval_cycles", "ptx"),
-    *("before_cycles", "after_cycles", "change_cycles", "before_id", "after_id"),
-}
-# What a narrow terminal goes without, in this order.
-_DISPENSABLE = """global_sectors_ratio unresolved shared_conflict_ways avg_threads not_issued
-    device_function process stream kind failed sub_launches nvtx title change_ns inclusive origin
-    block grid kernel id function samples_pct status file"""
-_IDENTIFIERS = ("id", "line", "before_line", "after_line", "call_line")
 _GAP = "  "
 _COMFORTABLE_TEXT, _SHORTEST_TEXT = 28, 8
 
 
 @dataclass(frozen=True)
 class TextColumn:
-    title: str
+    declared: Column
     cells: Sequence[str]
     numeric: bool
+
+    @property
+    def title(self) -> str:
+        return self.declared.name
 
     @property
     def width(self) -> int:
         return max(map(cell_len, [self.title, *self.cells]))
 
 
-def _cell(name: str, value: object) -> str:
+def _cell(shown_as: Format, value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int | float) and name not in _IDENTIFIERS:
-        if name.endswith("_pct"):
-            return units.change(value) if name == "change_pct" else units.percent(value)
+    if isinstance(value, int | float) and shown_as is not Format.IDENTIFIER:
+        if shown_as is Format.CHANGE:
+            return units.change(value)
+        if shown_as is Format.PERCENT:
+            return units.percent(value)
         return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
     return str(value).strip()
 
 
-def for_people(table: pl.DataFrame) -> list[TextColumn]:
-    """Leaves out the stall columns, for which `top_stall` stands, and columns that are blank."""
+def _text_column(values: pl.Series, declared: Column) -> TextColumn:
+    if declared.format is Format.NAME:
+        lists = [each if isinstance(each, list) else [each] for each in values.to_list()]
+        labels = short_names(name for names in lists for name in names if name)
+        cells = [", ".join(labels[name] for name in names if name) for names in lists]
+    else:
+        cells = [_cell(declared.format, value) for value in values]
+    return TextColumn(declared, cells, values.dtype.is_numeric())
+
+
+def for_people(parts: Iterable[pl.DataFrame], columns: Sequence[Column]) -> list[TextColumn]:
+    """Leaves out the columns that are declared for programs only, and those that are blank."""
+    known = SHARED | {column.name: column for column in columns}
+
+    def declared(name: str) -> Column:
+        undeclared = STALLS if name.startswith(PREFIX) else Column(name, name, Format.NUMBER, "")
+        return known.get(name, undeclared)
+
+    table = pl.concat(
+        part.select(name for name in part.columns if declared(name).for_people) for part in parts
+    )
     return [
-        TextColumn(
-            column.name,
-            [_cell(column.name, value) for value in column],
-            column.dtype.is_numeric(),
-        )
-        for column in table
-        if not column.name.startswith(PREFIX)
-        and column.name not in _ONLY_FOR_PROGRAMS
-        and (column.count() or table.is_empty())
+        _text_column(values, declared(values.name))
+        for values in table
+        if values.count() or table.is_empty()
     ]
 
 
 def _for_terminal(columns: list[TextColumn], width: int) -> list[TextColumn]:
-    by_title = {column.title: column for column in columns}
-    for title in by_title.keys() & {"file", "call_file"}:
-        names = [file_name(path) for path in by_title[title].cells]
-        by_title[title] = replace(by_title[title], cells=names)
+    by_title = {
+        column.title: replace(column, cells=list(map(file_name, column.cells)))
+        if column.declared.format is Format.PATH
+        else column
+        for column in columns
+    }
     if "source" in by_title and "function" in by_title:
         # A row without a line says whose samples it holds, even if `function` has to go.
         pairs = zip(by_title["source"].cells, by_title["function"].cells, strict=True)
         cells = [source or f"({function})" for source, function in pairs]
         by_title["source"] = replace(by_title["source"], cells=cells)
     subject = next((column.title for column in columns if column.title not in ("id", "kernel")), "")
-    essential = {subject} | ({"id", "kernel"} if subject.endswith("duration_ns") else set())
     needs = {title: min(column.width, _COMFORTABLE_TEXT) for title, column in by_title.items()}
-    for title in _DISPENSABLE.split():
+    for column in sorted(columns, key=lambda column: -column.declared.dispensable):
         if sum(needs.values()) + len(_GAP) * (len(needs) - 1) <= width:
             break
-        if title not in essential:
-            needs.pop(title, None)
+        if column.declared.dispensable and column.title != subject:
+            del needs[column.title]
     return [by_title[title] for title in needs]
 
 

@@ -1,11 +1,9 @@
-"""The names of the views and formats, which are part of the command line's contract."""
-
-VIEWS = ("kernel", "origin", "function", "line", "instruction", "inline", "metric", "rule")
-DIFF_VIEWS = ("kernel", "function", "line", "metric")
+"""The kinds of file that ncutui reads and writes."""
 
 REPORT_SUFFIXES = (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report")
 
 FORMATS = ("csv", "json", "markdown", "table", "parquet")
+BINARY_FORMATS = ("parquet",)
 FORMAT_BY_SUFFIX = {
     ".csv": "csv",
     ".json": "json",

@@ -183,6 +183,8 @@ class Report(Hashable, Protocol):
     def values(self, result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
         """The value of each named metric that the result has; by default, of all."""
 
+    def metric_names(self, result: Result) -> Collection[str]: ...
+
     def instances(self, result: Result, name: str) -> Sequence[tuple[Value, Value]]:
         """A metric's values, each after its correlation ID."""
 

@@ -1,37 +1,50 @@
 """Choosing results with `-k`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ncutui.model.errors import UsageError
-from ncutui.model.names import bare
+from ncutui.model.names import bare, short_name
 from ncutui.model.report import Result
 from ncutui.model.text import visible
 
+# An ID, a regular expression on the name, or several of those. None selects every result.
+Selector = str | tuple[str, ...] | None
 
-def matcher(selector: str | int | None) -> Callable[[Result], bool]:
-    """A selector is an ID, or a regular expression on the name."""
+
+def matcher(selector: Selector, by_id: bool = True) -> Callable[[Result], bool]:
     if selector is None:
         return lambda _: True
-    text = str(selector)
+    if isinstance(selector, tuple):
+        matchers = [matcher(each, by_id) for each in selector]
+        return lambda result: any(matches(result) for matches in matchers)
+    text = selector
     if text.isascii() and text.isdigit():
-        return lambda result: result.id == int(text)
+        return lambda result: by_id and result.id == int(text)
     try:
         pattern = re.compile(text)
     except re.error as error:
         raise UsageError(visible(f"'{text}' is not a regular expression: {error}")) from None
-    return lambda result: any(map(pattern.search, (result.name, bare(result.name))))
+    return lambda result: any(map(pattern.search, _spellings(result.name)))
 
 
-def select(results: Sequence[Result], selector: str | int | None) -> list[Result]:
-    chosen = list(filter(matcher(selector), results))
-    if not chosen:
-        raise no_match(results, selector)
-    return chosen
+def _spellings(name: str) -> Iterator[str]:
+    """Lazily, since taking a long name apart is slow."""
+    yield name
+    yield bare(name)
+    yield short_name(name)
 
 
-def no_match(results: Sequence[Result], selector: str | int | None) -> UsageError:
-    names = list(dict.fromkeys(bare(result.name) for result in results))
+def select(results: Sequence[Result], selector: Selector) -> list[Result]:
+    """Each of several selectors must match, so that a mistake in one is not passed over."""
+    for each in selector if isinstance(selector, tuple) and selector else [selector]:
+        if not any(map(matcher(each), results)):
+            raise no_match(results, each)
+    return list(filter(matcher(selector), results))
+
+
+def no_match(results: Sequence[Result], selector: Selector) -> UsageError:
+    names = list(dict.fromkeys(short_name(result.name) for result in results))
     some = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
     last = max(result.id for result in results)
     return UsageError(visible(f"no result matches '{selector}'; IDs are 0 to {last}: {some}"))

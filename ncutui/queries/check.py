@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.findings.gaps import Gap
+from ncutui.analysis.findings.gaps import Gap, gaps, source_gaps, unreadable_sass
+from ncutui.analysis.inline_chains import has_chains
 from ncutui.analysis.launches import duration_of
 from ncutui.analysis.profile_analysis import has_lines
-from ncutui.analysis.views.inline import has_chains
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result
 
@@ -47,7 +46,7 @@ def check(results: Sequence[Result]) -> Checkup:
             continue
         for name, present in assets.items():
             has[name] += present
-        found = [*diagnosis.gaps(profile), *diagnosis.source_gaps(profile)]
+        found = [*gaps(profile), *source_gaps(profile)]
         if assets["code"]:
             if result.device not in sass_gaps:
                 sass_gaps[result.device] = _sass_gaps(profile)
@@ -62,5 +61,5 @@ def _sass_gaps(profile: Profile) -> list[Gap]:
     try:
         routine.result.report.disassemble(routine)
     except ReportError as error:
-        return [diagnosis.unreadable_sass(str(error))]
+        return [unreadable_sass(str(error))]
     return []

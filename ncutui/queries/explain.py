@@ -1,14 +1,16 @@
 """The numbers in plain words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.diff.samples import Scales
-from ncutui.analysis.launches import duration_of
+from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, own_files
+from ncutui.analysis.views import line
+from ncutui.analysis.views.reason import by_reason
 from ncutui.model import metrics, units
 from ncutui.model.report import Optix, Profile, Result
 from ncutui.model.stalls import REASONS
@@ -23,10 +25,6 @@ _NAMED_CHANGES = 3
 OPTIX_LAUNCH = (
     "Kernel-level figures differ from per-line figures: they include NVIDIA's internal code "
     "(traversal, scheduling and more) and RT core traffic, while lines cover your programs only."
-)
-NO_CHAINS = (
-    "The report has no inline chains here, so each device function's lines are grouped by the "
-    "source function that encloses them."
 )
 NOTHING_TO_FOLD = "Library lines cannot be folded here: the report has no inline chains."
 
@@ -53,11 +51,6 @@ def notes(profile: Profile) -> Iterator[str]:
             f"The schedulers issue on {rate:.0%} of cycles, so stalls hardly matter here: "
             "to go faster, execute fewer instructions."
         )
-
-
-def total_duration(profile: Profile) -> int | None:
-    durations = [d for d in map(duration_of, profile.results) if d is not None]
-    return sum(durations) if durations else None
 
 
 def device_warnings(before: Result, after: Result) -> Iterator[str]:
@@ -87,7 +80,7 @@ def _largest_changes(view: pl.DataFrame) -> list[Row]:
     return real.sort(CHANGE, descending=True, maintain_order=True).head(_NAMED_CHANGES).to_dicts()
 
 
-def time_change(before: Profile, after: Profile) -> Iterator[str]:
+def time_change(before: Sequence[Result], after: Sequence[Result]) -> Iterator[str]:
     old, new = total_duration(before), total_duration(after)
     if old and new is not None:
         change = units.change(100 * (new - old) / old)
@@ -97,7 +90,7 @@ def time_change(before: Profile, after: Profile) -> Iterator[str]:
 def what_changed(analysis: ProfileAnalysis) -> Iterator[str]:
     """The reasons that moved most, then the lines responsible."""
     before = analysis.baseline
-    if before is None or "within_noise" not in analysis.reasons().columns:
+    if before is None or "within_noise" not in by_reason(analysis).columns:
         return
     interval = Scales.of(before, analysis.profile).after
 
@@ -107,11 +100,11 @@ def what_changed(analysis: ProfileAnalysis) -> Iterator[str]:
         ]
         return ", ".join(changes) + " samples." if changes else "no change beyond sampling noise."
 
-    yield f"Stalls: {listed(analysis.reasons(), 'reason')}"
-    lines = analysis.lines().filter(~pl.col("within_noise"))
+    yield f"Stalls: {listed(by_reason(analysis), 'reason')}"
+    lines = analysis.table(line.VIEW).filter(~pl.col("within_noise"))
     labels = [
-        place(file, line or old_line) if file else function
-        for file, line, old_line, function in lines.select(
+        place(file, number or old_number) if file else function
+        for file, number, old_number, function in lines.select(
             "file", "line", "before_line", "function"
         ).iter_rows()
     ]

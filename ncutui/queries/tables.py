@@ -1,160 +1,156 @@
-"""Whole tables for several results: what `export`, `diff` and the Python API return."""
+"""A view of several results as one table, which streams: what `export`, `diff` and the API give."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import starmap
 
 import polars as pl
 
-from ncutui.analysis.aggregation import ranked
-from ncutui.analysis.diff.pairing import Pair, pair_up, pair_view
-from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.launches import kernel_view
-from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
-from ncutui.analysis.sass.blame import Disassembly
-from ncutui.analysis.views import columns
-from ncutui.analysis.views import metric as details
-from ncutui.model.errors import ReportError, UsageError
-from ncutui.model.report import Profile, Report, Result
-from ncutui.model.selector import matcher, select
-from ncutui.model.view_options import CHANGE, ViewOptions
-from ncutui.queries import explain
-from ncutui.queries.disassembly import read_routine
-
-# Told what a table lacks and why.
-Warn = Callable[[str], None]
+from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
+from ncutui.analysis.findings import limiter
+from ncutui.analysis.views import columns, kernel
+from ncutui.analysis.views.column import Column
+from ncutui.analysis.views.exported import identified, picked
+from ncutui.analysis.views.inputs import Launches, LaunchList, Samples
+from ncutui.model import metrics
+from ncutui.model.errors import UsageError
+from ncutui.model.report import Report, Result
+from ncutui.model.selector import Selector, matcher, select
+from ncutui.model.stalls import PREFIX
+from ncutui.model.view_options import CHANGE
+from ncutui.queries.inputs import load
+from ncutui.queries.metrics import names_matching, values_by_result
+from ncutui.queries.request import Request, Warn
 
 
 @dataclass(frozen=True)
-class Request:
-    by: str
-    selector: str | int | None = None
-    top: int | None = None
-    options: ViewOptions = ViewOptions()  # noqa: RUF009 (frozen)
-    blame: bool = False
+class Table:
+    """`parts` are computed as they are read, once. There is at least one, and all are alike."""
+
+    columns: Sequence[Column]
+    parts: Iterator[pl.DataFrame]
+    part_count: int = 1
+
+    def collect(self) -> pl.DataFrame:
+        return pl.concat(self.parts)
+
+
+def each_result(report: Report) -> Iterator[Result]:
+    """Each comes with the few metrics that its verdict needs."""
+    return report.scan(limiter.METRICS)
 
 
 def all_results(report: Report, warn: Warn) -> list[Result]:
-    results = list(report.scan())
+    results = list(each_result(report))
     for warning in report.warnings:
         warn(f"{report.name}: {warning}")
     return results
 
 
-def _all_code(profile: Profile, blame: bool, warn: Warn) -> Disassembly:
-    try:
-        parts = [read_routine(profile, routine, blame) for routine in profile.routines]
-    except ReportError as error:
-        warn(str(diagnosis.unreadable_sass(str(error))))
-        return Disassembly()
-    # With nothing to disassemble nothing moves, and every sample stays where it is.
-    return (
-        Disassembly.joined(parts, complete=True)
-        if parts or not blame
-        else Disassembly.without_causes()
-    )
+def _stall_columns(results: Sequence[Result]) -> set[str]:
+    """Results can differ in their reasons, and a file's header comes before any of them is read."""
+    names = {name for result in results for name in result.report.metric_names(result)}
+    return {
+        PREFIX + name.removeprefix(metrics.STALL_PREFIX)
+        for name in names
+        if name.startswith(metrics.STALL_PREFIX)
+    }
 
 
-def _warn_of_sources(profile: Profile, warn: Warn) -> None:
-    for file in own_files(profile):
-        text = profile.source(file)
-        if text.lines is None:
-            warn(str(diagnosis.missing_source(file)))
-        if text.warning:
-            warn(text.warning)
+def _launch_table(results: Sequence[Result], chosen: Sequence[Result], request: Request) -> Table:
+    """`top` keeps the longest, still in ID order."""
+    names = names_matching(chosen, request.metrics)
+    pairs = [Pair(None, result) for result in chosen]
+    rows = request.view.compute(LaunchList(pairs, results, values_by_result(chosen, names)))
+    if request.top is not None:
+        rows = rows.top_k(request.top, by="duration_ns").sort("id")
+    declared = (*request.view.columns, *map(kernel.metric_column, names))
+    return Table(declared, iter([picked(rows, declared, request.options)]))
 
 
-def _metrics(result: Result, warn: Warn) -> pl.DataFrame:
-    try:
-        info = result.report.describe(result)
-    except ReportError as error:
-        warn(f"No units or descriptions: {error}.")
-        info = {}
-    return details.metric_view(result.report.values(result), info)
+def table(results: Sequence[Result], selector: Selector, request: Request, warn: Warn) -> Table:
+    """`top` counts within each result."""
+    view, chosen = request.view, select(results, selector)
+    if isinstance(view.needs, Launches):
+        return _launch_table(results, chosen, request)
+    groups = [chosen] if request.merge else [[result] for result in chosen]
+    several_shapes = isinstance(view.needs, Samples) and len(groups) > 1
+    stalls = _stall_columns(chosen) if several_shapes else ()
+    names = names_matching(chosen, request.metrics) or None
 
+    def part(group: Sequence[Result]) -> pl.DataFrame:
+        inputs = load(request, group, warn, metric_names=names)
+        rows = view.compute(inputs)[: request.top]
+        for note in view.notes(inputs):
+            warn(note)
+        return identified(picked(rows, view.columns, request.options, stalls), group)
 
-def _view(result: Result, request: Request, warn: Warn) -> pl.DataFrame:
-    if request.by == "metric":
-        return _metrics(result, warn)
-    if request.by == "rule":
-        return details.rule_view(result.report.rules(result))
-    profile = result.report.profile(result)
-    needs_lines = request.by not in ("origin", "function")
-    for gap in diagnosis.telling_gaps(diagnosis.gaps(profile), needs_lines):
-        warn(str(gap))
-    needs_code = request.blame or request.by == "instruction"
-    code = _all_code(profile, request.blame, warn) if needs_code else Disassembly()
-    analysis = ProfileAnalysis(profile, request.options, code)
-    if request.options.fold_library and not analysis.has_chains():
-        warn(explain.NOTHING_TO_FOLD)
-    if request.by == "line":
-        _warn_of_sources(profile, warn)
-        return analysis.lines()
-    if request.by == "instruction":
-        return ranked(analysis.instructions(), request.options, ["address"])
-    if request.by == "inline":
-        if not analysis.has_chains():
-            warn(explain.NO_CHAINS)
-        return analysis.inline_tree()
-    return analysis.origins() if request.by == "origin" else analysis.functions()
-
-
-def table(results: Sequence[Result], request: Request, warn: Warn) -> pl.DataFrame:
-    """`top` counts within each result; of kernels it keeps the longest, still in ID order."""
-    chosen = select(results, request.selector)
-    if request.by == "kernel":
-        view = kernel_view(chosen, among=results)
-        if request.top is not None:
-            view = view.top_k(request.top, by="duration_ns").sort("id")
-        return view
-    views = ((result, _view(result, request, warn)[: request.top]) for result in chosen)
-    return columns.stacked(
-        [columns.finished(view, request.by, [result], request.options) for result, view in views]
-    )
+    return Table((columns.ID, columns.KERNEL, *view.columns), map(part, groups), len(groups))
 
 
 def selected_pairs(
-    before: Sequence[Result], after: Sequence[Result], selector: str | int | None
+    before: Sequence[Result],
+    after: Sequence[Result],
+    selector: Selector,
+    named: NamedPairs,
+    warn: Warn,
 ) -> list[Pair]:
-    """A selector picks from the later report, and then from kernels that only the earlier has."""
-    pairs = pair_up(before, after)
+    """An ID is the later report's, or that of a removed result. A name can be either side's."""
+    pairs = pair_up(before, after, named)
     if not any(pair.before and pair.after for pair in pairs):
         names = (results[0].report.name for results in (before, after))
-        raise UsageError("{} and {} have no kernel in common".format(*names))
+        raise UsageError(
+            "{} and {} have no kernel in common; pair them with `--pair OLD=NEW`".format(*names)
+        )
     select([*after, *before], selector)
-    matches = matcher(selector)
-    chosen = [pair for pair in pairs if matches(pair.either)]
+    matches, matches_name = matcher(selector), matcher(selector, by_id=False)
+    chosen = [
+        pair
+        for pair in pairs
+        if matches(pair.either) or (pair.before and matches_name(pair.before))
+    ]
     if not any(pair.before and pair.after for pair in chosen):
         raise UsageError(f"no kernel that matches '{selector}' is in both reports")
+    for sentence in renamings(chosen):
+        warn(sentence)
     return chosen
 
 
-def compared_analysis(before: Result, after: Result, options: ViewOptions) -> ProfileAnalysis:
-    baseline = before.report.profile(before)
-    return ProfileAnalysis(
-        after.report.profile(after), replace(options, rank=CHANGE), baseline=baseline
-    )
+def _launch_diff(pairs: Sequence[Pair], request: Request) -> Table:
+    assert request.view.comparison
+    results = [result for pair in pairs for result in pair if result]
+    values = values_by_result(results, names_matching(results, request.metrics))
+    sides = {
+        f"{when}_{name}": {pair.either: by_result.get(getattr(pair, when)) for pair in pairs}
+        for name, by_result in values.items()
+        for when in Pair._fields
+    }
+    launches = LaunchList(pairs, [pair.after for pair in pairs if pair.after], sides)
+    rows = request.view.comparison.compute(launches)[: request.top]
+    declared = (*request.view.comparison.columns, *map(kernel.metric_column, sides))
+    return Table(declared, iter([picked(rows, declared, request.options)]))
 
 
-def diff_table(pairs: Sequence[Pair], request: Request, warn: Warn) -> pl.DataFrame:
+def _diff_part(
+    request: Request, warn: Warn, names: Sequence[str] | None, before: Result, after: Result
+) -> pl.DataFrame:
+    comparison = request.view.comparison
+    assert comparison
+    rows = comparison.compute(load(request, [after], warn, before, names))[: request.top]
+    return identified(picked(rows, comparison.columns, request.options), [after])
+
+
+def diff_table(pairs: Sequence[Pair], request: Request, warn: Warn) -> Table:
     """The largest change first: among kernels, or within each."""
-    wanted = columns.DIFF_COLUMNS[request.by]
-    if request.by == "kernel":
-        size = pl.col("change_ns").abs()
-        view = pair_view(pairs).sort(size, descending=True, nulls_last=True, maintain_order=True)
-        return columns.pick(view, wanted)[: request.top]
-    tables = []
-    for before, after in pairs:
-        if before is None or after is None:
-            only = Pair(before, after).either
-            warn(f"Result {only.id} of {only.report.name}, {only.name}, has no counterpart.")
-            continue
-        if request.by == "metric":
-            view = details.compare_metrics(_metrics(before, warn), _metrics(after, warn))
-        else:
-            analysis = compared_analysis(before, after, request.options)
-            view = analysis.lines() if request.by == "line" else analysis.functions()
-            assert analysis.baseline
-            for warning in explain.comparison_warnings(analysis.baseline, analysis.profile):
-                warn(warning)
-        tables.append(columns.identified(columns.pick(view, wanted)[: request.top], [after]))
-    return columns.stacked(tables)
+    view = request.view
+    assert view.comparison
+    if isinstance(view.needs, Launches):
+        return _launch_diff(pairs, request)
+    for only in (pair.either for pair in pairs if not all(pair)):
+        warn(f"Result {only.id} of {only.report.name}, {only.name}, has no counterpart.")
+    both = [(before, after) for before, after in pairs if before and after]
+    names = names_matching((result for pair in both for result in pair), request.metrics) or None
+    request = replace(request, options=replace(request.options, rank=CHANGE))
+    parts = starmap(partial(_diff_part, request, warn, names), both)
+    return Table((columns.ID, columns.KERNEL, *view.comparison.columns), parts, len(both))

@@ -117,6 +117,9 @@ class ReportFile:
         record = self._record(result.id)
         return record.values(record.positions if names is None else names)
 
+    def metric_names(self, result: Result) -> Collection[str]:
+        return self._record(result.id).positions.keys()
+
     def instances(self, result: Result, name: str) -> Sequence[tuple[Value, Value]]:
         return self._record(result.id).instances(name)
 

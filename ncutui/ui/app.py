@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -24,6 +25,7 @@ from ncutui.ui.workarounds import AsciiOnly, harden_terminal, settle
 
 # Background threads hand the interpreter back this soon, so that keys stay quick.
 _SWITCH_SECONDS = 0.0005
+_SECONDS_THAT_A_KEY_WAITS = 5
 
 
 class Ncutui(App[NcutuiError]):
@@ -35,6 +37,7 @@ class Ncutui(App[NcutuiError]):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", f"stop({signal.SIGINT})", priority=True),
+        Binding("ctrl+z", "suspend_process"),
         Binding("q", "leave_splash"),
     ]
 
@@ -89,8 +92,23 @@ class Ncutui(App[NcutuiError]):
         else:
             job.deliver(lambda: open_chosen(everything))
 
+    @property
+    def is_computing(self) -> bool:
+        """Whether a key's effect is still being worked out in the background."""
+        return not all(worker.keys_may_pass.is_set() for worker in self._job_workers)
+
+    async def _earlier_keys_done(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_THAT_A_KEY_WAITS):
+                while self.is_computing:
+                    for worker in self._job_workers:
+                        await worker.keys_may_pass.wait()
+                    await settle(self)
+
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key) and not event.is_forwarded
+        if typed and getattr(event, "key", "") != "ctrl+c":
+            await self._earlier_keys_done()
         await super().on_event(event)
         if typed:
             await settle(self)

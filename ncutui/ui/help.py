@@ -60,5 +60,7 @@ def commands(keymap: Keymap) -> dict[str, str]:
     skipped = {"palette", "up", "down", "left", "right"}
     ordered = sorted(KEYS, key=lambda key: key in GROUPS["Panes"] + GROUPS["Moving"])
     return {
-        f"{keymap.label(key.id):<10}{key.help}": key.id for key in ordered if key.id not in skipped
+        f"{''.join(keymap.labels(key.id)[:1]):<10}{key.help}": key.id
+        for key in ordered
+        if key.id not in skipped
     }

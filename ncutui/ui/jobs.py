@@ -1,10 +1,15 @@
 """Background work of which only the latest request matters."""
 
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from threading import Event
+from typing import TypeVar
 
 from textual.message_pump import MessagePump
+
+_Value = TypeVar("_Value")
 
 
 class StaleError(Exception):
@@ -41,14 +46,27 @@ class LatestJobWorker:
         self._owner = owner
         self._executor = ThreadPoolExecutor(max_workers=1)
         self._job = Job(owner)
+        self.keys_may_pass = asyncio.Event()
+        self.keys_may_pass.set()
 
     def start(self, work: Callable[[Job], None]) -> None:
         self.cancel()
         self._job = Job(self._owner)
         self._executor.submit(self._run, work, self._job)
 
+    def compute(self, work: Callable[[], _Value], then: Callable[[_Value], object]) -> None:
+        """Finish what a key began. Later keys wait for `then`, so that they act on its outcome."""
+
+        def finish(value: _Value) -> None:
+            self.keys_may_pass.set()
+            then(value)
+
+        self.start(lambda job: job.deliver(partial(finish, work())))
+        self.keys_may_pass.clear()
+
     def cancel(self) -> None:
         self._job.stale.set()
+        self.keys_may_pass.set()
 
     def _run(self, work: Callable[[Job], None], job: Job) -> None:
         try:

@@ -5,7 +5,10 @@ A key with the id `name` calls the method `do_name` of the screen or of a pane.
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from enum import Enum
+from typing import NamedTuple, TypeVar
+
+_Choice = TypeVar("_Choice", bound=Enum)
 
 THEMES = ("auto", "dark", "light", "terminal")
 
@@ -14,6 +17,9 @@ class Key(NamedTuple):
     id: str
     keys: str  # separated by spaces
     help: str
+    view: str = ""  # the view that it opens, in which case it needs no method
+    # Settings files older than this key may use it for something else, and then they win.
+    yields: bool = False
 
 
 GROUPS = {
@@ -49,9 +55,9 @@ GROUPS = {
         Key("describe", "d", "All about this row: full name, every reason, what to try"),
     ),
     "Views": (
-        Key("ranked", "r", "Ranked lines"),
-        Key("functions", "f", "Functions"),
-        Key("inline", "i", "Inline tree"),
+        Key("ranked", "r", "Ranked lines", view="line"),
+        Key("functions", "f", "Functions", view="function"),
+        Key("inline", "i", "Inline tree", view="inline"),
         Key("sass", "s", "Source, source with SASS, SASS"),
         Key("user_only", "u", "Your code only, with percentages of your code"),
         Key("fold_library", "F", "Charge library lines to the lines that call them"),
@@ -61,9 +67,11 @@ GROUPS = {
         Key("columns", "c", "Column set: stalls, execution, memory"),
     ),
     "Kernels": (
-        Key("group", "x", "Group by name, by NVTX range, or not at all"),
+        Key("group", "x", "Group by name, NVTX range or call site, or not at all"),
+        Key("merge_all", "A", "All listed results as one profile", yields=True),
         Key("add_metric", "+", "Add or remove a metric as a column"),
         Key("baseline", "B", "Make this result the baseline, or clear it"),
+        Key("reload", "R", "Read the report again, keeping the kernel and the line", yields=True),
     ),
     "Taking it with you": (
         Key("select_range", "v", "Start or end a range"),
@@ -80,6 +88,7 @@ GROUPS = {
     ),
 }
 KEYS = tuple(key for group in GROUPS.values() for key in group)
+VIEW_KEYS = {key.id: key.view for key in KEYS if key.view}
 
 _LABELS = {"escape": "Esc", "pageup": "PgUp", "pagedown": "PgDn"}
 _KEY = re.compile(
@@ -96,14 +105,19 @@ class Keymap:
     """The table with the user's own keys in place of the defaults."""
 
     def __init__(self, overrides: Mapping[str, str]) -> None:
-        self.keys = {key.id: overrides.get(key.id, key.keys).split() for key in KEYS}
+        taken = {name for names in overrides.values() for name in names.split()}
+        self.keys = {
+            key.id: [name for name in key.keys.split() if not (key.yields and name in taken)]
+            for key in KEYS
+        } | {key_id: names.split() for key_id, names in overrides.items()}
 
     def labels(self, key_id: str) -> list[str]:
         names = self.keys[key_id]
         return [_LABELS.get(name, name.title() if len(name) > 1 else name) for name in names]
 
     def label(self, key_id: str) -> str:
-        return self.labels(key_id)[0]
+        """An action that has given up its key is still in the palette."""
+        return (self.labels(key_id) or self.labels("palette"))[0]
 
 
 def clashes(overrides: Mapping[str, str]) -> Iterator[tuple[str, str]]:
@@ -112,3 +126,9 @@ def clashes(overrides: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for other in keys:
             if other != mine and set(keys[mine]) & set(keys[other]):
                 yield mine, other
+
+
+def following(choice: _Choice) -> _Choice:
+    """What a key that cycles through an enumeration chooses next."""
+    choices = list(type(choice))
+    return choices[(choices.index(choice) + 1) % len(choices)]

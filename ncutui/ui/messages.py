@@ -5,6 +5,7 @@ from pathlib import Path
 
 from textual.message import Message
 
+from ncutui.analysis.aggregation import Row
 from ncutui.model.report import Result
 from ncutui.ui.widgets.spans import Spans
 
@@ -28,8 +29,10 @@ class PaneChosen(Message):
 
 
 @dataclass
-class ResultsChosen(Message):
-    results: tuple[Result, ...]
+class SourceWanted(Message):
+    """The source pane should show this row's line, address or function."""
+
+    row: Row
 
 
 @dataclass

@@ -11,8 +11,11 @@ from ncutui.model.view_options import ViewOptions
 class Startup:
     # Opening imports polars, so it is left until the first frame is on screen.
     reports: Mapping[str, Callable[[], Report]]
+    reopen: Callable[[Report], Report]
+    release: Callable[[Report], None]
     ask_which: bool = False
     baseline: Callable[[], Report] | None = None
+    pairs: Sequence[tuple[str, str]] = ()
     selector: str | None = None
     options: ViewOptions = field(default_factory=ViewOptions)
     warnings: Sequence[str] = ()

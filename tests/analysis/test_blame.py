@@ -124,7 +124,7 @@ def test_a_split_is_exact_and_proportional(count, weights):
 def test_the_planted_loads_are_found(name, index, file, waits, loads, samples, reports):
     analysis = reports.analysis(name, index, blame=True)
     assert analysis.cause_of(line(analysis, file, waits))["line"] == loads
-    moved = analysis._causes().filter(
+    moved = analysis.causes().filter(
         pl.col("file").str.ends_with(file), line=waits, cause_line=loads
     )
     assert moved["moved"].sum() >= 0.9 * samples

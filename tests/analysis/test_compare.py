@@ -6,8 +6,8 @@ from ncutui.analysis.diff.line_alignment import align
 from ncutui.analysis.diff.pairing import pair_up
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
-from ncutui.queries.tables import compared_analysis
 from tests.support.builder import Builder
+from tests.support.reports import compared_analysis
 
 _LINES = st.lists(
     st.sampled_from(["", "}", "a = b;", "c = d + 1;", "return x;", "f(y);"]), max_size=15

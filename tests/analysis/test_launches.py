@@ -5,16 +5,15 @@ from hypothesis import strategies as st
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import most_relevant, outliers
 from ncutui.analysis.merge import merged
-from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.short_names import short_names
 from ncutui.model import metrics
 from ncutui.queries import explain
 from tests.support.builder import Builder
-from tests.support.reports import analysis_of, by, line
+from tests.support.reports import Analysis, analysis_of, by, line
 
 
 def merge(results):
-    return ProfileAnalysis(merged(results, (result.report.profile(result) for result in results)))
+    return Analysis(merged(results, (result.report.profile(result) for result in results)))
 
 
 def test_the_first_relax_is_the_only_outlier(reports):

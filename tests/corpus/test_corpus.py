@@ -2,7 +2,7 @@
 
 import pytest
 
-from ncutui.model.formats import VIEWS
+from ncutui.analysis.views.registry import VIEWS
 from tests.support import checks
 from tests.support.explorer import explore, visit_every_view
 from tests.support.reports import CORPUS, analysis_of, by, line, spread

@@ -60,14 +60,14 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(monkeypatch):
     Path("out.csv").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(WriteError, match="No space left"):
-        files.write(Path("out.csv"), b"new", [])
+        files.write(Path("out.csv"), [b"new"], [])
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "old")]
 
 
 def test_a_link_and_the_mode_survive():
     Path("real").touch(0o640)
     Path("link").symlink_to("real")
-    files.write(Path("link"), b"new", [])
+    files.write(Path("link"), [b"new"], [])
     assert Path("link").is_symlink()
     assert (Path("real").read_bytes(), Path("real").stat().st_mode & 0o777) == (b"new", 0o640)
 
@@ -78,5 +78,5 @@ def test_a_report_is_never_overwritten(target):
         Path(name).write_text("report")
     Path("alias.csv").symlink_to("capture")
     with pytest.raises(WriteError, match="never modifies a report"):
-        files.write(Path(target), b"", [Path("capture")])
+        files.write(Path(target), [b""], [Path("capture")])
     assert Path(target).read_text() == "report"

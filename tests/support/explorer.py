@@ -1,6 +1,7 @@
 """Driving the explorer without a terminal: press keys, read the screen, wait on conditions."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 from functools import partial
@@ -18,7 +19,7 @@ from ncutui.ui.startup import Startup
 from tests.support.commands import csv_rows
 from tests.support.reports import sample
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = float(os.getenv("NCUTUI_TEST_PATIENCE", "120"))
 _BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling")
 
 
@@ -59,6 +60,9 @@ class Driver:
             name = _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, character))
         await self.pilot._wait_for_screen()
+        while self.app.is_computing:
+            await self.until(lambda: not self.app.is_computing)
+            await self.pilot._wait_for_screen()
         await self.pilot.pause(0)
 
     async def export(self, name="out.csv"):
@@ -70,10 +74,10 @@ class Driver:
 
 @asynccontextmanager
 async def explore(*names, size=(160, 45), baseline=None, folders=(), wait=True, **options):
-    with OpenReports(OriginRules(), SourceSearch(folders=tuple(folders))) as library:
-        openers = {sample(name).name: partial(library.open, sample(name)) for name in names}
-        before = baseline and partial(library.open, sample(baseline))
-        app = Ncutui(Startup(openers, baseline=before, **options))
+    with OpenReports(OriginRules(), SourceSearch(folders=tuple(folders))) as reports:
+        openers = {sample(name).name: partial(reports.open, sample(name)) for name in names}
+        before = baseline and partial(reports.open, sample(baseline))
+        app = Ncutui(Startup(openers, reports.reopen, reports.release, baseline=before, **options))
         async with app.run_test(size=size) as pilot:
             driver = Driver(app, pilot)
             if wait:
@@ -88,7 +92,7 @@ async def visit_every_view(ui):
     for keys in ("3H", "s", "s", "s", "r", "f", "i", "c", "c", "cH", "2", "z", "z1"):
         await ui.press(*keys)
         await ui.until(lambda: "Reading the details" not in ui.text)
-        if ui.app.screen._active.table.row:
+        if ui.app.screen.panes.active.exported():
             assert await ui.export()
             exported += 1
     return exported

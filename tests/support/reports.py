@@ -3,15 +3,21 @@
 import itertools
 import os
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.blame import Disassembly
+from ncutui.analysis.views.instruction import in_address_order, visible_instructions
+from ncutui.analysis.views.line import located_lines
+from ncutui.analysis.views.reason import by_reason
+from ncutui.analysis.views.registry import VIEWS
 from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
-from ncutui.model.view_options import ViewOptions
+from ncutui.model.view_options import CHANGE, ViewOptions
 from ncutui.queries.disassembly import read_routine
+from ncutui.queries.tables import each_result
 from ncutui.reader.format.storage import open_storage
 from ncutui.reader.open_reports import OpenReports
 
@@ -44,11 +50,37 @@ def spread(results, most=8):
     return results[:: -(-len(results) // most)]
 
 
+class Analysis(ProfileAnalysis):
+    """With a method for each table that tests often read."""
+
+    def origins(self):
+        return self.table(VIEWS["origin"])
+
+    def functions(self):
+        return self.table(VIEWS["function"])
+
+    def lines(self):
+        return self.table(VIEWS["line"])
+
+    def inline_tree(self):
+        return self.table(VIEWS["inline"])
+
+    located_lines = located_lines
+    instructions = in_address_order
+    hot_instructions = visible_instructions
+    reasons = by_reason
+
+
+def compared_analysis(before, after, options):
+    baseline, profile = (result.report.profile(result) for result in (before, after))
+    return Analysis(profile, replace(options, rank=CHANGE), baseline=baseline)
+
+
 class Reports(ExitStack):
     def results(self, name, user=(), library=(), folders=(), maps=()):
         search = SourceSearch(tuple(maps), tuple(folders))
         opened = self.enter_context(OpenReports(OriginRules.of(user, library), search))
-        return list(opened.open(sample(name)).scan())
+        return list(each_result(opened.open(sample(name))))
 
     def analysis(self, name, index=0, options=None, blame=False, **opening):
         return analysis_of(self.results(name, **opening)[index], options, blame)
@@ -57,9 +89,7 @@ class Reports(ExitStack):
 def analysis_of(result, options=None, blame=False):
     profile = result.report.profile(result)
     parts = [read_routine(profile, routine, True) for routine in profile.routines if blame]
-    return ProfileAnalysis(
-        profile, options or ViewOptions(), Disassembly.joined(parts, complete=blame)
-    )
+    return Analysis(profile, options or ViewOptions(), Disassembly.joined(parts, complete=blame))
 
 
 def by(view, key, value="samples"):

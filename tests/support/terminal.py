@@ -13,8 +13,8 @@ import psutil
 import pyte
 
 from tests.support.commands import INSTALLED
+from tests.support.explorer import PATIENCE_SECONDS
 
-PATIENCE_SECONDS = 120
 ENTER, ESCAPE, DOWN, PAGE_DOWN = "\r", "\x1b", "\x1b[B", "\x1b[6~"
 
 

@@ -37,9 +37,7 @@ async def test_hot_keys_rank_and_modes():
         await ui.press("a")
         assert "not-issued samples" in ui.text
         assert "27,416" not in ui.cursor
-        await ui.press("a", "m", *"blamed", "enter")
-        assert " 26 float4 texel" in ui.cursor
-        await ui.press("m", *"samples", "enter", "c")
+        await ui.press("a", "c")
         assert "8.40" in ui.cursor
 
 
@@ -54,8 +52,10 @@ async def test_sass_cycle_keeps_the_place_and_shows_ptx():
         await ui.press("b")
         assert "LDG" in ui.cursor
         await ui.press("H", "s")
-        assert "13 ! out[i] = value * scale" in ui.cursor
-        assert "! This line is responsible for" in ui.text
+        assert "13 out[i] = value * scale" in ui.cursor
+        await ui.press("k", "k")
+        assert "11 ! float value" in ui.cursor
+        assert "global accesses are excessive" in ui.text
 
 
 async def test_search_go_to_and_following_a_call():
@@ -133,7 +133,7 @@ async def test_overwriting_needs_a_yes():
     [
         ("stalls_basic_set", "No samples", "(in gather)"),
         ("stalls_no_lineinfo", "No line information", "FMUL"),
-        ("stalls_source_not_embedded", "Source not imported", " 13 ! FMUL"),
+        ("stalls_source_not_embedded", "Source not imported", " 13 FMUL"),
         ("no_sass", "Code not imported", "gather"),
         ("optix_pathtracer", "acceleration structure", "NVIDIA internal"),
     ],
@@ -169,7 +169,7 @@ async def test_the_older_optix_form(tmp_path):
 
 async def test_odd_text_keeps_its_numbers_and_stays_text():
     async with explore("odd_text", size=(200, 50)) as ui:
-        assert "10 ! =x * 2.0f + a[i]" in ui.cursor
+        assert "10 =x * 2.0f + a[i]" in ui.cursor
         text = " ".join(ui.text.split())
         for words in ("3 // Gr", "[/] [bold]", "5 ␌", "␛[31m is an escape", "odd text.cu"):
             assert words in text
@@ -201,7 +201,7 @@ async def test_when_the_child_crashes_the_rest_works(monkeypatch):
         assert "ncu_report crashed" in ui.text.replace("Ncu", "ncu")
         await ui.press("2", "z")
         await ui.until("No sections, units or descriptions")
-        assert "Findings" in ui.text
+        assert "NVIDIA's rules" in ui.text
 
 
 async def test_keys_work_while_the_reader_is_stuck_and_its_late_answer_is_dropped(monkeypatch):

@@ -36,8 +36,10 @@ async def test_a_metric_column_sorts_nan_and_missing_last(tmp_path):
         await ui.press("1", "+")
         await ui.until("Add a metric")
         await ui.press(*"score", "enter")
-        await ui.until(lambda: listed(ui) == list("3102"))
-        assert "NaN" in ui.text
+        await ui.until("NaN")
+        assert listed(ui) == list("0123")
+        await ui.press("m", *"score", "enter")
+        assert listed(ui) == list("3102")
         await ui.press("m", *"score", "enter")
         assert listed(ui) == list("1302")
 
@@ -47,6 +49,7 @@ async def test_groups_merge_their_launches():
         assert "relax !9x" in ui.text
         await ui.press("1", "x")
         await ui.until("5 launches merged")
+        await ui.loaded()
         assert listed(ui) == ["5x", "5x"]
         assert "█▂▂▂▂" in ui.text
         await ui.press("enter")
@@ -60,8 +63,8 @@ async def test_groups_merge_their_launches():
 async def test_groups_by_nvtx_range():
     async with explore("stalls") as ui:
         await ui.press("1", "x", "x")
-        assert listed(ui) == ["3x", "2x", "1x"]
-        await ui.press("g", "f")
+        assert listed(ui) == ["2x", "3x", "1x"]
+        await ui.press("g", "j", "f")
         await ui.loaded()
         assert {row["function"] for row in await ui.export()} == {
             "gather",
@@ -107,7 +110,7 @@ async def test_a_baseline_report_reaches_every_pane():
         assert "21,534 4,799 -77.7%" in ui.cursor
         for words in (
             "246 us 76.5 us -68.9%",
-            "29,753 8,592",
+            "29,753 → 8,592",
             "was line 13",
             "Lines: stalls.cu:15",
         ):

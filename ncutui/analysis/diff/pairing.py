@@ -1,14 +1,20 @@
-"""Which result of a baseline each result is compared with, and the table of those pairs."""
+"""Which result of a baseline each result is compared with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-import polars as pl
-
-from ncutui.analysis.diff.samples import match_names, percent_change
+from ncutui.analysis.diff.matching import match_names
 from ncutui.analysis.launches import duration_of, grouped
+from ncutui.analysis.short_names import short_names
+from ncutui.model.errors import UsageError
+from ncutui.model.names import bare
 from ncutui.model.report import Result
+from ncutui.model.selector import select
+from ncutui.model.text import visible
+
+# What `--pair OLD=NEW` gives: two names or selectors.
+NamedPairs = Sequence[tuple[str, str]]
 
 
 class Pair(NamedTuple):
@@ -23,13 +29,58 @@ class Pair(NamedTuple):
         assert result
         return result
 
+    @property
+    def change_ns(self) -> int | None:
+        old, new = (duration_of(side) if side else None for side in self)
+        return None if old is None or new is None else new - old
 
-def pair_up(before: Sequence[Result], after: Sequence[Result]) -> list[Pair]:
-    """By name, and among launches of one name the first with the first, and so on."""
-    olds = grouped(before, lambda result: result.name)
-    news = grouped(after, lambda result: result.name)
+
+def _launches_named(results: Sequence[Result], name: str) -> list[Result]:
+    """One kernel's launches, or one launch. A whole name wins over a regular expression."""
+    labels = short_names(result.name for result in results)
+    found = [
+        result
+        for result in results
+        if name in (result.name, labels[result.name], bare(result.name))
+    ]
+    try:
+        found = found or select(results, name)
+    except UsageError as error:
+        raise UsageError(f"--pair, in {results[0].report.name}: {error}") from None
+    if len(kernels := {labels[result.name] for result in found}) > 1:
+        some = ", ".join(sorted(kernels)[:4])
+        raise UsageError(visible(f"--pair: '{name}' matches several kernels: {some}"))
+    return found
+
+
+def _partners(before: Sequence[Result], after: Sequence[Result]) -> dict[str, str]:
+    olds, news = ({r.name: r.has_user_code for r in side} for side in (before, after))
     partners = match_names(olds, news)
-    pairs = [
+    # A kernel that is the user's only one on both sides was renamed. So was a report's only one.
+    for users in (True, False):
+        old, new = ([name for name in side if side[name] == users] for side in (olds, news))
+        alone = len(old) == len(new) == 1 and (users or len(olds) == len(news) == 1)
+        if alone and old[0] not in partners and new[0] not in partners.values():
+            partners[old[0]] = new[0]
+    return partners
+
+
+def pair_up(
+    before: Sequence[Result], after: Sequence[Result], named: NamedPairs = ()
+) -> list[Pair]:
+    """By name, and among launches of one name the first with the first, and so on."""
+    pairs: list[Pair] = []
+    taken: set[Result] = set()
+    for old_name, new_name in named:
+        sides = _launches_named(before, old_name), _launches_named(after, new_name)
+        if taken.intersection(sides[0] + sides[1]):
+            raise UsageError(visible(f"--pair {old_name}={new_name} names a result a second time"))
+        pairs += map(Pair._make, zip_longest(*sides))
+        taken.update(*sides)
+    before, after = ([result for result in side if result not in taken] for side in (before, after))
+    olds, news = (grouped(side, lambda result: result.name) for side in (before, after))
+    partners = _partners(before, after)
+    pairs += [
         Pair(old, new)
         for name, launches in olds.items()
         for old, new in zip_longest(launches, news.pop(partners[name]) if name in partners else ())
@@ -38,39 +89,11 @@ def pair_up(before: Sequence[Result], after: Sequence[Result]) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (pair.after is None, pair.either.id))
 
 
-def baselines_of(results: Sequence[Result], baseline: Sequence[Result]) -> dict[Result, Result]:
-    """Each report among `results` is paired with the baseline on its own."""
-    return {
-        after: before
-        for own in grouped(results, lambda result: result.report).values()
-        for before, after in pair_up(baseline, own)
-        if before and after
-    }
-
-
-def pair_view(pairs: Sequence[Pair]) -> pl.DataFrame:
-    """A row per pair, in the order given."""
-
-    def side(result: Result | None) -> tuple[int | None, ...]:
-        return (result.id, duration_of(result), result.samples) if result else (None,) * 3
-
-    rows = [
-        (
-            pair.either.id,
-            pair.either.name,
-            *side(pair.before),
-            *side(pair.after),
-            "added" if pair.before is None else "removed" if pair.after is None else None,
-        )
-        for pair in pairs
-    ]
-    sides = {
-        f"{when}_{name}": pl.Int64
-        for when in ("before", "after")
-        for name in ("id", "duration_ns", "samples")
-    }
-    schema = {"id": pl.Int64, "kernel": pl.String, **sides, "status": pl.String}
-    before, after = pl.col("before_duration_ns"), pl.col("after_duration_ns")
-    return pl.DataFrame(rows, schema, orient="row").with_columns(
-        change_ns=after - before, change_pct=percent_change(before.cast(pl.Float64), after)
+def renamings(pairs: Iterable[Pair]) -> Iterator[str]:
+    """A sentence for each pair of kernels whose names differ."""
+    renamed = dict.fromkeys(
+        (old.name, new.name) for old, new in pairs if old and new and old.name != new.name
     )
+    labels = short_names(name for names in renamed for name in names)
+    for old_name, new_name in renamed:
+        yield f"Comparing {labels[new_name]} with {labels[old_name]}, whose name differs."

@@ -3,15 +3,14 @@
 A compared view keeps the columns of the later one, and gains rows for what only the baseline has.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import polars as pl
 
 from ncutui.analysis.diff.line_alignment import align
-from ncutui.analysis.views.line import LINE_KEY
-from ncutui.model.names import bare
-from ncutui.model.origins import is_library_file
+from ncutui.analysis.diff.matching import match_by_keys, match_names
+from ncutui.model.origins import USER, is_library_file
 from ncutui.model.report import Profile
 from ncutui.model.source import SourceText
 from ncutui.model.text import path_parts
@@ -67,7 +66,7 @@ def _measured(options: ViewOptions, *views: pl.DataFrame) -> bool:
 def compare_functions(
     before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
 ) -> pl.DataFrame:
-    partners = match_names(before["function"], after["function"])
+    partners = function_partners(*sides)
     old = before.select(
         pl.col("function").replace(partners),
         before_samples=options.weight,
@@ -96,27 +95,22 @@ def _inlined_names(profile: Profile) -> list[str]:
     return profile.frame["calls"].explode().struct["function"].drop_nulls().unique().to_list()
 
 
-def _match(
-    before: Iterable[str], after: Iterable[str], keys: Sequence[Callable[[str], object]]
-) -> dict[str, str]:
-    """Pair what each key in turn singles out on both sides."""
-    olds, news, pairs = set(before), set(after), {}
-    for key in keys:
-        groups: dict[object, tuple[list[str], list[str]]] = {}
-        for side, names in enumerate((olds, news)):
-            for name in names:
-                groups.setdefault(key(name), ([], []))[side].append(name)
-        for old, new in groups.values():
-            if len(old) == len(new) == 1:
-                pairs[old[0]] = new[0]
-                olds.remove(old[0])
-                news.remove(new[0])
-    return pairs
-
-
-def match_names(before: Iterable[str], after: Iterable[str]) -> dict[str, str]:
-    """Tuning often changes a template argument, so a name may match without them."""
-    return _match(before, after, [str, bare])
+def function_partners(before: Profile, after: Profile) -> dict[str, str]:
+    """Earlier function names to later ones. The kernels themselves pair whatever their names."""
+    olds, news = (
+        {
+            function: origin == USER
+            for function, origin in side.frame.select("function", "function_origin")
+            .unique("function")
+            .iter_rows()
+        }
+        for side in (before, after)
+    )
+    partners = match_names(olds, news)
+    for old, new in zip(before.results, after.results, strict=False):
+        if old.name in olds.keys() - partners and new.name in news.keys() - partners.values():
+            partners[old.name] = new.name
+    return partners
 
 
 def _match_files(olds: set[str], news: set[str], sides: tuple[Profile, Profile]) -> dict[str, str]:
@@ -126,7 +120,7 @@ def _match_files(olds: set[str], news: set[str], sides: tuple[Profile, Profile])
         return lambda path: tuple(path_parts(path.casefold())[-count:])
 
     keys = [str, *map(ending, range(4, 0, -1))]
-    pairs = _match(olds | sides[0].files, news | sides[1].files, keys)
+    pairs = match_by_keys(olds | sides[0].files, news | sides[1].files, keys)
     pairs = {old: new for old, new in pairs.items() if old in olds or new in news}
     olds, news = olds - pairs.keys(), news - set(pairs.values())
     # A file that was copied under a new name is the only one left on each side.
@@ -162,7 +156,7 @@ def compare_lines(
 ) -> pl.DataFrame:
     pairs = _line_pairs(before, after, sides)
     old = before.select(
-        "lineless_function",
+        pl.col("lineless_function").replace(function_partners(*sides)),
         before_file="file",
         before_line="line",
         before_samples=options.weight,
@@ -172,7 +166,8 @@ def compare_lines(
     ).join(pairs.drop("edited"), on=["before_file", "before_line"], how="left")
     gone = pl.col("before_line").is_not_null() & pl.col("line").is_null()
     kept = old.filter(~gone).drop("before_file", "before_line")
-    view = after.join(kept, on=LINE_KEY, how="full", coalesce=True, nulls_equal=True)
+    key = ["file", "line", "lineless_function"]
+    view = after.join(kept, on=key, how="full", coalesce=True, nulls_equal=True)
     view = view.join(pairs, on=["file", "line"], how="left")
     view = pl.concat([view, old.filter(gone)], how="diagonal")
 

@@ -1,8 +1,11 @@
 """What a result lacks, and the flag that supplies it. `check` and empty panes share these words."""
 
-from collections.abc import Iterable, Iterator
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ncutui.analysis.findings.line_recipes import line_recipe
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.profile_analysis import has_lines, own_files
 from ncutui.model import metrics
@@ -43,8 +46,13 @@ TOO_FEW_SAMPLES = Gap(
 )
 DROPPED_SAMPLES = Gap(
     "Samples were dropped",
-    "The buffer overflowed, so late samples are missing. Raise `--warp-sampling-buffer-size`, or "
-    "sample less often with `--warp-sampling-interval`.",
+    "They came faster than the GPU could store them. Sample less often, with a higher "
+    "`--warp-sampling-interval`.",
+)
+BUFFER_OVERFLOWED = Gap(
+    "The sampling buffer overflowed",
+    "Samples of the kernel's end are missing. Raise `--warp-sampling-buffer-size`, or sample less "
+    "often with a higher `--warp-sampling-interval`.",
 )
 NO_DURATION = Gap("No duration", "Capture with `--section SpeedOfLight`, or `--set full`.")
 NO_CODE = Gap(
@@ -52,16 +60,10 @@ NO_CODE = Gap(
     "Without it there is no SASS and no line. Capture with `--import-sass on`.",
     hides_source=True,
 )
-NO_LINES = Gap(
-    "No line information",
-    "Build with `-lineinfo` (nvcc); `$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>` in "
-    "target_compile_options (CMake); `--generate-line-info` (NVRTC, CuPy); "
-    "`@cuda.jit(lineinfo=True)` (Numba); `-gpu=lineinfo` (nvfortran); `-gline-tables-only` "
-    "(clang); TRITON_DISABLE_LINE_INFO unset (Triton). Prebuilt libraries have none.",
-    hides_source=True,
-)
+LIBRARY_KERNEL = Gap("Library kernel: SASS only", "It ships without lines.", hides_source=True)
+_NO_LINES = "No line information"
 NO_OPTIX_LINES = Gap(
-    "No line information",
+    _NO_LINES,
     "Compile the programs with `-lineinfo`, and set OptixModuleCompileOptions.debugLevel to "
     "OPTIX_COMPILE_DEBUG_LEVEL_MINIMAL or OPTIX_COMPILE_DEBUG_LEVEL_MODERATE.",
     hides_source=True,
@@ -89,13 +91,32 @@ STRAY_SAMPLES = Gap(
     "program or from the driver. Capture with `--replay-mode kernel`.",
     hides_source=True,
 )
+# Run-time compilers write the source to a temporary folder, or name it without any file.
+_TEMPORARY = re.compile(
+    r"(^|[/\\])(tmp\w{6,}|temp)[/\\]|\.cubin\.cu$|^<.*>$|^default_program$", re.I
+)
 _SOURCE_ADVICE = (
     "Use `--source-dir DIR` or `--source-map OLD=NEW`, or capture with `--import-source on`."
 )
 
 
 def missing_source(file: str) -> Gap:
-    return Gap(f"Source not imported, and {file_name(file)} was not found", _SOURCE_ADVICE)
+    title = f"Source not imported, and {file_name(file)} was not found"
+    if not _TEMPORARY.search(file):
+        return Gap(title, _SOURCE_ADVICE)
+    return Gap(
+        title,
+        "It was a temporary file. CuPy keeps it with CUPY_CACHE_SAVE_CUDA_SOURCE=1. Or save the "
+        f"kernel's text to a FILE, and pass `--source-map {shlex.quote(file + '=')}FILE`.",
+    )
+
+
+def _no_lines(results: Sequence[Result]) -> Gap:
+    if any(result.optix for result in results):
+        return NO_OPTIX_LINES
+    if not any(result.has_user_code for result in results):
+        return LIBRARY_KERNEL
+    return Gap(_NO_LINES, line_recipe(results[0]), hides_source=True)
 
 
 def unreadable_sass(problem: str) -> Gap:
@@ -123,28 +144,30 @@ def gaps(profile: Profile) -> list[Gap]:
         Gap("Part of the report is unreadable", f"Cause: {p}.", True) for p in profile.problems
     ]
     origins = set(profile.frame["origin"].unique())
-    optix = any(result.optix for result in profile.results)
     if NOTHING_OF_YOURS not in found and FAILED not in found:
         if not profile.has_code:
             found.append(NO_CODE)
         elif origins == {INTERNAL}:
             found.append(HIDDEN_PROGRAMS)
         elif profile.routines and not has_lines(profile) and not profile.problems:
-            found.append(NO_OPTIX_LINES if optix else NO_LINES)
+            found.append(_no_lines(profile.results))
     if profile.has_code and profile.frame.filter(origin=UNATTRIBUTED)["samples"].sum():
         found.append(STRAY_SAMPLES)
     if profile.debug_build:
         found.append(DEBUG_BUILD)
-    dropped = profile.headlines.get(metrics.DROPPED_BYTES)
-    if is_number(dropped) and dropped:
-        found.append(DROPPED_SAMPLES)
+    for name, gap in (
+        (metrics.DROPPED_BYTES, DROPPED_SAMPLES),
+        (metrics.BUFFER_OVERFLOW, BUFFER_OVERFLOWED),
+    ):
+        if is_number(count := profile.headlines.get(name)) and count:
+            found.append(gap)
     return found
 
 
 def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
     """Those that explain why a view has less than one would expect."""
-    excused = () if needs_lines else (NO_LINES, NO_OPTIX_LINES)
-    return [gap for gap in found if gap.hides_source and gap not in excused]
+    excused = () if needs_lines else (_NO_LINES, LIBRARY_KERNEL.title)
+    return [gap for gap in found if gap.hides_source and gap.title not in excused]
 
 
 def source_gaps(profile: Profile) -> Iterator[Gap]:

@@ -1,78 +1,208 @@
-"""The columns that leave the program, and their order. Released columns are never removed."""
+"""The columns that several views share. A column of one view alone is declared in its module.
 
-from collections.abc import Sequence
+Released columns are never removed or renamed, and new ones go after them.
+"""
 
-import polars as pl
-
-from ncutui.analysis.aggregation import top_stall
-from ncutui.model.metrics import COUNTERS
-from ncutui.model.report import Result
-from ncutui.model.stalls import NOT_ISSUED, stall_columns
-from ncutui.model.view_options import ViewOptions
-
-_STALLS = "stall_*"
-_COUNTS = f"samples samples_pct not_issued {_STALLS}"
-_RATIOS = "avg_threads shared_conflict_ways global_sectors_ratio"
-_MORE = f"top_stall not_issued_pct {_RATIOS} {' '.join(COUNTERS)}"
-_CHANGE = "change_pct before_cycles after_cycles change_cycles within_noise status"
-
-_COLUMNS = {
-    "origin": f"origin {_COUNTS} {_MORE}",
-    "function": f"function origin inlined_library {_COUNTS} blamed unresolved {_MORE}",
-    "line": f"""file line source {_COUNTS} inclusive blamed avg_threads shared_conflict_ways
-        function origin unresolved {_MORE}""",
-    "instruction": f"""address function file line sass {_COUNTS} blamed origin unresolved ptx
-        source {_MORE}""",
-    "inline": f"""function depth call_file call_line inclusive {_COUNTS} device_function origin
-        blamed unresolved {_MORE}""",
-    "reason": "reason samples samples_pct not_issued not_issued_pct",
-    "metric": "metric value unit number description",
-    "rule": "rule speedup_pct message speedup_scope title",
-    "details": "section label metric value unit rule speedup_pct speedup_scope message description",
-    "instance": "metric instance value unit",
-}
-DIFF_COLUMNS = {
-    "kernel": """id kernel before_duration_ns after_duration_ns before_samples after_samples
-        change_pct change_ns before_id after_id status""",
-    "function": f"function origin before_samples after_samples {_CHANGE}",
-    "line": f"""file before_line after_line source before_samples after_samples {_CHANGE}
-        function origin""",
-    "reason": f"before_samples after_samples {_CHANGE}",
-    "metric": "metric before_value after_value change_pct unit",
-    "details": "before_value after_value change_pct",
-}
+from ncutui.analysis.views.column import Aggregate, Column, Format, Ratio, Share
+from ncutui.model.stalls import PREFIX
 
 
-def pick(view: pl.DataFrame, wanted: str) -> pl.DataFrame:
-    """Those of the `wanted` columns that the view has."""
-    stalls = sorted(stall_columns(view.columns), key=lambda name: (name.endswith(NOT_ISSUED), name))
-    names = (name for word in wanted.split() for name in (stalls if word == _STALLS else [word]))
-    return view.select(name for name in dict.fromkeys(names) if name in view.columns)
+def _counter(name: str, label: str, help: str, ranking: str = "") -> Column:
+    return Column(name, label, Format.NUMBER, help, Aggregate.SUM, ranking, for_people=False)
 
 
-def identified(view: pl.DataFrame, results: Sequence[Result]) -> pl.DataFrame:
-    """Put `id` and `kernel` first. Merged results have no one ID, and may have no one name."""
-    names = {result.name for result in results}
-    identity = view.with_columns(
-        id=pl.lit(results[0].id if len(results) == 1 else None, pl.Int64),
-        kernel=pl.lit(names.pop() if len(names) == 1 else None, pl.String),
+def _samples(name: str, label: str, help: str, ranking: str = "", dispensable: int = 0) -> Column:
+    return Column(
+        name, label, Format.SAMPLES, help, Aggregate.SUM, ranking, dispensable=dispensable
     )
-    return identity.select("id", "kernel", pl.exclude("id", "kernel"))
 
 
-def finished(
-    view: pl.DataFrame, by: str, results: Sequence[Result], options: ViewOptions
-) -> pl.DataFrame:
-    """A view, or some of its rows, as it is exported."""
-    wanted = _COLUMNS[by]
-    if "top_stall" in wanted:
-        view = view.with_columns(top_stall=top_stall(view.columns, options))
-    if "change_pct" in view.columns:
-        wanted += " " + DIFF_COLUMNS.get(by, "")
-    return identified(pick(view, wanted), results)
+# What a row is.
 
+ID = Column("id", "ID", Format.IDENTIFIER, "the result's ID, as `ncu` prints it", dispensable=5)
+KERNEL = Column("kernel", "Kernel", Format.NAME, "the result's name", dispensable=6)
+FUNCTION = Column("function", "Function", Format.NAME, "the device function", dispensable=4)
+ORIGIN = Column(
+    "origin",
+    "Origin",
+    Format.ORIGIN,
+    "whose code it is: `user`, `library`, `internal` or `unattributed`",
+    dispensable=9,
+)
+FILE = Column("file", "File", Format.PATH, "the source file's recorded path", dispensable=1)
+LINE = Column("line", "Line", Format.IDENTIFIER, "the line in that file")
+SOURCE = Column("source", "Source", Format.TEXT, "the text of that line")
+KERNELS = Column(
+    "kernels",
+    "Kernels",
+    Format.NAME,
+    "with `--merge`, the kernels that the row comes from",
+    Aggregate.UNION,
+    optional=True,
+)
 
-def stacked(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """One rectangle, although results can differ in their stall reasons."""
-    widest = max(tables, key=lambda table: table.width)
-    return pl.concat([widest.clear(), *tables], how="diagonal")
+# Measured.
+
+SAMPLES = _samples(
+    "samples", "Samples", "how often a warp was found here; more samples mean more time", "samples"
+)
+SAMPLES_PCT = Column(
+    "samples_pct", "Share", Format.PERCENT, "share of all samples", Share("samples"), dispensable=3
+)
+NOT_ISSUED = _samples(
+    "not_issued",
+    "No issue",
+    "samples taken while the scheduler had nothing to issue: stalls that cost time",
+    dispensable=18,
+)
+NOT_ISSUED_PCT = Column(
+    "not_issued_pct",
+    "Share",
+    Format.PERCENT,
+    "share of all not-issued samples",
+    Share("not_issued"),
+    for_people=False,
+)
+# This one stands for a column per reason, since the reasons vary with the GPU.
+STALLS = Column(
+    PREFIX + "*",
+    "Stalls",
+    Format.SAMPLES,
+    "samples by reason: `stall_<reason>` and `stall_<reason>_not_issued`",
+    for_people=False,
+)
+TOP_STALL = Column("top_stall", "Top stall", Format.TEXT, "the reason with the most samples")
+
+INST_EXECUTED = _counter(
+    "inst_executed", "Executed", "instructions executed, counted by warp", "instructions executed"
+)
+THREAD_INST_EXECUTED = _counter("thread_inst_executed", "By thread", "the same, counted by thread")
+DIVERGENT_BRANCHES = _counter(
+    "divergent_branches", "Diverge", "branches at which a warp split", "divergent branches"
+)
+GLOBAL_SECTORS = _counter(
+    "global_sectors", "Global", "L2 sectors that global accesses ask for", "global sectors"
+)
+GLOBAL_SECTORS_IDEAL = _counter("global_sectors_ideal", "Ideal", "the fewest that could serve them")
+SHARED_WAVEFRONTS = _counter(
+    "shared_wavefronts", "Shared", "passes through shared memory", "shared-memory wavefronts"
+)
+SHARED_WAVEFRONTS_IDEAL = _counter(
+    "shared_wavefronts_ideal", "Ideal", "the passes that there would be without bank conflicts"
+)
+LOCAL_SECTORS = _counter(
+    "local_sectors", "Local", "L2 sectors that local accesses ask for", "local-memory sectors"
+)
+SHARED_ACCESSES = _counter("shared_inst_executed", "Accesses", "accesses to shared memory")
+
+AVG_THREADS = Column(
+    "avg_threads",
+    "Threads",
+    Format.NUMBER,
+    "active threads per warp, of 32",
+    Ratio("thread_inst_executed", "inst_executed"),
+    dispensable=19,
+)
+SHARED_CONFLICT_WAYS = Column(
+    "shared_conflict_ways",
+    "Ways",
+    Format.NUMBER,
+    "wavefronts per shared access; without conflicts, up to 2 for 64 bits and 4 for 128",
+    Ratio("shared_wavefronts", "shared_inst_executed"),
+    for_people=False,
+)
+GLOBAL_SECTORS_RATIO = Column(
+    "global_sectors_ratio",
+    "/Ideal",
+    Format.NUMBER,
+    "global sectors over the ideal; 1 is fully coalesced",
+    Ratio("global_sectors", "global_sectors_ideal"),
+    dispensable=22,
+)
+SHARED_WAVEFRONTS_RATIO = Column(
+    "shared_wavefronts_ratio",
+    "/Ideal",
+    Format.NUMBER,
+    "shared wavefronts over the ideal; 1 is free of bank conflicts",
+    Ratio("shared_wavefronts", "shared_wavefronts_ideal"),
+    dispensable=20,
+)
+
+# Inferred.
+
+INCLUSIVE = Column(
+    "inclusive",
+    "Incl",
+    Format.SAMPLES,
+    "the row's own samples, and those of all that it holds or calls",
+    ranking="inclusive",
+    dispensable=10,
+)
+BLAMED = _samples(
+    "blamed",
+    "Blamed",
+    "scoreboard samples, moved to the load that they wait for; needs `--blame`",
+    dispensable=17,
+)
+UNRESOLVED = _samples(
+    "unresolved", "Unresolved", "the part of `blamed` for which no cause was found", dispensable=21
+)
+CAUSED = _samples(
+    "caused", "Caused", "every sample, moved to its inferred cause; needs `--blame`", "caused"
+)
+LIVE_REGISTERS = Column(
+    "live_registers",
+    "Live",
+    Format.NUMBER,
+    "registers that hold a value still to be read, at their peak; needs `--blame`",
+    Aggregate.MAX,
+    ranking="live registers",
+    dispensable=20,
+)
+
+# Together, COUNTS and COUNTERS are what every view of samples has.
+COUNTS = (SAMPLES, SAMPLES_PCT, NOT_ISSUED, STALLS)
+COUNTERS = (
+    *(TOP_STALL, NOT_ISSUED_PCT, AVG_THREADS, SHARED_CONFLICT_WAYS, GLOBAL_SECTORS_RATIO),
+    *(INST_EXECUTED, THREAD_INST_EXECUTED, DIVERGENT_BRANCHES, GLOBAL_SECTORS),
+    *(GLOBAL_SECTORS_IDEAL, SHARED_WAVEFRONTS, SHARED_WAVEFRONTS_IDEAL, LOCAL_SECTORS),
+    SHARED_WAVEFRONTS_RATIO,
+)
+
+# Compared with a baseline.
+
+BEFORE_SAMPLES = Column("before_samples", "Before", Format.NUMBER, "samples in the earlier report")
+AFTER_SAMPLES = Column("after_samples", "After", Format.NUMBER, "samples in the later report")
+CHANGE_PCT = Column("change_pct", "Change", Format.CHANGE, "the change, in percent of the earlier")
+STATUS = Column(
+    "status",
+    "Status",
+    Format.TEXT,
+    "blank, `added`, `removed`, `edited`, `now inlined` or `was inlined`",
+    dispensable=2,
+)
+CHANGE_IN_SAMPLES = (
+    BEFORE_SAMPLES,
+    AFTER_SAMPLES,
+    CHANGE_PCT,
+    *(
+        Column(f"{side}_cycles", side.title(), Format.NUMBER, help, for_people=False)
+        for side, help in (
+            ("before", "earlier samples times their interval"),
+            ("after", "later samples times their interval"),
+            ("change", "the difference of those two"),
+        )
+    ),
+    Column("within_noise", "Noise", Format.FLAG, "whether sampling alone could explain the change"),
+    STATUS,
+)
+
+# Every column above, by name.
+SHARED = {
+    column.name: column
+    for column in (
+        *(ID, KERNEL, FUNCTION, ORIGIN, FILE, LINE, SOURCE, KERNELS, *COUNTS),
+        *(CAUSED, INCLUSIVE, BLAMED, UNRESOLVED, LIVE_REGISTERS, *COUNTERS, SHARED_ACCESSES),
+        *CHANGE_IN_SAMPLES,
+    )
+}

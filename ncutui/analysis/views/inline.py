@@ -1,43 +1,41 @@
-"""Views of inlined calls."""
+"""Samples by inlined call, as a tree below each device function."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from ncutui.analysis.aggregation import Row, of_hottest, sums, with_ratios, with_zero_samples
+from ncutui.analysis.aggregation import of_hottest, sums, with_ratios, with_zero_samples
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.source_functions import enclosing_functions
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import RowKind, View
 from ncutui.model.names import bare
 from ncutui.model.source import SourceText
 from ncutui.model.text import file_name
-from ncutui.model.view_options import ViewOptions
+
+NO_CHAINS = (
+    "The report has no inline chains here, so each device function's lines are grouped by the "
+    "source function that encloses them."
+)
+
+CALLEE = Column("function", "Call", Format.NAME, "the function that is called, or the tree's root")
+DEPTH = Column("depth", "Depth", Format.IDENTIFIER, "how many calls lead to it")
+CALL_FILE = Column("call_file", "Called from", Format.PATH, "the file of the call")
+CALL_LINE = Column("call_line", "Line", Format.IDENTIFIER, "the line of the call")
+DEVICE_FUNCTION = Column(
+    "device_function", "In", Format.NAME, "the function that holds its code", dispensable=16
+)
+COLUMNS = (
+    *(CALLEE, DEPTH, CALL_FILE, CALL_LINE, columns.INCLUSIVE, *columns.COUNTS, DEVICE_FUNCTION),
+    *(columns.ORIGIN, columns.BLAMED, columns.UNRESOLVED, *columns.COUNTERS, columns.CAUSED),
+)
 
 # A node of the tree: the device function, then each call as (callee, file, line).
 _Step = tuple[str, str | None, int | None]
 _Path = tuple[_Step, ...]
-
-
-def has_chains(frame: pl.DataFrame) -> bool:
-    return bool((frame["calls"].list.len() > 0).any())
-
-
-def fold_library(frame: pl.DataFrame) -> pl.DataFrame:
-    """Move instructions in library files to the innermost line of a user file that called them.
-
-    Adds `folded`. Origins stay as they are: the code is still the library's.
-    """
-    calls = pl.col("calls")
-    call = pl.element().struct
-    in_user_file = ~call["library_file"] & call["line"].is_not_null()
-    frame = frame.with_columns(depth=calls.list.eval(in_user_file.arg_true()).list.last())
-    folded = pl.col("library_file") & pl.col("depth").is_not_null()
-    site = calls.list.get("depth", null_on_oob=True).struct
-    return frame.with_columns(
-        file=pl.when(folded).then(site["file"]).otherwise("file"),
-        line=pl.when(folded).then(site["line"]).otherwise("line"),
-        calls=pl.when(folded).then(calls.list.head(pl.col("depth").fill_null(0))).otherwise(calls),
-        folded=folded,
-    ).drop("depth")
 
 
 def _with_enclosing_as_calls(
@@ -62,16 +60,11 @@ def _with_enclosing_as_calls(
     )
 
 
-def inline_tree(
-    frame: pl.DataFrame,
-    options: ViewOptions,
-    whole: Row,
-    source: Callable[[str], SourceText],
-    chains: bool,
-) -> pl.DataFrame:
+def inline_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
     """Rows in depth-first order, the hottest sibling first. `samples` are a row's own."""
-    if not chains:
-        frame = _with_enclosing_as_calls(frame, source)
+    frame, options, whole = analysis.frame(), analysis.options, analysis.total()
+    if not analysis.has_chains():
+        frame = _with_enclosing_as_calls(frame, analysis.profile.source)
     own = frame.group_by("function", "calls").agg(
         *sums(frame.columns), *(of_hottest(name, options) for name in ("origin", "file", "line"))
     )
@@ -116,3 +109,18 @@ def inline_tree(
     own = own.drop("function", "calls").with_row_index()
     tree = nodes.join(own, on="index", how="left", maintain_order="left").drop("index")
     return with_ratios(with_zero_samples(tree, whole), whole)
+
+
+VIEW = View(
+    name="inline",
+    title="inline tree",
+    help="inlined calls below each device function, each parent before its children",
+    rows=RowKind.CALL,
+    key=(),
+    needs=Samples(),
+    compute=inline_tree,
+    columns=COLUMNS,
+    shown=(CALLEE,),
+    tree=True,
+    notes=lambda analysis: () if analysis.has_chains() else (NO_CHAINS,),
+)

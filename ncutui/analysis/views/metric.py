@@ -1,4 +1,4 @@
-"""A result's metrics and rule findings as tables."""
+"""A result's metrics, by name."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,13 +6,27 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from ncutui.analysis.diff.samples import percent_change
-from ncutui.model.report import MetricInfo, Rule, Section, Value
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.columns import CHANGE_PCT
+from ncutui.analysis.views.inputs import Metrics, ResultMetrics
+from ncutui.analysis.views.view import Comparison, RowKind, View
+from ncutui.model.report import MetricInfo, Section, Value
 
-KERNEL_WIDE, LOCAL = "kernel-wide", "local"
+METRIC = Column("metric", "Metric", Format.TEXT, "the metric's name")
+VALUE = Column("value", "Value", Format.TEXT, "its value as text, which loses nothing")
+UNIT = Column("unit", "Unit", Format.TEXT, "its base unit")
+NUMBER = Column("number", "Value", Format.NUMBER, "its value if that is a number", for_people=False)
+DESCRIPTION = Column("description", "Description", Format.TEXT, "NVIDIA's", for_people=False)
+BEFORE_VALUE = Column("before_value", "Before", Format.TEXT, "the earlier value, as text")
+AFTER_VALUE = Column("after_value", "After", Format.TEXT, "the later value, as text")
 
 # These name other metrics, for the use of section files. They measure nothing.
 _LISTS_OF_METRICS = ("group:", "breakdown:")
 _LOWEST_ADDRESS = 1 << 32
+
+
+def is_measurement(name: str) -> bool:
+    return not name.startswith(_LISTS_OF_METRICS)
 
 
 def exact(value: Value) -> str | None:
@@ -33,7 +47,7 @@ def metric_view(values: Mapping[str, Value], info: Mapping[str, MetricInfo]) -> 
     rows = [
         (name, exact(value), known.unit or None, numeric(value), known.description or None)
         for name, value in sorted(values.items())
-        if not name.startswith(_LISTS_OF_METRICS)
+        if is_measurement(name)
         for known in [info.get(name, MetricInfo())]
     ]
     text = dict.fromkeys(("metric", "value", "unit"), pl.String)
@@ -68,32 +82,6 @@ def compare_metrics(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     return view.drop("before_unit").sort(size, "metric", descending=[True, False], nulls_last=True)
 
 
-def rule_view(rules: Sequence[Rule]) -> pl.DataFrame:
-    """Kernel-wide estimates first, then local ones, which are not comparable, then the rest."""
-    ordered = sorted(
-        rules,
-        key=lambda rule: (rule.speedup_pct is None, not rule.kernel_wide, -(rule.speedup_pct or 0)),
-    )
-    rows = [
-        (
-            rule.name,
-            rule.speedup_pct,
-            rule.message,
-            None if rule.speedup_pct is None else KERNEL_WIDE if rule.kernel_wide else LOCAL,
-            rule.title,
-            list(rule.sections),
-        )
-        for rule in ordered
-    ]
-    schema = {
-        "rule": pl.String(),
-        "speedup_pct": pl.Float64(),
-        **dict.fromkeys(("message", "speedup_scope", "title"), pl.String()),
-        "links": pl.List(pl.String),
-    }
-    return pl.DataFrame(rows, schema, orient="row")
-
-
 def section_metrics(section: Section, values: Mapping[str, Value]) -> dict[str, str]:
     """Labels by metric name, with lists of metrics spelled out."""
     labels: dict[str, str] = {}
@@ -104,7 +92,28 @@ def section_metrics(section: Section, values: Mapping[str, Value]) -> dict[str, 
         else:
             labels.setdefault(name, label or name)
     return {
-        name: label
-        for name, label in labels.items()
-        if name in values and not name.startswith(_LISTS_OF_METRICS)
+        name: label for name, label in labels.items() if name in values and is_measurement(name)
     }
+
+
+def by_metric(metrics: ResultMetrics) -> pl.DataFrame:
+    return metric_view(metrics.values, metrics.descriptions)
+
+
+def _compared(metrics: ResultMetrics) -> pl.DataFrame:
+    assert metrics.baseline
+    return compare_metrics(by_metric(metrics.baseline), by_metric(metrics))
+
+
+VIEW = View(
+    name="metric",
+    title="metrics",
+    help="every metric, by name; `--metric` chooses among them",
+    rows=RowKind.METRIC,
+    key=("metric",),
+    needs=Metrics(described=True),
+    compute=by_metric,
+    columns=(METRIC, VALUE, UNIT, NUMBER, DESCRIPTION),
+    shown=(VALUE, UNIT, METRIC),
+    comparison=Comparison(_compared, (METRIC, BEFORE_VALUE, AFTER_VALUE, CHANGE_PCT, UNIT)),
+)

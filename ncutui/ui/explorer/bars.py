@@ -19,9 +19,12 @@ class Header(Note):
         self._left: Spans = ()
         self._modes: Spans = ()
         self._progress: dict[str, Spans] = {}
+        self._changed = False
 
     def show_facts(self, choice: ResultChoice, options: ViewOptions) -> None:
         reports, results = choice.scan.reports, choice.scan.results
+        if not results:
+            return
         facts = [
             (reports[0].name if len(reports) == 1 else counted(len(reports), "report"), "strong"),
             (choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
@@ -45,9 +48,19 @@ class Header(Note):
             self._progress[slot] = [(f"{label} ", "dim"), *progress_bar(fraction, _PROGRESS_WIDTH)]
         self.on_resize()
 
+    def shows_progress(self, slot: str) -> bool:
+        return slot in self._progress
+
+    def show_change(self, changed: bool) -> None:
+        self._changed = changed
+        self.on_resize()
+
     def on_resize(self) -> None:
+        reload = environment(self).keymap.label("reload")
+        change = [(f"file changed: {reload} reads it again" * self._changed, "warning")]
         help_key = [(environment(self).keymap.label("help"), "accent"), (" help", "dim")]
-        right = joined([next(iter(self._progress.values()), ()), self._modes, help_key], "   ")
+        activity = next(iter(self._progress.values()), change)
+        right = joined([activity, self._modes, help_key], "   ")
         room = max(0, self.size.width - width_of(right) - 2)
         self.show([[*fit(self._left, room), ("  ", ""), *right]])
 
@@ -70,6 +83,7 @@ class Status(Note):
         hints = [
             [(keymap.label(key_id), "accent"), (f" {text}", "dim")]
             for key_id, text in (*self.hints, ("quit", "quit"))
+            if keymap.keys[key_id]
         ]
         while len(hints) > 1 and width_of(joined(hints)) > width:
             del hints[-2]

@@ -5,14 +5,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
-
 from ncutui.export import files
-from ncutui.export.formats import render
+from ncutui.export.formats import render, stream
 from ncutui.model.errors import WriteError
 from ncutui.model.text import counted, visible
 from ncutui.ui.widgets.dialogs import Confirm, Prompt
-from ncutui.ui.widgets.pane import Pane
+from ncutui.ui.widgets.pane import Export, Pane
 
 # Terminals commonly ignore a longer OSC 52 sequence, without a word.
 MAX_COPIED_BYTES = 74_000
@@ -20,31 +18,35 @@ MAX_COPIED_BYTES = 74_000
 _FORMATS = "The extension chooses the format: .csv .json .md .txt .parquet"
 
 
-def _chosen(pane: Pane) -> pl.DataFrame | None:
-    if pane.table.row is None:
+def _chosen(pane: Pane) -> Export | None:
+    chosen = pane.exported()
+    if chosen is None:
         pane.say("There are no rows here.", "warning")
-        return None
-    return pane.table.spec.export(pane.table.chosen_rows())
+    return chosen
 
 
 def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
-    if (table := _chosen(pane)) is None:
+    if (chosen := _chosen(pane)) is None:
         return
-    rows = counted(table.height, "row")
+    rows = counted(chosen.rows.height, "row")
 
-    def write(path: Path) -> None:
+    def write(name: str) -> None:
         try:
-            files.write(path, render(table, files.format_for(path)), reports)
+            path = files.file_path(name)
+            files.write(
+                path, stream([chosen.rows], files.format_for(path), chosen.columns), reports
+            )
         except (WriteError, BrokenPipeError) as error:
             pane.say(f"Not exported: {error}", "warning")
         else:
-            pane.say(f"Wrote {rows} to {path}", "accent")
+            warning = files.format_warning(path)
+            pane.say(f"Wrote {rows} to {path}  {warning}", "warning" if warning else "accent")
 
     def named(name: str) -> None:
-        path = Path(os.path.expanduser(name.strip()))
-        if not name.strip():
+        path = os.path.expanduser(name.strip())
+        if not path:
             pane.say("Not exported: no file name.", "warning")
-        elif os.path.lexists(path) and not path.is_dir():
+        elif os.path.lexists(path) and not os.path.isdir(path):
             question = Confirm("Overwrite?", visible(f"{path} exists. Replace it?"))
             pane.app.push_screen(
                 question, lambda yes: write(path) if yes else pane.say("Not exported.")
@@ -52,14 +54,14 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
         else:
             write(path)
 
-    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{pane.table.spec.name}").lstrip("-.") + ".csv"
+    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{chosen.name}").lstrip("-.") + ".csv"
     pane.ask(Prompt(f"Export {rows} to", suggestion, _FORMATS), named)
 
 
 def copy(pane: Pane) -> None:
-    if (table := _chosen(pane)) is None:
+    if (chosen := _chosen(pane)) is None:
         return
-    data = render(table, "csv")
+    data = render(chosen.rows, "csv")
     if len(data) > MAX_COPIED_BYTES:
         pane.say(
             f"Too much for the clipboard: select fewer rows, or export with {pane.key('export')}.",
@@ -68,5 +70,6 @@ def copy(pane: Pane) -> None:
     else:
         pane.app.copy_to_clipboard(data.decode())
         pane.say(
-            f"{counted(table.height, 'row')} sent to the terminal's clipboard, as CSV", "accent"
+            f"{counted(chosen.rows.height, 'row')} sent to the terminal's clipboard, as CSV",
+            "accent",
         )

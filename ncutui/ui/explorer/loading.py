@@ -1,7 +1,7 @@
-"""Loading the chosen results in the background: their samples first, then their SASS and blame."""
+"""Loading the chosen results in the background: their samples first, then their SASS and causes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
@@ -22,32 +22,63 @@ _SMALL_PROFILE = 6000
 _PROGRESS_STEPS = 20
 
 
+@dataclass(frozen=True)
+class Listener:
+    """`prepare` runs in the background. The others run on the screen's thread."""
+
+    prepare: Callable[[ProfileAnalysis], None]
+    loaded: Callable[[ProfileAnalysis], None]
+    failed: Callable[[str], None]
+    progressed: Callable[[str, float | None], None]
+
+
 class Loader:
-    """Calls back on the screen's thread, and only about the latest request."""
+    """Tells its listener only about the latest request, and only under the latest options."""
 
     def __init__(
-        self,
-        new_worker: Callable[[], LatestJobWorker],
-        loaded: Callable[[ProfileAnalysis], None],
-        failed: Callable[[str], None],
-        progressed: Callable[[str, float | None], None],
+        self, new_worker: Callable[[], LatestJobWorker], listener: Listener, options: ViewOptions
     ) -> None:
-        self._samples, self._code = new_worker(), new_worker()
-        self._loaded, self._failed, self._progressed = loaded, failed, progressed
-        # The screen keeps these current, and the background reads them.
-        self.options = ViewOptions()
+        self._samples, self._code, self._views = new_worker(), new_worker(), new_worker()
+        self._listener = listener
+        self._newest: ProfileAnalysis | None = None
+        # The screen's thread writes these two, and the background reads them.
+        self._options = options
         self.wanted_addresses: Sequence[int] = ()
+
+    @property
+    def options(self) -> ViewOptions:
+        return self._options
 
     def load(self, results: Sequence[Result], baseline: Sequence[Result]) -> None:
         self._code.cancel()
-        self.wanted_addresses = ()
-        self._progressed("loading", 0)
+        self._views.cancel()
+        self._newest, self.wanted_addresses = None, ()
+        self._listener.progressed("loading", 0)
         self._samples.start(partial(self._read_samples, results, baseline))
+
+    def recompute(self, options: ViewOptions) -> None:
+        """Show what is loaded anew: under other options, or with other source files."""
+        self._options = options
+        if newest := self._newest:
+            self._views.compute(partial(self._prepared, newest), self._offer)
+
+    def _prepared(self, analysis: ProfileAnalysis) -> ProfileAnalysis:
+        analysis = replace(analysis, options=self._options)
+        self._listener.prepare(analysis)
+        return analysis
+
+    def _offer(self, analysis: ProfileAnalysis) -> None:
+        self._newest = analysis
+        if analysis.options == self._options:
+            self._views.cancel()
+            self._listener.loaded(analysis)
+        else:
+            self.recompute(self._options)
 
     def _profile(self, results: Sequence[Result], job: Job) -> Profile:
         def each() -> Iterator[Profile]:
             for number, result in enumerate(results):
-                job.deliver(partial(self._progressed, "loading", number / len(results)))
+                job.deliver(partial(self._listener.progressed, "loading", number / len(results)))
                 yield result.report.profile(result)
 
         return merged(results, each())
@@ -59,33 +90,32 @@ class Loader:
             profile = self._profile(results, job)
             before = self._profile(baseline, job) if baseline else None
         except ReportError as error:
-            job.deliver(partial(self._failed, f"This result cannot be read: {error}."))
+            job.deliver(partial(self._listener.failed, f"This result cannot be read: {error}."))
             return
-        analysis = ProfileAnalysis(profile, self.options, baseline=before)
-        analysis.located_lines()
-        job.deliver(partial(self._loaded, analysis))
+        analysis = self._prepared(ProfileAnalysis(profile, baseline=before))
+        job.deliver(partial(self._offer, analysis))
         job.deliver(partial(self._code.start, partial(self._read_code, analysis)))
 
     def _read_code(self, analysis: ProfileAnalysis, job: Job) -> None:
         profile = analysis.profile
-        waiting = _hottest_last(analysis)
+        waiting = _hottest_last(profile)
         parts: list[Disassembly] = []
 
         def publish(code: Disassembly) -> None:
-            ready = replace(analysis, options=self.options, code=code)
-            ready.prepare()
-            job.deliver(partial(self._loaded, ready))
+            job.deliver(partial(self._offer, self._prepared(replace(analysis, code=code))))
 
-        job.deliver(partial(self._progressed, "disassembling", 0 if waiting else None))
+        def report_progress(fraction: float | None) -> None:
+            job.deliver(partial(self._listener.progressed, "disassembling", fraction))
+
+        report_progress(0)
         job.pause(_SECONDS_BEFORE_DISASSEMBLY)
-        analysis.prepare()
         count, step, problem = len(waiting), 0, ""
         while waiting:
             urgent = self._on_screen(waiting)
             routine = urgent or waiting[-1]
             waiting.remove(routine)
             try:
-                parts.append(read_routine(profile, routine, blame=True))
+                parts.append(read_routine(profile, routine, True))
             except ReportError as error:
                 problem = str(error)
                 break
@@ -93,9 +123,9 @@ class Loader:
             if urgent and profile.frame.height > _SMALL_PROFILE and not self._on_screen(waiting):
                 publish(Disassembly.joined(parts, complete=False))
             if step < (step := _PROGRESS_STEPS * len(parts) // count):
-                job.deliver(partial(self._progressed, "disassembling", len(parts) / count))
+                report_progress(len(parts) / count)
         publish(Disassembly.joined(parts, complete=not problem, problem=problem))
-        job.deliver(partial(self._progressed, "", None))
+        report_progress(None)
 
     def _on_screen(self, waiting: Sequence[Routine]) -> Routine | None:
         wanted = self.wanted_addresses
@@ -106,8 +136,6 @@ class Loader:
         return None
 
 
-def _hottest_last(analysis: ProfileAnalysis) -> list[Routine]:
-    heat = dict(
-        analysis.profile.frame.group_by("function").agg(pl.col("samples").sum()).iter_rows()
-    )
-    return sorted(analysis.profile.routines, key=lambda routine: heat.get(routine.function, 0))
+def _hottest_last(profile: Profile) -> list[Routine]:
+    heat = dict(profile.frame.group_by("function").agg(pl.col("samples").sum()).iter_rows())
+    return sorted(profile.routines, key=lambda routine: heat.get(routine.function, 0))

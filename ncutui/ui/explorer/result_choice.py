@@ -1,83 +1,127 @@
-"""Which results are on screen, and what they are compared with."""
+"""Which results are on screen, and what they are compared with.
 
-from collections.abc import Mapping
-from pathlib import Path
+This is the one owner of that choice. The kernel list shows it and reports the user's moves, and the
+screen loads whatever it says, so the order in which events arrive cannot matter.
+"""
 
-from ncutui.analysis.diff.pairing import baselines_of
-from ncutui.analysis.launches import most_relevant
-from ncutui.model.errors import NcutuiError, ReportError
-from ncutui.model.names import bare
+from collections.abc import Mapping, Sequence
+
+from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
+from ncutui.analysis.launches import grouped, most_relevant
+from ncutui.model.errors import NcutuiError, ReportError, UsageError
+from ncutui.model.names import short_name
 from ncutui.model.report import Report, Result
 from ncutui.model.selector import matcher, no_match
 from ncutui.ui.explorer.scanning import Scan
 
 
+def _by_report(results: Sequence[Result]) -> dict[Report, list[Result]]:
+    return grouped(results, lambda result: result.report)
+
+
 class ResultChoice:
-    def __init__(self, selector: str | None) -> None:
+    def __init__(self, selector: str | None, named_pairs: NamedPairs, has_baseline: bool) -> None:
         self.scan = Scan()
         self.chosen: tuple[Result, ...] = ()
-        self._selector = selector
-        self._suggested: Result | None = None
+        self.earlier_run: Mapping[Result, Result] = {}
+        self._selector, self._named_pairs = selector, named_pairs
+        self._has_baseline = has_baseline
+        self._settled = False  # by the user, or by the end of the scan
         self._marked: Result | None = None  # by the user; it wins over the baseline report
-        self._paired: Mapping[Result, Result] = {}
+        self._paired: dict[Result, Result] = {}
+        self._pairing_error: UsageError | None = None
 
-    def update(self, scan: Scan) -> Result | None:
-        """Returns the result to open, if that changes.
+    def update(self, scan: Scan) -> None:
+        """The first choice is a guess. It is made again at the end, unless the user has chosen."""
+        self._pair(scan)
+        can_guess = not (self.chosen or self._has_baseline)
+        if not self._settled and (scan.done or can_guess):
+            self.chosen = self._suggestion()
+            self._settled = scan.done
 
-        The first suggestion is a guess. It is made again at the end, unless the user has moved on.
-        """
-        self.scan = scan
-        self._paired = baselines_of(scan.results, scan.baseline) if scan.baseline else {}
-        matching = list(filter(matcher(self._selector), scan.results))
-        candidates = [result for result in matching if result in self._paired] or matching
-        moved_on = self.chosen not in ((), (self._suggested,))
-        if not candidates or moved_on or (self._suggested and not scan.done):
-            return None
-        previous, self._suggested = self._suggested, most_relevant(candidates)
-        return None if self._suggested is previous else self._suggested
+    def choose(self, results: Sequence[Result]) -> None:
+        self.chosen, self._settled = tuple(results), True
 
-    @property
-    def failure(self) -> NcutuiError | None:
-        """Why there is nothing to open."""
-        if not self.scan.done or self._suggested:
-            return None
-        if self.scan.results:
-            return no_match(self.scan.results, self._selector)
-        return ReportError("; ".join(self.scan.warnings))
-
-    @property
-    def warnings(self) -> list[str]:
-        warnings = list(self.scan.warnings)
-        if self.scan.baseline and not self._paired:
-            name = self.scan.baseline[0].report.name
-            warnings.append(f"No kernel in common with the baseline, {name}.")
-        return warnings
-
-    @property
-    def reports(self) -> set[Report]:
-        return {*self.scan.reports, *(result.report for result in self.scan.baseline)}
-
-    @property
-    def paths(self) -> list[Path]:
-        return [report.path for report in self.reports]
+    def follow_rerun(self, scan: Scan) -> None:
+        """Carry the choice and the marked baseline over to reports that were read again."""
+        olds = _by_report([*self.scan.results, *self.scan.baseline])
+        news = _by_report([*scan.results, *scan.baseline])
+        successors = {
+            before: after
+            for old, new in zip(self.scan.all_reports, scan.all_reports, strict=True)
+            for before, after in pair_up(olds[old], news[new])
+            if before and after
+        }
+        self._pair(scan)
+        self.earlier_run = {new: old for old, new in successors.items() if new is not old}
+        self._marked = self._marked and successors.get(self._marked)
+        kept = tuple(successors[result] for result in self.chosen if result in successors)
+        self.chosen = kept or self._suggestion() or (most_relevant(scan.results),)
 
     def toggle_mark(self, result: Result) -> bool:
         self._marked = None if result is self._marked else result
         return self._marked is not None
 
-    @property
-    def baselines(self) -> Mapping[Result, Result]:
-        return dict.fromkeys(self.scan.results, self._marked) if self._marked else self._paired
+    def _pair(self, scan: Scan) -> None:
+        """Each report is paired with the baseline on its own."""
+        self.scan, self._paired, self._pairing_error = scan, {}, None
+        for own in _by_report(scan.results).values() if scan.baseline else ():
+            try:
+                pairs = pair_up(scan.baseline, own, self._named_pairs)
+            except UsageError as error:
+                self._pairing_error, pairs = error, pair_up(scan.baseline, own)
+            self._paired |= {after: before for before, after in pairs if before and after}
+
+    def _suggestion(self) -> tuple[Result, ...]:
+        matching = list(filter(matcher(self._selector), self.scan.results))
+        paired = [Pair(self._paired[each], each) for each in matching if each in self._paired]
+        largest = max((abs(pair.change_ns or 0) for pair in paired), default=0)
+        changed = [pair.either for pair in paired if abs(pair.change_ns or 0) == largest]
+        return (most_relevant(changed or matching),) if matching else ()
 
     @property
-    def before(self) -> list[Result]:
+    def failure(self) -> NcutuiError | None:
+        """Why the explorer cannot start."""
+        if not self.scan.done:
+            return None
+        if not self.scan.results:
+            return ReportError("; ".join(self.scan.warnings))
+        if not self.chosen:
+            return no_match(self.scan.results, self._selector)
+        return self._pairing_error if len(self.scan.reports) == 1 else None
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = list(self.scan.warnings)
+        if self._pairing_error:
+            warnings.append(str(self._pairing_error))
+        if self.scan.baseline and not self._paired:
+            name = self.scan.baseline[0].report.name
+            warnings.append(f"No kernel in common with the baseline, {name}. Use --pair OLD=NEW.")
+        return [*warnings, *(() if self._marked else renamings(self.pairs))]
+
+    @property
+    def is_comparing(self) -> bool:
+        return bool(self._marked or self._paired)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """The rows of the kernel list: each result, and then those that only the baseline has."""
+        pairs = [Pair(self._marked or self._paired.get(each), each) for each in self.scan.results]
+        if self._marked or not self._paired:
+            return pairs
+        partners = set(self._paired.values())
+        return pairs + [Pair(each, None) for each in self.scan.baseline if each not in partners]
+
+    @property
+    def before(self) -> tuple[Result, ...]:
         """What the chosen results are compared with."""
         if self._marked:
-            return [] if self.chosen == (self._marked,) else [self._marked]
-        return [self._paired[result] for result in self.chosen if result in self._paired]
+            return () if self.chosen == (self._marked,) else (self._marked,)
+        return tuple(self._paired[result] for result in self.chosen if result in self._paired)
 
     @property
     def baseline_name(self) -> str:
         if self._marked:
-            return f"{self._marked.id} {bare(self._marked.name)}"
+            return f"{self._marked.id} {short_name(self._marked.name)}"
         return self.scan.baseline[0].report.name if self._paired else ""

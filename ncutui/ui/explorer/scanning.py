@@ -7,7 +7,7 @@ from functools import partial
 
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Report, Result
-from ncutui.queries.tables import all_results
+from ncutui.queries.tables import all_results, each_result
 from ncutui.ui.jobs import Job
 from ncutui.ui.startup import Startup
 
@@ -18,28 +18,35 @@ _FIRST_BATCH_SECONDS, _BATCH_SECONDS = 0.04, 0.6
 class Scan:
     """What has been found so far."""
 
-    reports: tuple[Report, ...] = ()
     results: tuple[Result, ...] = ()
     baseline: tuple[Result, ...] = ()
     warnings: tuple[str, ...] = ()
     progress: float = 0
     done: bool = False
 
+    @property
+    def reports(self) -> list[Report]:
+        return list(dict.fromkeys(result.report for result in self.results))
+
+    @property
+    def all_reports(self) -> list[Report]:
+        """With the baseline's."""
+        return [*self.reports, *(result.report for result in self.baseline[:1])]
+
 
 def scan(startup: Startup, arrived: Callable[[Scan], None], job: Job) -> None:
     """A bad report becomes a warning, and the others still open."""
-    reports: list[Report] = []
     results: list[Result] = []
     warnings = list(startup.warnings)
 
     def so_far(progress: float) -> Scan:
-        return Scan(tuple(reports), tuple(results), (), tuple(warnings), progress)
+        return Scan(tuple(results), (), tuple(warnings), progress)
 
     due = time.monotonic() + _FIRST_BATCH_SECONDS
     for number, opener in enumerate(startup.reports.values()):
-        reports.append(report := opener())
+        report = opener()
         try:
-            for result in report.scan():
+            for result in each_result(report):
                 results.append(result)
                 job.pause()
                 if time.monotonic() > due:

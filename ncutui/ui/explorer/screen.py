@@ -1,7 +1,9 @@
-"""The main screen. It routes keys to panes, and the panes' messages to each other."""
+"""The main screen. It routes keys to panes, and tells every pane the one state."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,23 +12,30 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.model.view_options import CHANGE, SAMPLES, ViewOptions
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.registry import VIEWS
+from ncutui.model.names import short_name
+from ncutui.model.report import Result
+from ncutui.model.view_options import CHANGE, SAMPLES
+from ncutui.queries import explain
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.explorer import exporting
+from ncutui.ui.explorer import exporting, rereading
 from ncutui.ui.explorer.bars import Header, Status
-from ncutui.ui.explorer.loading import Loader
+from ncutui.ui.explorer.layout import PaneLayout
+from ncutui.ui.explorer.loading import Listener, Loader
 from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.explorer.scanning import Scan, scan
 from ncutui.ui.help import commands, help_text
-from ncutui.ui.jobs import Job
 from ncutui.ui.kernels.pane import KernelsPane
+from ncutui.ui.keys import VIEW_KEYS
 from ncutui.ui.metrics.pane import MetricsPane
 from ncutui.ui.source.pane import SourcePane
 from ncutui.ui.startup import Startup
+from ncutui.ui.state import ScreenState
+from ncutui.ui.table_page.pane import TablePage
 from ncutui.ui.widgets.dialogs import Page, Picker
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.widgets.pane import Pane
 
 
 class Explorer(Screen[None]):
@@ -36,19 +45,23 @@ class Explorer(Screen[None]):
         super().__init__()
         self._startup = startup
         self._header, self._warnings, self._status = Header(), Note(id="warnings"), Status()
-        self._kernels, self._metrics, self._code = KernelsPane(), MetricsPane(), SourcePane()
-        self._panes: list[Pane] = [self._kernels, self._metrics, self._code]
-        self._active: Pane = self._code
-        self._choice = ResultChoice(startup.selector)
-        self._analysis: ProfileAnalysis | None = None
-        self._percent = True
+        self._kernels = KernelsPane(self._choose)
+        self._metrics, self._source, self._table_page = MetricsPane(), SourcePane(), TablePage()
+        self._upper = (self._kernels, self._metrics)
+        self._lower = (self._source, self._table_page)
+        self.panes = PaneLayout(self, self._upper, self._lower)
+        self._choice = ResultChoice(startup.selector, startup.pairs, bool(startup.baseline))
+        self._state = ScreenState()
         new_worker = partial(environment(self).new_worker, self)
-        self._scan_worker, self._source_worker = new_worker(), new_worker()
-        progressed = partial(self._header.show_progress, "result")
-        self._loader = Loader(new_worker, self._show, self._show_nothing, progressed)
-        self._loader.options = (
-            replace(startup.options, rank=CHANGE) if startup.baseline else startup.options
+        self._scanner, self._watcher = new_worker(), new_worker()
+        listener = Listener(
+            self._prepare,
+            lambda analysis: self._update(analysis=analysis),
+            self._failed,
+            partial(self._header.show_progress, "result"),
         )
+        options = replace(startup.options, rank=CHANGE) if startup.baseline else startup.options
+        self._loader = Loader(new_worker, listener, options)
         self._bindings = BindingsMap(
             Binding("comma" if key == "," else key, f"key('{key_id}')", priority=True)
             for key_id, keys in environment(self).keymap.keys.items()
@@ -58,96 +71,147 @@ class Explorer(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._warnings
-        with Horizontal(id="upper"):
-            yield self._kernels
-            yield self._metrics
-        yield self._code
+        yield Horizontal(*self._upper, id="upper")
+        yield from self._lower
         yield self._status
 
     def on_mount(self) -> None:
-        self._activate(self._code)
-        self._show_nothing("Reading…")
+        self.panes.activate(self._source)
+        self._update()
         self._header.show_progress("scan", "reading", 0)
-        self._scan_worker.start(partial(scan, self._startup, self._scanned))
+        self._scanner.start(partial(scan, self._startup, self._scanned))
 
     def action_key(self, key_id: str) -> None:
-        """A key goes to the screen, or the active pane, or the first other pane that has it."""
+        """A key goes to the active pane, or the screen, or the first other pane that has it."""
         self._status.message = ()
-        if hasattr(self, f"do_{key_id}"):
+        layout = self.panes
+        if layout.active.claims(key_id):
+            layout.active.press(key_id)
+        elif key_id in VIEW_KEYS:
+            self._open_view(VIEW_KEYS[key_id])
+        elif hasattr(self, f"do_{key_id}"):
             getattr(self, f"do_{key_id}")()
-        else:
-            panes = (self._active, self._code, self._kernels)
-            pane = next(pane for pane in panes if pane.claims(key_id))
-            self._activate(pane)
+        elif pane := next((p for p in (self._source, self._kernels) if p.claims(key_id)), None):
+            layout.activate(pane)
             pane.press(key_id)
         self._update_status()
 
     def _update_status(self) -> None:
-        self._status.hints = self._active.hints()
+        self._status.hints = self.panes.active.hints()
         self._status.update()
 
-    # Results.
-
-    def _scanned(self, found: Scan) -> None:
-        choice = self._choice
-        suggestion = choice.update(found)
-        if choice.failure:
-            self.app.exit(choice.failure)
-            return
-        self._header.show_progress("scan", "reading", None if found.done else found.progress)
-        self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
-        self._kernels.show_results(found.results, suggestion)
-        if found.baseline and choice.baselines:
-            self._kernels.show_baselines(choice.baselines, rank=True)
-            if not suggestion:
-                self._load()
-        self._header.show_facts(choice, self._loader.options)
-
-    @on(messages.ResultsChosen)
-    def _results_chosen(self, message: messages.ResultsChosen) -> None:
-        self._choice.chosen = message.results
-        self._load()
-
-    def _load(self) -> None:
-        self._show_nothing("Loading…")
-        self._loader.load(self._choice.chosen, self._choice.before)
-        self._header.show_facts(self._choice, self._loader.options)
-
-    def _show(self, analysis: ProfileAnalysis) -> None:
-        options = self._loader.options
-        self._analysis = (
-            analysis if analysis.options == options else replace(analysis, options=options)
-        )
-        self._metrics.show(self._analysis, self._percent)
-        self._code.show(self._analysis, self._percent)
+    def _open_view(self, name: str) -> None:
+        view = VIEWS[name]
+        pane = self._source if isinstance(view.needs, Samples) else self._table_page
+        self.panes.activate(pane)
+        pane.open_view(view)
         self._update_status()
 
-    def _show_nothing(self, why: str) -> None:
-        self._analysis = None
-        self._header.show_progress("result", "", None)
-        for pane in (self._metrics, self._code):
-            pane.show_nothing(why)
+    # The state.
 
-    def _look_through(self, options: ViewOptions) -> None:
-        self._loader.options = options
-        self._header.show_facts(self._choice, options)
-        if self._analysis:
-            self._show(self._analysis)
+    def _prepare(self, analysis: ProfileAnalysis) -> None:
+        for pane in self.panes.all:
+            pane.prepare(analysis)
+
+    def _update(self, **changes: Any) -> None:
+        self._state = replace(self._state, **changes)
+        for pane in self.panes.all:
+            pane.show(self._state)
+        self._header.show_facts(self._choice, self._loader.options)
+        self._update_status()
+
+    def _failed(self, why: str) -> None:
+        self._header.show_progress("result", "", None)
+        self._update(analysis=None, why_empty=why)
+
+    def _follow_choice(self) -> None:
+        """Load what is chosen, unless that is loaded. Any event may call this, in any order."""
+        choice, state = self._choice, self._state
+        changes: dict[str, Any] = {
+            "listed": self._kernels.listed,
+            "earlier_run": choice.earlier_run,
+        }
+        if (choice.chosen, choice.before) != (state.results, state.baseline):
+            self._loader.load(choice.chosen, choice.before)
+            changes |= {"results": choice.chosen, "baseline": choice.before}
+            changes |= {"analysis": None, "why_empty": "Loading…"}
+        self._update(**changes)
+
+    def _choose(self, results: Sequence[Result] | None) -> None:
+        """The user has moved in the kernel list, or with None has only filtered it."""
+        if results:
+            self._choice.choose(results)
+        self._follow_choice()
+
+    def _list_results(self) -> None:
+        choice = self._choice
+        self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
+        self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)
+        self._follow_choice()
+
+    def _scanned(self, found: Scan) -> None:
+        self._choice.update(found)
+        if self._choice.failure:
+            self.app.exit(self._choice.failure)
+            return
+        self._header.show_progress("scan", "reading", None if found.done else found.progress)
+        if found.baseline and self._choice.is_comparing:
+            self._kernels.sort_by_change()
+        self._list_results()
+        if found.done:
+            self._watch()
+
+    # Reading again.
+
+    def _watch(self) -> None:
+        self._header.show_change(False)
+        changed = partial(self._header.show_change, True)
+        self._watcher.start(partial(rereading.watch, self._choice.scan, changed))
+
+    def do_reload(self) -> None:
+        known = self._choice.scan
+        if not known.done or self._header.shows_progress("scan"):
+            self._said(messages.Said("The report is still being read."))
+            return
+        self._header.show_progress("scan", "reading", 0)
+        on_screen = {result.report for result in self._choice.chosen}
+        self._scanner.start(
+            partial(rereading.read_again, self._startup, known, on_screen, self._reread, self._kept)
+        )
+
+    def _kept(self, why: str) -> None:
+        self._header.show_progress("scan", "", None)
+        self._said(messages.Said(why, "warning"))
+
+    def _reread(self, found: Scan) -> None:
+        choice = self._choice
+        replaced = set(choice.scan.all_reports).difference(found.all_reports)
+        self._header.show_progress("scan", "", None)
+        self._source.keep_place()
+        choice.follow_rerun(found)
+        self._list_results()
+        self._watch()
+        for report in replaced:
+            self._startup.release(report)
+        earlier = [choice.earlier_run[each] for each in choice.chosen if each in choice.earlier_run]
+        name = short_name(choice.chosen[0].name)
+        times = [f"{name}: {text}" for text in explain.time_change(earlier, choice.chosen)]
+        self._said(messages.Said(" ".join(["Read again.", *times]), "accent"))
+
+    # What panes tell.
 
     @on(messages.BaselineChosen)
     def _baseline_chosen(self, message: messages.BaselineChosen) -> None:
         marked = self._choice.toggle_mark(message.result)
-        baselines = self._choice.baselines
-        self._loader.options = replace(self._loader.options, rank=CHANGE if baselines else SAMPLES)
-        self._kernels.show_baselines(baselines)
-        self._load()
+        self._set_options(rank=CHANGE if self._choice.is_comparing else SAMPLES)
+        self._list_results()
         text = "This is the baseline: choose another result." if marked else "Baseline cleared."
         self._said(messages.Said(text))
 
     @on(messages.RankChosen)
     def _rank_chosen(self, message: messages.RankChosen) -> None:
-        self._activate(self._code)
-        self._look_through(replace(self._loader.options, rank=message.column))
+        self.panes.activate(self._source)
+        self._set_options(rank=message.column)
 
     @on(messages.CodeWanted)
     def _code_wanted(self, message: messages.CodeWanted) -> None:
@@ -155,19 +219,15 @@ class Explorer(Screen[None]):
 
     @on(messages.SourceLocated)
     def _source_located(self, message: messages.SourceLocated) -> None:
-        for report in self._choice.reports:
+        for report in self._choice.scan.all_reports:
             report.point_to_source(message.recorded, message.location)
-        if analysis := self._analysis:
+        self._set_options()
 
-            def search(job: Job) -> None:
-                analysis.profile.source(message.recorded)
-                job.deliver(self._reread_sources)
-
-            self._source_worker.start(search)
-
-    def _reread_sources(self) -> None:
-        if self._analysis:
-            self._show(replace(self._analysis))
+    @on(messages.SourceWanted)
+    def _source_wanted(self, message: messages.SourceWanted) -> None:
+        self.panes.activate(self._source)
+        self._source.go_to_row(message.row)
+        self._update_status()
 
     @on(messages.Said)
     def _said(self, message: messages.Said) -> None:
@@ -179,87 +239,76 @@ class Explorer(Screen[None]):
         self._status.total = message.total
         self._update_status()
 
-    # Panes.
-
     @on(messages.PaneChosen)
     def _pane_chosen(self, message: messages.PaneChosen) -> None:
-        self._activate(next(pane for pane in self._panes if pane.id == message.pane_id))
+        self.panes.activate(self.panes.named(message.pane_id))
+        self._update_status()
 
     @on(messages.BackedOut)
     def _backed_out(self) -> None:
-        self._zoom(False)
-
-    def _activate(self, active: Pane) -> None:
-        if active.table.active:
-            return
-        self._active, self._status.total = active, ()
-        for pane in self._panes:
-            pane.set_class(pane is active, "-active")
-            pane.table.set_active(pane is active)
-        active.report_selection()
-        self._zoom(self.has_class("-zoom"))
-
-    def _zoom(self, zoom: bool) -> None:
-        self.set_class(zoom, "-zoom")
-        self.query_one("#upper").set_class(zoom and self._active is not self._code, "-zoomed")
-        for pane in self._panes:
-            pane.set_zoomed(zoom and pane is self._active)
+        self.panes.back_out()
         self._update_status()
 
+    # Keys.
+
     def do_zoom(self) -> None:
-        self._zoom(not self.has_class("-zoom"))
+        self.panes.zoom(not self.panes.active.zoomed)
 
     def do_next_pane(self) -> None:
-        self._activate(self._panes[self._panes.index(self._active) - 2])
+        self.panes.cycle(1)
 
     def do_previous_pane(self) -> None:
-        self._activate(self._panes[self._panes.index(self._active) - 1])
+        self.panes.cycle(-1)
 
     def do_kernels(self) -> None:
-        self._activate(self._kernels)
+        self.panes.activate(self._kernels)
 
     def do_metrics(self) -> None:
-        self._activate(self._metrics)
+        self.panes.activate(self._metrics)
 
     def do_source(self) -> None:
-        self._activate(self._code)
+        self.panes.activate(self._source)
 
-    # Modes and the rest.
+    def do_merge_all(self) -> None:
+        self._kernels.toggle_all()
+
+    def _set_options(self, **changes: Any) -> None:
+        self._loader.recompute(replace(self._loader.options, **changes))
+        self._header.show_facts(self._choice, self._loader.options)
 
     def do_user_only(self) -> None:
-        options = self._loader.options
-        self._look_through(replace(options, user_only=not options.user_only))
+        self._set_options(user_only=not self._loader.options.user_only)
 
     def do_not_issued(self) -> None:
-        options = self._loader.options
-        self._look_through(replace(options, not_issued=not options.not_issued))
+        self._set_options(not_issued=not self._loader.options.not_issued)
 
     def do_fold_library(self) -> None:
-        options = self._loader.options
-        self._look_through(replace(options, fold_library=not options.fold_library))
+        self._set_options(fold_library=not self._loader.options.fold_library)
 
     def do_percent(self) -> None:
-        self._percent = not self._percent
-        self._look_through(self._loader.options)
+        self._update(percent=not self._state.percent)
 
     def do_export(self) -> None:
-        chosen = self._choice.chosen
+        chosen, active = self._choice.chosen, self.panes.active
         stem = chosen[0].report.path.stem if chosen else "report"
-        if self._active is not self._kernels and len(chosen) == 1:
+        if active is not self._kernels and len(chosen) == 1:
             stem += f"-{chosen[0].id}"
-        exporting.export(self._active, stem, self._choice.paths)
+        exporting.export(active, stem, [report.path for report in self._choice.scan.all_reports])
 
     def do_copy(self) -> None:
-        exporting.copy(self._active)
+        exporting.copy(self.panes.active)
 
     def do_help(self) -> None:
         self.app.push_screen(Page("Help", list(help_text(environment(self).keymap))))
 
     def do_palette(self) -> None:
-        choices = commands(environment(self).keymap)
-        self._active.ask(
-            Picker("Commands", list(choices)), lambda line: self.action_key(choices[line])
-        )
+        keys = commands(environment(self).keymap)
+        actions = {line: partial(self.action_key, key_id) for line, key_id in keys.items()}
+        for name, view in VIEWS.items():
+            if name not in VIEW_KEYS.values():
+                actions[f"{'':<10}Table by {name}: {view.title}"] = partial(self._open_view, name)
+        picker = Picker("Commands", list(actions))
+        self.panes.active.ask(picker, lambda line: actions[line]())
 
     def do_quit(self) -> None:
         self.app.exit()

@@ -1,31 +1,36 @@
 """The list of results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.launches import Grouping
 from ncutui.analysis.views.metric import metric_view
 from ncutui.model import units
 from ncutui.model.errors import ReportError
+from ncutui.model.names import short_name
 from ncutui.model.report import Result, Value
 from ncutui.model.text import counted
-from ncutui.queries.details import Facts, launch_facts, stack_facts
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.jobs import Job
-from ncutui.ui.kernels.kernel_list import KernelList
+from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_TIME, KernelList, MetricColumn
+from ncutui.ui.kernels.table import kernel_table
+from ncutui.ui.keys import following
+from ncutui.ui.launch_facts import Facts, launch_facts, stack_facts
+from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Page, Picker, Prompt
-from ncutui.ui.widgets.pane import Pane, filter_title
 from ncutui.ui.widgets.spans import Spans, joined
+from ncutui.ui.widgets.table_pane import TablePane, filter_title
 
 _ORDERS = {
-    "ID": "index",
-    "duration": "duration_ns",
-    "name": "label",
+    "ID": BY_ID,
+    "duration": BY_TIME,
+    "name": "short_name",
     "samples": "samples",
     "grid": "grid",
     "block": "block",
@@ -33,59 +38,93 @@ _ORDERS = {
 }
 
 
-class KernelsPane(Pane):
-    def __init__(self) -> None:
+class KernelsPane(TablePane):
+    """The kernel list shows the screen's choice of results, and reports the user's moves."""
+
+    def __init__(self, choose: Callable[[Sequence[Result] | None], None]) -> None:
         super().__init__("kernels", "1 Kernels")
+        self.listed: tuple[Result, ...] = ()
+        self._choose = choose
         self._list = KernelList()
-        self._announced: tuple[Result, ...] = ()
-        self._announcing = True
+        self._rebuilding = False
         self._worker = environment(self).new_worker(self)
         self._column_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._sort_by
 
-    def show_results(self, results: Sequence[Result], choose: Result | None) -> None:
-        self._list.results = results
-        self._announcing = bool(self._announced or choose)
-        self._rebuild(choose)
-        self._announcing = True
+    def show_results(
+        self, pairs: Sequence[Pair], comparing: bool, chosen: Sequence[Result]
+    ) -> None:
+        self._list.pairs, self._list.comparing = pairs, comparing
+        moved = tuple(chosen) != self.state.results
+        self._rebuild(chosen[0] if chosen and moved else None)
+        if self._list.metrics:
+            self._read_metrics(list(self._list.metrics))
 
-    def show_baselines(self, baselines: Mapping[Result, Result], rank: bool = False) -> None:
-        self._list.baselines = baselines
-        if rank:
-            self._list.sort, self._list.descending = "change_size_ns", True
-        self._rebuild()
+    def show(self, state: ScreenState) -> None:
+        super().show(state)
+        self._retitle()
 
-    def _rebuild(self, choose: Result | None = None) -> None:
-        state = self._list
-        spec, cursor = state.spec(self.search_text), None
-        if choose:
-            index = state.results.index(choose)
+    def sort_by_change(self) -> None:
+        self._list.sort, self._list.descending = BY_CHANGE, True
+
+    def _rebuild(self, cursor_on: Result | None = None) -> None:
+        state, results = self._list, self._list.results
+        launches = state.launches(self.search_text)
+        self.listed = tuple(results[at] for at in launches["index"] if state.pairs[at].after)
+        why = "No result matches the filter. Esc clears it." if self.search_text else "Reading…"
+        spec, cursor = kernel_table(state, launches, why), None
+        if cursor_on in results:
+            index = results.index(cursor_on)
             cursor = spec.find({"index": index})
-            if cursor is None and "members" in spec.frame.columns:
+            if cursor is None and state.grouped:
                 cursor = spec.frame["members"].list.contains(index).arg_max()
+        self._rebuilding = True
         self.table.show(spec, cursor)
+        self._rebuilding = False
+        self._retitle()
+
+    def _rearrange(self, cursor_on: Result | None = None) -> None:
+        """Rebuild at the user's wish, after which the row under the cursor is their choice."""
+        self._rebuild(cursor_on)
+        row = self.table.row
+        self._choose(self._members(row) if row else None)
+
+    def _retitle(self) -> None:
+        state = self._list
         orders = {column: name for name, column in self._orders().items()}
-        unsorted = state.sort == "index" and not state.descending
-        arrow = "↓" if state.descending else "↑"
+        unsorted = state.sort not in orders or (state.sort == BY_ID and not state.descending)
         self.set_title(
-            "" if state.grouping is Grouping.NONE else f"by {state.grouping}",
-            "" if unsorted else f"{arrow} {orders.get(state.sort, state.sort)}",
+            f"all {len(self.listed):,} merged" if self._shows_all else "",
+            f"by {state.grouping}" if state.grouped else "",
+            "" if unsorted else f"{'↓' if state.descending else '↑'} {orders[state.sort]}",
             filter_title(self.search_text),
         )
 
     def _members(self, row: Row) -> tuple[Result, ...]:
         indexes = row["members"] if row["index"] is None else [row["index"]]
-        return tuple(self._list.results[index] for index in indexes)
+        pairs = [self._list.pairs[index] for index in indexes]
+        return tuple(pair.after for pair in pairs if pair.after) or (pairs[0].either,)
 
     @property
     def _current(self) -> Result | None:
-        return self._announced[0] if self._announced else None
+        row = self.table.row
+        return self._members(row)[0] if row else next(iter(self.state.results), None)
+
+    @property
+    def _shows_all(self) -> bool:
+        return len(self.listed) > 1 and self.state.results == self.listed
 
     def cursor_moved(self, row: Row) -> None:
-        members = self._members(row)
-        if self._announcing and members != self._announced:
-            self._announced = members
-            self.tell(messages.ResultsChosen(members))
+        if not self._rebuilding:
+            self._choose(self._members(row))
+
+    def toggle_all(self) -> None:
+        if len(self.listed) < 2:
+            self.say("Only one result is listed.")
+        elif self._shows_all:
+            self._rearrange()
+        else:
+            self._choose(self.listed)
 
     def describe(self, row: Row) -> Sequence[Spans]:
         outlier = row["outlier_factor"]
@@ -116,12 +155,11 @@ class KernelsPane(Pane):
     def hints(self) -> Sequence[tuple[str, str]]:
         return (
             *(("enter", "open"), ("search", "filter"), ("rank", "sort"), ("group", "group")),
-            *(("baseline", "baseline"), ("describe", "full name"), ("add_metric", "metric")),
-            ("export", "export"),
+            *(("merge_all", "merge all"), ("baseline", "baseline"), ("describe", "full name")),
         )
 
     def search(self) -> None:
-        self._rebuild(self._current)
+        self._rearrange(self._current)
 
     def go_back(self) -> None:
         if self.search_text:
@@ -136,12 +174,12 @@ class KernelsPane(Pane):
             return False
         self._list.unfolded ^= {row["group"]}
         self.table.cursor = self.table.spec.find({"group": row["group"], "index": None}) or 0
-        self._rebuild()
+        self._rearrange()
         return True
 
     def do_enter(self) -> None:
         if not self._fold(unfold=True):
-            self.tell(messages.PaneChosen("code"))
+            self.tell(messages.PaneChosen("source"))
 
     def do_left(self) -> None:
         if not self._fold(unfold=False):
@@ -152,18 +190,23 @@ class KernelsPane(Pane):
             super().do_right()
 
     def do_group(self) -> None:
-        order = list(Grouping)
-        self._list.grouping = order[(order.index(self._list.grouping) + 1) % len(order)]
-        self._list.unfolded = set()
-        self._rebuild(self._current)
+        current, results = self._current, self._list.results
+        grouping = following(self._list.grouping)
+        # A grouping that the report knows nothing of would put everything in one group.
+        if grouping is Grouping.NVTX and not any(result.nvtx for result in results):
+            grouping = following(grouping)
+        if grouping is Grouping.CALL_SITE and not any(result.call_site for result in results):
+            grouping = following(grouping)
+        self._list.grouping, self._list.unfolded = grouping, set()
+        self._rearrange(current)
 
     def _orders(self) -> dict[str, str]:
         state = self._list
         return {
             **_ORDERS,
             **({"report": "report"} if state.several_reports else {}),
-            **({"change": "change_size_ns"} if state.baselines else {}),
-            **({} if state.grouping is Grouping.NONE else {"launches": "count"}),
+            **({"change": BY_CHANGE} if state.comparing else {}),
+            **({"launches": "count"} if state.grouped else {}),
             **{name: name for name in state.metrics},
         }
 
@@ -182,15 +225,15 @@ class KernelsPane(Pane):
             here = self._current and self._current.report
             if matching:
                 self.search_text = ""
-                self._rebuild(max(matching, key=lambda result: result.report is here))
+                self._rearrange(max(matching, key=lambda result: result.report is here))
             else:
                 self.say(f"There is no result with the ID '{text}'.", "warning")
 
         self.ask(Prompt("Go to ID"), go)
 
     def do_baseline(self) -> None:
-        if len(self._announced) == 1:
-            self.tell(messages.BaselineChosen(self._announced[0]))
+        if len(self.state.results) == 1:
+            self.tell(messages.BaselineChosen(self.state.results[0]))
         else:
             self.say("Choose one result as the baseline, not a group.", "warning")
 
@@ -202,9 +245,11 @@ class KernelsPane(Pane):
         result = self._members(row)[0]
 
         def read(job: Job) -> None:
-            facts = launch_facts(result)
+            name, *facts = launch_facts(result)
             with suppress(ReportError):  # the source pane says what is wrong with this result
-                facts += stack_facts(result)
+                facts += stack_facts(result.report.stack(result))
+            # A full name can fill pages, so it comes last.
+            facts = [("Kernel", short_name(result.name)), *facts, name]
             page = partial(Page, f"Result {result.id}", _labelled(facts))
             job.deliver(lambda: self.open(page()))
 
@@ -229,19 +274,34 @@ class KernelsPane(Pane):
             self._rebuild()
             return
 
-        def add(values: Mapping[Result, Value]) -> None:
-            self._list.metrics[name] = values
-            self._list.sort, self._list.descending = name, True
+        self._read_metrics([*self._list.metrics, name], adding=name)
+
+    def _read_metrics(self, names: list[str], adding: str = "") -> None:
+        results = self._list.results
+
+        def arrived(columns: dict[str, MetricColumn]) -> None:
+            wanted = {*self._list.metrics, adding}
+            self._list.metrics = {name: columns[name] for name in names if name in wanted}
             self._rebuild()
 
         def read(job: Job) -> None:
             values = {}
-            for result in self._list.results:
+            for result in results:
                 job.pause()
-                values[result] = _values(result, [name]).get(name)
-            job.deliver(lambda: add(values))
+                values[result] = _values(result, names)
+            columns = {}
+            for name in names:
+                found = {result: own[name] for result, own in values.items() if name in own}
+                columns[name] = MetricColumn(_unit(next(iter(found), None), name), found)
+            job.deliver(partial(arrived, columns))
 
         self._column_worker.start(read)
+
+
+def _unit(result: Result | None, name: str) -> str:
+    with suppress(ReportError):
+        return result.report.describe(result)[name].unit if result else ""
+    return ""
 
 
 def _values(result: Result, names: list[str] | None) -> Mapping[str, Value]:

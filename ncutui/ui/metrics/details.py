@@ -1,16 +1,32 @@
-"""The zoomed metrics pane's tables as sheets."""
+"""How the zoomed metrics pane's tables are drawn and exported."""
+
+from collections.abc import Sequence
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.views import columns
+from ncutui.analysis.views import metric, rule
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.columns import CHANGE_PCT
+from ncutui.analysis.views.exported import identified, picked
+from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
 from ncutui.model import units
 from ncutui.model.report import Result
 from ncutui.model.view_options import ViewOptions
-from ncutui.ui.widgets.cells import text_column
-from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table_spec import Column, TableSpec
+from ncutui.ui.widgets.cells import declared_column
+from ncutui.ui.widgets.spans import Spans, joined
+from ncutui.ui.widgets.table_spec import Rows, TableColumn, TableSpec
 
+IS_HEADING = pl.col(ROW_KIND) == RowKind.HEADING.value
+
+_DETAILS = (
+    Column("section", "Section", Format.TEXT, "the heading that the row stands under"),
+    Column("label", "Label", Format.TEXT, "what NVIDIA's tools call it"),
+    *(metric.METRIC, metric.VALUE, metric.UNIT, rule.RULE, rule.SPEEDUP_PCT, rule.SPEEDUP_SCOPE),
+    *(rule.MESSAGE, metric.DESCRIPTION),
+)
+_CHANGES = (metric.BEFORE_VALUE, metric.AFTER_VALUE, CHANGE_PCT)
+_INSTANCE = Column("instance", "Instance", Format.TEXT, "its correlation ID, or its position")
 _LABEL_WIDTH = 22
 
 
@@ -31,43 +47,66 @@ def _before(row: Row, _: int) -> Spans:
 
 
 def _label(row: Row, _: int) -> Spans:
-    if row["heading"]:
+    if row[ROW_KIND] == RowKind.HEADING:
         return [(row["label"], "accent")]
-    if row["rule"]:
+    if row[ROW_KIND] == RowKind.RULE:
         return [(row["label"], "strong"), (f"  {row['message']}", "dim")]
-    if not row["metric"]:
+    if row[ROW_KIND] == RowKind.FACT:
         label = f"{row['label']:<{_LABEL_WIDTH}} " if row["label"] else ""
         return [(label, "dim"), (row["value"], "")]
     name = f"  {row['metric']}" if row["metric"] != row["label"] else ""
-    return [(row["label"], ""), (name, "comment")]
+    return joined([[(row["label"], ""), (name, "comment")], [(row["remark"] or "", "dim")]])
+
+
+def _exporter(declared: Sequence[Column], result: Result) -> Rows:
+    return lambda rows: identified(picked(rows, declared, ViewOptions()), [result])
 
 
 def outline_table(frame: pl.DataFrame, result: Result) -> TableSpec:
     compared = "change_pct" in frame.columns
-    shown = [Column("After" if compared else "Value", 24, _after, right=True, narrow_width=16)]
+    declared = _DETAILS + _CHANGES * compared
+    shown = [TableColumn("After" if compared else "Value", 24, _after, right=True, narrow_width=16)]
     if compared:
         shown = [
-            Column("Before", 24, _before, right=True, narrow_width=14),
+            TableColumn("Before", 24, _before, right=True, narrow_width=14),
             *shown,
-            Column("Change", 9, lambda row, _: units.change(row["change_pct"]), right=True),
+            TableColumn("Change", 9, lambda row, _: units.change(row["change_pct"]), right=True),
         ]
     return TableSpec(
         frame,
-        [*shown, Column("", 20, _label, flexible=True)],
+        [*shown, TableColumn("", 20, _label, flexible=True)],
         searched=("label", "metric", "value", "rule", "message"),
         header=compared,
         when_empty="Nothing matches the filter. Esc clears it.",
         name="details",
-        resolve=lambda rows: rows.filter(~pl.col("heading")),
-        export=lambda rows: columns.finished(rows, "details", [result], ViewOptions()),
+        declared=declared,
+        resolve=lambda rows: rows.filter(~IS_HEADING),
+        export=_exporter(declared, result),
     )
 
 
 def instances_table(frame: pl.DataFrame, result: Result) -> TableSpec:
+    declared = (metric.METRIC, _INSTANCE, metric.VALUE, metric.UNIT)
     return TableSpec(
-        frame,
-        [Column("Value", 24, _after, right=True), text_column("Instance", "instance", 48, role="")],
+        of_kind(frame, RowKind.INSTANCE),
+        [TableColumn("Value", 24, _after, right=True), declared_column(_INSTANCE, 48, role="")],
         searched=("instance", "value"),
         name="instances",
-        export=lambda rows: columns.finished(rows, "instance", [result], ViewOptions()),
+        declared=declared,
+        export=_exporter(declared, result),
     )
+
+
+def describe(row: Row, enter_key: str) -> list[Spans]:
+    match row[ROW_KIND]:
+        case RowKind.RULE:
+            jump = f"  ({enter_key} goes to the section)" if row["links"] else ""
+            title = [(row["label"], "strong"), (f"  NVIDIA's rule {row['rule']}{jump}", "dim")]
+            return [title, [(row["message"], "")]]
+        case RowKind.METRIC | RowKind.INSTANCE:
+            value = " ".join(filter(None, [row["value"] or "no value", row["unit"]]))
+            description = [(row.get("description") or "", "dim")]
+            return [[(row["metric"], "strong"), (f" = {value}", "")], description]
+        case RowKind.FACT:
+            return [joined([[(row["label"], "strong")], [(row["value"], "")]])]
+    return []

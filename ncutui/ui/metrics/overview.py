@@ -1,120 +1,180 @@
-"""The metrics pane before it is zoomed: headline figures, whose code it is, and why it stalls."""
+"""The metrics pane before it is zoomed: the verdict, how busy each unit is, and why it stalls."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.launches import has_failed
-from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.findings.gaps import gaps
+from ncutui.analysis.findings.limiter import Verdict, verdict
+from ncutui.analysis.launches import has_failed, total_duration
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns
-from ncutui.model import metrics, units
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.exported import identified, picked
+from ncutui.analysis.views.reason import by_reason
+from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
+from ncutui.model import units
 from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, USER
+from ncutui.model.report import Result
 from ncutui.model.stalls import family_of
 from ncutui.model.text import counted
 from ncutui.queries import explain
-from ncutui.ui.widgets.cells import change_column, count, number_column, origin_split
+from ncutui.ui.state import ScreenState
+from ncutui.ui.widgets.cells import change, count, origin_split
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.note import KEEP
-from ncutui.ui.widgets.spans import Spans, joined
-from ncutui.ui.widgets.table_spec import Column, TableSpec
+from ncutui.ui.widgets.spans import Span, Spans, fit, joined, width_of
+from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
-_PERCENTAGES = {
-    "compute": metrics.COMPUTE,
-    "memory": metrics.MEMORY,
-    "occupancy": metrics.OCCUPANCY,
-}
-_SPLIT_BAR = 20
+UNITS, OCCUPANCY, ORIGINS = "units", "occupancy", "origins"
+
 _SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
+_REASON_WIDTH, _LONGEST_BAR = 18, 40
+_REASON_COLUMNS = (
+    Column("reason", "Stall", Format.TEXT, "the stall reason"),
+    *(
+        replace(column, optional=True)
+        for column in (
+            *(columns.SAMPLES, columns.SAMPLES_PCT, columns.NOT_ISSUED, columns.NOT_ISSUED_PCT),
+            *columns.CHANGE_IN_SAMPLES,
+        )
+    ),
+)
 
 
-def _figures(analysis: ProfileAnalysis) -> Iterator[Spans]:
-    profile, before = analysis.profile, analysis.baseline
-    failed = all(map(has_failed, profile.results))
-    now = explain.total_duration(profile)
-    time = ("NaN" if failed else units.duration(now) or "no duration").replace(" ", KEEP)
-    if before and (old := explain.total_duration(before)) and now is not None:
-        change = 100 * (now - old) / old
-        role = "dim" if abs(change) < 0.05 else "worse" if change > 0 else "better"
-        earlier = f"{units.duration(old)} → ".replace(" ", KEEP)
-        yield [(earlier, "dim"), (time + KEEP, "strong"), (units.change(change), role)]
-    else:
-        yield [(time, "strong")]
-    if len(profile.results) > 1:
-        yield [(f"{counted(len(profile.results), 'launch')} merged", "")]
-    for label, name in (*_PERCENTAGES.items(), ("registers", metrics.REGISTERS)):
-        values = [side.headlines.get(name) for side in (before, profile) if side]
-        texts = [
-            "NaN" if not units.is_number(value) else f"{value:.0f}{'%' * (label in _PERCENTAGES)}"
-            for value in values
-            if isinstance(value, int | float)
-        ]
-        if texts and values[-1] is not None:
-            yield [(label + KEEP, "dim"), ("→".join(dict.fromkeys(texts)), "")]
+def _verdict_of(results: Sequence[Result]) -> Verdict | None:
+    """Launches of one kernel are judged by the longest. Different kernels have no one verdict."""
+    if len({result.name for result in results}) != 1:
+        return None
+    return verdict(max(results, key=lambda result: total_duration([result]) or 0).metrics)
 
 
-def headline(analysis: ProfileAnalysis, roomy: bool) -> list[Spans]:
+def _time(state: ScreenState) -> list[Span]:
+    now = total_duration(state.results)
+    text = "NaN" if all(map(has_failed, state.results)) else units.duration(now) or "no duration"
+    earlier = [state.earlier_run[each] for each in state.results if each in state.earlier_run]
+    old = total_duration(state.baseline or earlier)
+    if not old or now is None:
+        return [(text.replace(" ", KEEP), "strong")]
+    percent = 100 * (now - old) / old
+    role = "dim" if abs(percent) < 0.05 else "worse" if percent > 0 else "better"
+    parts = [
+        (f"{'' if state.baseline else 'last run '}{units.duration(old)} → ", "dim"),
+        (f"{text} ", "strong"),
+        (units.change(percent), role),
+    ]
+    return [(text.replace(" ", KEEP), role) for text, role in parts]
+
+
+def headline(state: ScreenState) -> list[Spans]:
+    """It needs no samples, so it shows as soon as a result is chosen."""
+    if not state.results:
+        return []
+    judged, launches = _verdict_of(state.results), len(state.results)
+    merged = f"{counted(launches, 'launch')} merged" if launches > 1 else ""
+    return [joined([_time(state), [(merged, "dim")], [(judged.sentence if judged else "", "")]])]
+
+
+def _loads(now: Verdict, old: Verdict | None) -> Spans:
+    names = {"SM": "sm_pct", "L1": "l1_pct", "L2": "l2_pct", "DRAM": "dram_pct"}
+
+    def load(label: str, field: str) -> Spans:
+        values = (getattr(side, field) for side in (old, now) if side)
+        texts = dict.fromkeys(f"{value:.0f}" for value in values if value is not None)
+        return (
+            []
+            if getattr(now, field) is None
+            else [(f"{label} ", "dim"), ("→".join(texts) + "%", "")]
+        )
+
+    return joined(load(*each) for each in names.items())
+
+
+def _origins(analysis: ProfileAnalysis, width: int) -> Spans:
     split = analysis.split()
-    whole = sum(split.values())
-    lines = [joined(_figures(analysis))]
-    if whole and (roomy or not analysis.baseline):
-        parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
-        bar = stacked_bar(parts, whole, _SPLIT_BAR) if roomy else []
-        labels = ORIGIN_LABELS if roomy or len(split) < 3 else _SHORT_LABELS
-        lines.append(joined([bar, origin_split(split, labels)]))
-    return list(lines)
+    line = origin_split(split)
+    if width_of(line) > width:
+        return origin_split(split, _SHORT_LABELS)
+    parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
+    room = min(20, width - width_of(line) - 2)
+    return joined([line, stacked_bar(parts, sum(split.values()), room) if room > 4 else []])
 
 
-def notes(analysis: ProfileAnalysis) -> list[tuple[str, str]]:
+def facts(state: ScreenState, width: int) -> dict[str, Spans]:
+    """The lines between the findings and the stall reasons, by name."""
+    lines: dict[str, Spans] = {}
+    if judged := _verdict_of(state.results):
+        lines[UNITS] = _loads(judged, _verdict_of(state.baseline))
+        occupancy = [("occupancy ", "dim"), (judged.occupancy, "")] if judged.occupancy else []
+        if width_of(both := joined([lines[UNITS], occupancy])) <= width:
+            lines[UNITS] = both
+        else:
+            lines[OCCUPANCY] = occupancy
+    analysis = state.analysis
+    if analysis and any(samples for origin, samples in analysis.split().items() if origin != USER):
+        # Whose code it is matters more than the loads, which include everybody's.
+        lines = {ORIGINS: _origins(analysis, width), **lines}
+    return {name: line for name, line in lines.items() if line}
+
+
+@remembered
+def notes(analysis: ProfileAnalysis) -> list[Span]:
     """Sentences, each with its role."""
-    profile = analysis.profile
-    warnings = explain.comparison_warnings(analysis.baseline, profile) if analysis.baseline else ()
+    profile, baseline = analysis.profile, analysis.baseline
+    warnings = explain.comparison_warnings(baseline, profile) if baseline else ()
+    lacks = [gap for gap in gaps(profile) if not gap.hides_source]
     return [
         *((text, "warning") for text in warnings),
         *((text, "") for text in explain.what_changed(analysis)),
         *((text, "dim") for text in explain.notes(profile)),
-        *((str(gap), "warning") for gap in diagnosis.gaps(profile) if not gap.hides_source),
+        *((str(gap), "warning") for gap in lacks),
     ]
 
 
-def reasons_table(analysis: ProfileAnalysis, percent: bool) -> TableSpec:
-    frame, options, profile = analysis.reasons(), analysis.options, analysis.profile
-    weight, whole = options.weight, analysis.total()[options.weight]
-    peak = frame.select(pl.col(weight).max()).item() or 0
-
-    def name(row: Row, _: int) -> Spans:
-        return [(row["reason"], "")]
-
-    def bar(row: Row, width: int) -> Spans:
-        return stacked_bar([(row[weight], family_of(row["reason"]))], peak, min(width, 40))
-
-    def amount(value: int) -> str:
-        return units.share(value, whole) if percent else count(value)
-
-    shown = [Column("Stall", 18, name, narrow_width=16 if "change_pct" in frame.columns else 18)]
-    if "change_pct" in frame.columns:
-        shown += [
-            number_column("Before", "before_samples", 9, count, 1),
-            number_column("After", "after_samples", 9, count),
-            change_column(),
-            Column("", 6, bar, flexible=True, optional=2),
-        ]
+def _reason_line(row: Row, analysis: ProfileAnalysis, percent: bool, width: int) -> Spans:
+    weight = analysis.options.weight
+    line = fit([(row["reason"], "")], _REASON_WIDTH if width > 40 else _REASON_WIDTH - 2)
+    if row.get("change_cycles") is not None:
+        before, after = (count(row[f"{side}_samples"]) or "0" for side in ("before", "after"))
+        line += fit([(f"{before} → ", "dim"), (after, "")], 20, right=True) if width > 48 else []
+        line += fit(change(row), 9, right=True)
     else:
-        shown += [
-            number_column("", weight, 6 if percent else 9, amount),
-            Column("", 4, bar, flexible=True),
-        ]
-    gaps = [
-        gap for gap in diagnosis.gaps(profile) if gap in (diagnosis.NO_SAMPLES, diagnosis.FAILED)
-    ]
+        amount = (
+            units.share(row[weight], analysis.total()[weight]) if percent else count(row[weight])
+        )
+        line += fit([(amount, "")], 7 if percent else 10, right=True)
+    peak = max(by_reason(analysis)[weight])
+    room = min(_LONGEST_BAR, width - width_of(line) - 1)
+    return [*line, (" ", ""), *stacked_bar([(row[weight], family_of(row["reason"]))], peak, room)]
+
+
+def overview_table(state: ScreenState, width: int) -> TableSpec:
+    analysis, lines = state.analysis, facts(state, width)
+    parts = [of_kind(pl.DataFrame({"name": list(lines)}, {"name": pl.String}), RowKind.FACT)]
+    if analysis:
+        parts.append(by_reason(analysis).with_columns(name="reason"))
+
+    def cell(row: Row, width: int) -> Spans:
+        if row[ROW_KIND] == RowKind.FACT:
+            return lines[row["name"]]
+        assert analysis
+        return _reason_line(row, analysis, state.percent, width)
+
+    def export(rows: pl.DataFrame) -> pl.DataFrame:
+        reasons = rows.filter(pl.col(ROW_KIND) == RowKind.REASON.value)
+        assert analysis
+        return identified(picked(reasons, _REASON_COLUMNS, analysis.options), state.results)
+
     return TableSpec(
-        frame,
-        shown,
-        key=("reason",),
-        searched=("reason",),
-        header="change_pct" in frame.columns,
-        when_empty=str(gaps[0]) if gaps else "No samples in this view.",
+        pl.concat(parts, how="diagonal"),
+        [TableColumn("", 10, cell, flexible=True)],
+        key=("name",),
+        searched=("name",),
+        header=False,
+        when_empty="" if analysis else state.why_empty,
         name="stalls",
-        export=lambda rows: columns.finished(rows, "reason", profile.results, options),
+        declared=_REASON_COLUMNS,
+        export=export,
     )

@@ -1,6 +1,6 @@
 """The metrics pane: an overview, and when zoomed everything that the report says."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,94 +8,101 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.views import metric as details
+from ncutui.analysis.views.metric import instance_view
+from ncutui.analysis.views.reason import by_reason
+from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.errors import ReportError
-from ncutui.model.report import Result, Value
+from ncutui.model.report import Result
 from ncutui.model.stalls import REASONS, family_of, stall_column
 from ncutui.model.text import counted
 from ncutui.queries import explain
-from ncutui.queries.details import Details, outline, read_details
+from ncutui.queries.details import read_details
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.help import advice
 from ncutui.ui.jobs import Job
 from ncutui.ui.metrics import overview
-from ncutui.ui.metrics.details import instances_table, outline_table
+from ncutui.ui.metrics.details import IS_HEADING, describe, instances_table, outline_table
+from ncutui.ui.metrics.outline import outline
+from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker
-from ncutui.ui.widgets.pane import Pane, filter_title
-from ncutui.ui.widgets.spans import Spans, joined
+from ncutui.ui.widgets.pane import Export
+from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.table_pane import TablePane, filter_title
 from ncutui.ui.widgets.table_spec import TableSpec, containing
 
-_ROOMY_WIDTH = 60
+_LOADS = (
+    "Each unit's load is a share of its peak. Occupancy is the share of an SM's warp slots that "
+    "were filled, of the share that the launch's registers, shared memory and block size allow."
+)
 
 
-class MetricsPane(Pane):
+class MetricsPane(TablePane):
     def __init__(self) -> None:
         super().__init__("metrics", "2 Metrics")
-        self._analysis: ProfileAnalysis | None = None
-        self._percent = True
         self._notes: Sequence[Spans] = ()
         self._worker = environment(self).new_worker(self)
         self._outline: TableSpec | None = None
         self._outlined: tuple[object, ...] = ()
         self._history: list[tuple[TableSpec, int]] = []
 
-    def show(self, analysis: ProfileAnalysis, percent: bool) -> None:
-        self._analysis, self._percent = analysis, percent
+    def prepare(self, analysis: ProfileAnalysis) -> None:
+        by_reason(analysis)
+        overview.notes(analysis)
+
+    def show(self, state: ScreenState) -> None:
+        old, self.state = self.state, state
+        self._notes = [[note] for note in overview.notes(state.analysis)] if state.analysis else ()
+        self.notice.show(overview.headline(state))
         if self.zoomed:
-            self._show_details(analysis)
+            self._show_details()
             return
-        self.notice.show(overview.headline(analysis, roomy=self.size.width >= _ROOMY_WIDTH))
-        self._notes = [[note] for note in overview.notes(analysis)]
         self.detail.set_class(bool(self._notes), "-notes")
-        self.table.show(overview.reasons_table(analysis, percent))
+        spec = overview.overview_table(state, self.table.room)
+        self.table.show(spec, None if old.results == state.results else 0)
         self.detail.show(self._notes)
         self.set_title(f"{self.key('zoom')}: details")
-
-    def show_nothing(self, why: str) -> None:
-        self._analysis, self._outlined = None, ()
-        self.notice.show(())
-        self.table.show(TableSpec(when_empty=why), 0)
 
     def set_zoomed(self, zoomed: bool) -> None:
         if zoomed != self.zoomed:
             super().set_zoomed(zoomed)
             self.search_text, self._outlined, self._history = "", (), []
             self._worker.cancel()
-            self.on_resize()
+            self.show(self.state)
 
     def on_resize(self) -> None:
-        if self._analysis:
-            self.show(self._analysis, self._percent)
+        self.show(self.state)
 
-    def _show_details(self, analysis: ProfileAnalysis) -> None:
-        result = analysis.profile.results[0]
-        before = analysis.baseline.results[0] if analysis.baseline else None
+    def _show_details(self) -> None:
+        state = self.state
+        if state.analysis is None:
+            self._outlined, self._outline = (), None
+            self._worker.cancel()
+            self.table.show(TableSpec(when_empty=state.why_empty), 0)
+            return
+        result, before = state.results[0], next(iter(state.baseline), None)
         if self._outlined == (result, before):
             return
         self._outlined, self._outline, self._history = (result, before), None, []
-        self.notice.show(overview.headline(analysis, roomy=True))
         self.table.show(TableSpec(when_empty="Reading the details…"), 0)
+        notes = [text for text, _ in overview.notes(state.analysis)]
+        if len(state.results) > 1:
+            notes.insert(0, f"These details are those of the first launch, {result.id}.")
 
-        def arrived(found: Details, old: Mapping[str, Value] | None) -> None:
-            notes = [text for text, _ in overview.notes(analysis)] + [found.problem]
-            if len(analysis.profile.results) > 1:
-                notes.insert(
-                    0, f"These details are those of the group's first launch, {result.id}."
-                )
-            frame = outline(found, [("", text) for text in notes if text], old)
-            self._outline = outline_table(frame, result)
+        def arrived(spec: TableSpec) -> None:
+            self._outline = spec
             self.search()
 
         def read(job: Job) -> None:
             try:
-                found, old = read_details(result), before.report.values(before) if before else None
+                found = read_details(result, before)
             except ReportError as error:
                 failure = TableSpec(when_empty=f"The details cannot be read: {error}.")
-                job.deliver(lambda: self.table.show(failure, 0))
+                job.deliver(partial(self.table.show, failure, 0))
             else:
-                job.deliver(lambda: arrived(found, old))
+                frame = outline(found, list(filter(None, [*notes, found.problem])))
+                job.deliver(partial(arrived, outline_table(frame, result)))
 
         self._worker.start(read)
 
@@ -105,49 +112,41 @@ class MetricsPane(Pane):
         elif whole := self._outline:
             frame = whole.frame
             if self.search_text:
-                matches = containing(self.search_text, whole.searched) & ~pl.col("heading")
+                matches = containing(self.search_text, whole.searched) & ~IS_HEADING
                 matches |= containing(self.search_text, ["section"])
-                frame = frame.filter(matches | (pl.col("heading") & matches.any().over("section")))
+                frame = frame.filter(matches | (IS_HEADING & matches.any().over("section")))
             self._history = []
             self.table.show(replace(whole, frame=frame), min(1, frame.height))
             self.set_title("details", filter_title(self.search_text))
 
     def describe(self, row: Row) -> Sequence[Spans]:
-        if "reason" in row:
-            return self._notes
-        if row.get("rule"):
-            jump = f"  ({self.key('enter')} goes to the section)" if row["links"] else ""
-            return [
-                [(row["label"], "strong"), (f"  {row['rule']}{jump}", "dim")],
-                [(row["message"], "")],
-            ]
-        if row.get("metric"):
-            value = " ".join(filter(None, [row["value"] or "no value", row["unit"]]))
-            return [
-                [(row["metric"], "strong"), (f" = {value}", "")],
-                [(row.get("description") or "", "dim")],
-            ]
-        return (
-            []
-            if row.get("heading")
-            else [joined([[(row["label"], "strong")], [(row["value"], "")]])]
-        )
+        return describe(row, self.key("enter")) if self.zoomed else self._notes
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
-        if "reason" not in row or self._analysis is None:
+        analysis = self.state.analysis
+        if self.zoomed:
             return self.describe(row)
+        if row[ROW_KIND] == RowKind.FACT:
+            lines = overview.facts(self.state, width=0).values()
+            return [*overview.headline(self.state), *lines, [(_LOADS, "dim")], [], *self._notes]
+        assert analysis
         reason = row["reason"]
-        meaning = explain.meaning(reason, self._analysis.profile)
+        meaning = explain.meaning(reason, analysis.profile)
         tips = advice(REASONS[reason]) if reason in REASONS else ()
         return [[(reason, family_of(reason)), (f": {meaning}.", "")], *tips, [], *self._notes]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
-        if self._analysis is None or "reason" not in rows.columns:
+        analysis = self.state.analysis
+        if analysis is None or self.zoomed:
             return ()
-        weight = self._analysis.options.weight
+        weight = analysis.options.weight
         samples = int(rows[weight].sum())
-        share = units.share(samples, self._analysis.total()[weight])
+        share = units.share(samples, analysis.total()[weight])
         return [(f": {counted(samples, 'sample')}, {share}", "")]
+
+    def exported(self) -> Export | None:
+        exported = super().exported() if self.state.analysis else None
+        return exported if exported and exported.rows.height else None
 
     def hints(self) -> Sequence[tuple[str, str]]:
         if self.zoomed:
@@ -177,14 +176,13 @@ class MetricsPane(Pane):
 
     def do_enter(self) -> None:
         row = self.table.row
-        if not row or not self._analysis:
-            return
-        if "reason" in row:
-            self.tell(messages.RankChosen(stall_column(row["reason"])))
-        elif row.get("links"):
-            self._follow(row["links"])
-        elif row.get("metric") and "instance" not in row:
-            self._show_instances(self._analysis.profile.results[0], row["metric"], row["unit"])
+        match row and row[ROW_KIND]:
+            case RowKind.REASON if row:
+                self.tell(messages.RankChosen(stall_column(row["reason"])))
+            case RowKind.RULE if row and row["links"]:
+                self._follow(row["links"])
+            case RowKind.METRIC if row:
+                self._show_instances(self.state.results[0], row["metric"], row["unit"])
 
     def _follow(self, links: Sequence[str]) -> None:
         whole = self._outline
@@ -203,7 +201,7 @@ class MetricsPane(Pane):
     def _show_instances(self, result: Result, metric: str, unit: str | None) -> None:
         def read(job: Job) -> None:
             try:
-                frame = details.instance_view(result.report.instances(result, metric))
+                frame = instance_view(result.report.instances(result, metric))
             except ReportError as error:
                 job.deliver(partial(self.say, f"The instances cannot be read: {error}.", "warning"))
                 return
@@ -226,7 +224,7 @@ class MetricsPane(Pane):
 
     def _to_heading(self, forward: bool) -> None:
         frame, cursor = self.table.spec.frame, self.table.cursor
-        headings = frame["heading"].arg_true().to_list() if "heading" in frame.columns else []
+        headings = frame.select(IS_HEADING.arg_true()).to_series().to_list() if frame.height else []
         ahead = [at for at in headings if (at > cursor if forward else at < cursor)]
         if ahead:
             self.table.move_to(ahead[0 if forward else -1], centre=True)

@@ -1,22 +1,24 @@
 """What the lower pane says about the row under the cursor, and above the table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import polars as pl
 
 from ncutui.analysis import aggregation
 from ncutui.analysis.aggregation import Row, stalls_of
-from ncutui.analysis.findings import gaps as diagnosis
+from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
+from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, USER
 from ncutui.model.stalls import REASONS, SCOREBOARDS, family_of
 from ncutui.model.text import counted, place
 from ncutui.queries import explain
 from ncutui.ui.help import advice
 from ncutui.ui.keys import Keymap
-from ncutui.ui.source.place import Place, View, device_function
-from ncutui.ui.widgets.cells import change, origin_split, short_address
+from ncutui.ui.source.place import device_function
+from ncutui.ui.widgets.cells import change, short_address
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined
 
@@ -25,11 +27,14 @@ _ROOMY_LINES = 4
 
 
 def _subject(row: Row) -> str:
-    if row.get("address") is not None:
-        return hex(row["address"])
-    if "depth" not in row and row.get("file") and (line := row["line"] or row.get("before_line")):
+    kind = row[ROW_KIND]
+    if kind == RowKind.INSTRUCTION:
+        return short_address(row["address"])
+    if kind == RowKind.LINE and row["file"] and (line := row["line"] or row.get("before_line")):
         return place(row["file"], line)
-    return str(row["function"])
+    return (
+        str(row[kind]) if kind in (RowKind.ORIGIN, RowKind.OPCODE) else short_name(row["function"])
+    )
 
 
 def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
@@ -54,13 +59,13 @@ def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
     if samples:
         text += f": {units.share(samples, sum(split.values()))} of the launch"
         own = samples - (row.get("inlined_library") or 0)
-        if row["origin"] == USER and 0 < split.get(USER, 0) < sum(split.values()):
+        if row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
             text += f", {units.share(own, split[USER])} of your code"
     if (row.get("inclusive") or 0) > samples:
         text += f"; {row['inclusive']:,} with inlined calls"
     if row.get("inlined_library"):
         text += f"; {row['inlined_library']:,} in inlined library code"
-    within = device_function(row)
+    within = short_name(device_function(row) or "")
     return [
         *line,
         (text, ""),
@@ -70,7 +75,7 @@ def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
 
 def _culprit(row: Row, cause: Row) -> str:
     where = place(cause["file"], cause["line"]) if cause["line"] else ""
-    if row.get("address") is not None or not where:
+    if row[ROW_KIND] == RowKind.INSTRUCTION or not where:
         return " ".join(filter(None, ["by", short_address(cause["address"]), where]))
     if cause["file"] != row["file"]:
         return f"by {where}"
@@ -85,7 +90,11 @@ def _cause(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> list[Span]:
         explains_top = leading and leading[0][0] in SCOREBOARDS
         start = "Caused" if explains_top else "Scoreboard stalls caused"
         parts.append([(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
-    if row.get("blamed", 0) and row["blamed"] > (row["unresolved"] or 0) and "depth" not in row:
+    if (
+        row.get("blamed", 0)
+        and row["blamed"] > (row["unresolved"] or 0)
+        and row[ROW_KIND] != RowKind.CALL
+    ):
         parts.append([(f"blamed for {row['blamed']:,}", "")])
     if row.get("unresolved") and row["origin"] != INTERNAL:
         parts.append([(f"{row['unresolved']:,} unresolved", "dim")])
@@ -101,7 +110,7 @@ def _remarks(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
         yield [("PTX ", "dim"), (row["ptx"], "")]
     if doubt := explain.uncertainty(row[analysis.options.weight]):
         yield [(doubt, "warning")]
-    if row["origin"] == INTERNAL:
+    if row.get("origin") == INTERNAL:
         yield [("NVIDIA withholds this code, so it has no lines and no SASS.", "dim")]
 
 
@@ -160,36 +169,8 @@ def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:
     whose = " of yours" if analysis.options.user_only else ""
     share = units.share(samples, analysis.total()[analysis.options.weight]) or "0%"
     text = f": {counted(samples, 'sample')}, {share}{whose}"
-    duration, everything = explain.total_duration(analysis.profile), sum(analysis.split().values())
+    duration, everything = total_duration(analysis.profile.results), sum(analysis.split().values())
     if duration and samples and not analysis.options.not_issued:
         text += f", ~{units.duration(duration * samples / everything)}"
     stalls = stalls_of(summed, analysis.options.not_issued)[:_REASONS_IN_A_TOTAL]
     return joined([[(text, "")], *(_share(*stall, samples) for stall in stalls)])
-
-
-def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
-    """What is missing or doubtful in this view, or how to read it."""
-    warnings, remarks = [], []
-    if where.file and where.view in (View.SOURCE, View.MIXED):
-        text = analysis.profile.source(where.file)
-        if text.lines is None:
-            gap = diagnosis.missing_source(where.file)
-            warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
-        warnings.append(text.warning)
-    if analysis.code.problem and (
-        where.view in (View.SASS, View.MIXED) or analysis.options.rank == "blamed"
-    ):
-        warnings.append(str(diagnosis.unreadable_sass(analysis.code.problem)))
-    if analysis.baseline:
-        warnings += explain.comparison_warnings(analysis.baseline, analysis.profile)
-    warnings += map(
-        str,
-        diagnosis.telling_gaps(diagnosis.gaps(analysis.profile), where.view is not View.FUNCTIONS),
-    )
-    if analysis.options.fold_library and not analysis.has_chains():
-        warnings.append(explain.NOTHING_TO_FOLD)
-    if where.view is View.FUNCTIONS and any(analysis.split().values()):
-        remarks.append(origin_split(analysis.split()))
-    if where.view is View.INLINE and not analysis.has_chains():
-        remarks.append([(explain.NO_CHAINS, "dim")])
-    return [*remarks, *([(text, "warning")] for text in warnings if text)]

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import tempfile
 from contextlib import ExitStack
@@ -27,6 +28,14 @@ def command(editor: str, path: Path, line: int) -> list[str]:
     )
 
 
+def _run_in_foreground(words: list[str]) -> None:
+    """The terminal sends Ctrl+C to both of us, and it is meant for the editor alone."""
+    with subprocess.Popen(words) as editor, ExitStack() as restore:
+        for number in (signal.SIGINT, signal.SIGQUIT):
+            restore.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        editor.wait()
+
+
 def edit(app: App[Any], path: Path | None, recorded: str, text: SourceText, line: int) -> str:
     """Returns what the user should be told afterwards."""
     editor = os.getenv("EDITOR", "").strip() or os.getenv("VISUAL", "").strip()
@@ -47,7 +56,7 @@ def edit(app: App[Any], path: Path | None, recorded: str, text: SourceText, line
             with app.suspend():
                 # Textual does not resume after an exception, so none may leave this block.
                 try:
-                    subprocess.run(words, check=False)
+                    _run_in_foreground(words)
                 except OSError as error:
                     outcome = f"Cannot start {words[0]}: {error.strerror}."
     except (OSError, ValueError, SuspendNotSupported) as error:

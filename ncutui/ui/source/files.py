@@ -8,10 +8,10 @@ from ncutui.model.text import file_name
 from ncutui.ui import messages
 from ncutui.ui.source import editor
 from ncutui.ui.widgets.dialogs import Prompt
-from ncutui.ui.widgets.pane import Pane
+from ncutui.ui.widgets.table_pane import TablePane
 
 
-def edit(pane: Pane, profile: Profile) -> None:
+def edit(pane: TablePane, profile: Profile) -> None:
     row = pane.table.row or {}
     file, line = row.get("file"), row.get("line")
     if not file or not line:
@@ -22,7 +22,7 @@ def edit(pane: Pane, profile: Profile) -> None:
     pane.say(editor.edit(pane.app, path, file, text, line))
 
 
-def locate(pane: Pane) -> None:
+def locate(pane: TablePane) -> None:
     file = (pane.table.row or {}).get("file")
     if not file:
         pane.say("This row has no file.")

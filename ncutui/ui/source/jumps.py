@@ -1,136 +1,139 @@
-"""Where a key leads in the lower pane. A stop is a place, and the values that mark its row."""
-
-from collections.abc import Mapping
-from typing import NamedTuple
+"""Where a key leads in the source pane."""
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row, ranked
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass import operands as sass
+from ncutui.analysis.sass.operands import parse
+from ncutui.analysis.views import function, line
+from ncutui.analysis.views.instruction import in_address_order
+from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
-from ncutui.ui.source.place import LISTINGS, Place, View, device_function
-
-
-class JumpTarget(NamedTuple):
-    place: Place
-    row: Mapping[str, object] = {}
-
-
-def hot_rows(analysis: ProfileAnalysis, view: View) -> pl.DataFrame:
-    """What the hot-line keys visit, the hottest first: lines, or instructions without lines."""
-    if view is View.SASS or analysis.located_lines().is_empty():
-        rows = analysis.hot_instructions()
-    else:
-        rows = analysis.located_lines()
-    hot = rows.filter(pl.col(analysis.options.rank_column(rows.columns)) > 0)
-    return hot if hot.height else rows
+from ncutui.ui.source.frames import hot_rows
+from ncutui.ui.source.place import JumpTarget, Listing, Place, device_function
 
 
 def _hottest_instruction(analysis: ProfileAnalysis, **values: object) -> Row | None:
-    rows = ranked(analysis.instructions().filter(**values), analysis.options, ["address"])
+    rows = ranked(in_address_order(analysis).filter(**values), analysis.options, ["address"])
     return rows.row(0, named=True) if rows.height else None
 
 
-def to_listing(analysis: ProfileAnalysis, row: Row, view: View) -> JumpTarget | None:
-    """The row of a listing that stands for `row`, which is a line, an instruction or a function."""
-    file, line, address = row.get("file"), row.get("line"), row.get("address")
-    if view is not View.SASS and file and line:
-        exact = {"address": address} if view is View.MIXED else {}
-        return JumpTarget(Place(view, file), {"line": line, **exact})
+def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | None:
+    """The row of a listing that stands for `row`: by its line, its address or its function."""
+    file, number, address = row.get("file"), row.get("line"), row.get("address")
+    if listing is not Listing.SASS and file and number:
+        exact = {"address": address} if listing is Listing.MIXED else {}
+        return JumpTarget(Place(listing, file), {"line": number, **exact})
     if address is None:
-        wanted = {"file": file, "line": line} if line else {"function": row["function"]}
-        if (hottest := _hottest_instruction(analysis, **wanted)) is None:
+        wanted = {"file": file, "line": number} if number else {"function": device_function(row)}
+        if None in wanted.values() or not (hottest := _hottest_instruction(analysis, **wanted)):
             return None
         row = hottest
-    return JumpTarget(Place(View.SASS), {"function": row["function"], "address": row["address"]})
+    key = {"function": device_function(row), "address": row["address"]}
+    return JumpTarget(Place(Listing.SASS), {name: at for name, at in key.items() if at})
 
 
-def landing(analysis: ProfileAnalysis, listing: View) -> tuple[JumpTarget, int]:
+def to_cause(
+    analysis: ProfileAnalysis, row: Row, cause: Row, listing: Listing
+) -> JumpTarget | None:
+    # Within one line, only the SASS can show the cause.
+    same_line = (cause["file"], cause["line"]) == (row["file"], row["line"])
+    return to_listing(
+        analysis, cause, Listing.MIXED if same_line and listing is Listing.SOURCE else listing
+    )
+
+
+def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, int]:
     """The hottest of the user's own code, and its rank."""
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
-        return JumpTarget(Place(View.FUNCTIONS)), -1
+        return JumpTarget(Place(function.VIEW)), -1
     rank = int((hot["origin"] == USER).arg_max() or 0)
-    return to_listing(analysis, hot.row(rank, named=True), listing) or JumpTarget(
-        Place(View.SASS)
-    ), rank
+    target = to_listing(analysis, hot.row(rank, named=True), listing)
+    return target or JumpTarget(Place(Listing.SASS)), rank
 
 
-def to_overview(row: Row | None, view: View) -> JumpTarget:
-    """Views of functions open on the one that the cursor was in."""
-    function = row and device_function(row)
-    column = {View.FUNCTIONS: "function", View.INLINE: "device_function"}.get(view)
-    return JumpTarget(Place(view), {column: function} if column and function else {})
+def hot_title(analysis: ProfileAnalysis, listing: Listing, rank: int) -> str:
+    hot = hot_rows(analysis, listing)
+    if rank < 0 or hot.is_empty() or not analysis.total()["samples"]:
+        return ""
+    return f"hot {hot[ROW_KIND][0]} {rank + 1:,} of {hot.height:,}"
 
 
-def into(analysis: ProfileAnalysis, where: Place, row: Row, listing: View) -> JumpTarget | str:
+def to_view(row: Row | None, view: View[ProfileAnalysis]) -> JumpTarget:
+    """A view of functions, or of their parts, opens on the one that the cursor was in."""
+    name = row and device_function(row)
+    by_function = view.rows in (RowKind.FUNCTION, RowKind.CALL, RowKind.LOOP)
+    return JumpTarget(Place(view), {"function": name} if name and by_function else {})
+
+
+def into(analysis: ProfileAnalysis, where: Place, row: Row, listing: Listing) -> JumpTarget | str:
     """Where Enter leads, or why it leads nowhere."""
-    if row["origin"] == INTERNAL:
+    kind = row[ROW_KIND]
+    if row.get("origin") == INTERNAL:
         return "NVIDIA withholds this code: it has no lines and no SASS."
     if (
-        where.view is View.FUNCTIONS
+        kind == RowKind.FUNCTION
         and analysis.frame().filter(function=row["function"])["line"].count()
     ):
-        return JumpTarget(Place(View.RANKED, function=row["function"]))
-    if where.view is View.INLINE:
-        site = {"file": row["call_file"], "line": row["call_line"]} if row["call_line"] else {}
-        row = {**row, "function": row["device_function"], **site}
-    if row.get("status") == "removed" or row.get("status") == "now inlined":
+        return JumpTarget(Place(line.VIEW, function=row["function"]))
+    if kind == RowKind.CALL and row["call_line"]:
+        row = {**row, "file": row["call_file"], "line": row["call_line"]}
+    if row.get("status") in ("removed", "now inlined"):
         return "This is only in the baseline."
-    if where.view not in LISTINGS:
+    if kind == RowKind.ORIGIN:
+        row = _hottest_instruction(analysis, origin=row["origin"]) or row
+    if where.view:
         return to_listing(analysis, row, listing) or "This has no instructions of its own."
-    if row.get("address") is None:
-        other = View.MIXED if where.view is View.SOURCE else View.SASS
+    if kind == RowKind.LINE:
+        other = Listing.MIXED if where.shows is Listing.SOURCE else Listing.SASS
         return to_listing(analysis, row, other) or "This line has no instructions of its own."
-    return _follow(analysis, where, row)
+    return _follow(analysis, row, Listing.MIXED if where.file else Listing.SASS)
 
 
-def _follow(analysis: ProfileAnalysis, where: Place, row: Row) -> JumpTarget | str:
-    target = sass.parse(row["sass"]).target
+def _follow(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | str:
+    target = parse(row["sass"]).target
     if target is None or row["origin"] == UNATTRIBUTED:
         return "This is no branch or call with a known target."
     if (there := _hottest_instruction(analysis, address=pl.lit(target, pl.UInt64))) is None:
         return f"The target {target:#x} is not in this view."
-    return to_listing(analysis, there, where.view) or ""
+    return to_listing(analysis, there, listing) or ""
 
 
-def nearest(analysis: ProfileAnalysis, row: Row, view: View) -> JumpTarget | None:
+def nearest(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | None:
     """Like `to_listing`, but a line without code gives way to the closest one that has some."""
-    row = {**row, "function": device_function(row)}
-    if (destination := to_listing(analysis, row, view)) or not row.get("line"):
-        return destination
-    lines = analysis.instructions().filter(file=row["file"]).select("file", "line")
-    closest = lines.sort((pl.col("line") - row["line"]).abs(), descending=False).head(1)
-    return to_listing(analysis, closest.row(0, named=True), view) if closest.height else None
+    if (target := to_listing(analysis, row, listing)) or not row.get("line"):
+        return target
+    lines = in_address_order(analysis).filter(file=row["file"]).select("file", "line")
+    closest = lines.sort((pl.col("line") - row["line"]).abs()).head(1)
+    return to_listing(analysis, closest.row(0, named=True), listing) if closest.height else None
 
 
-def typed(analysis: ProfileAnalysis, where: Place, text: str, listing: View) -> JumpTarget | str:
+def typed(analysis: ProfileAnalysis, where: Place, text: str, listing: Listing) -> JumpTarget | str:
     """Where the answer to the go-to prompt leads."""
     name, _, number = text.strip().rpartition(":")
-    if where.view is View.SASS and not name:
+    if where.shows is Listing.SASS and not name:
         digits = number.lower().removeprefix("0x")
-        for function, address in analysis.instructions().select("function", "address").iter_rows():
+        for owner, address in in_address_order(analysis).select("function", "address").iter_rows():
             if digits and f"{address:05x}".endswith(digits.zfill(5)):
-                return JumpTarget(where, {"function": function, "address": address})
+                return JumpTarget(where, {"function": owner, "address": address})
         return f"No instruction's address ends in '{digits}'."
-    files = [where.file, *analysis.located_lines()["file"].unique(maintain_order=True)]
+    files = [where.file, *line.located_lines(analysis)["file"].unique(maintain_order=True)]
     file = next((file for file in files if file and file.endswith(name)), None)
     if file is None or not number.isdecimal():
         return f"'{text}' is no line of a file in this result."
-    lines = analysis.listing(file)["line"]
+    lines = line.listing(analysis, file)["line"]
     if lines.is_empty():
         return f"{name} has no lines in this view."
-    line = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
-    view = listing if listing is not View.SASS else View.SOURCE
-    return to_listing(analysis, {"file": file, "line": line}, view) or ""
+    found = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
+    listing = Listing.SOURCE if listing is Listing.SASS else listing
+    return to_listing(analysis, {"file": file, "line": found}, listing) or ""
 
 
 def addresses_shown(analysis: ProfileAnalysis, row: Row, visible: pl.DataFrame) -> list[int]:
     """The cursor's first. A row that is no instruction stands for the start of its function."""
-    if "address" in visible.columns:
-        return [address for address in (row["address"], *visible["address"]) if address is not None]
-    function = device_function(row)
-    return [routine.start for routine in analysis.profile.routines if routine.function == function][
-        :1
-    ]
+    shown = visible.filter(pl.col(ROW_KIND) == RowKind.INSTRUCTION.value)
+    if shown.height:
+        return [address for address in (row["address"], *shown["address"]) if address is not None]
+    name = device_function(row)
+    return [routine.start for routine in analysis.profile.routines if routine.function == name][:1]

@@ -8,15 +8,18 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.column import Column, Format, Ratio
+from ncutui.analysis.views.view import View
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
-from ncutui.model.stalls import PREFIX, SCOREBOARDS, family_of, stall_column
-from ncutui.model.view_options import CHANGE, SAMPLES
+from ncutui.model.stalls import PREFIX, family_of, stall_column
+from ncutui.model.view_options import CHANGE
 from ncutui.ui.source.place import ColumnSet, Look
 from ncutui.ui.widgets.cells import change_column, count, number_column
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table_spec import Column
+from ncutui.ui.widgets.table_spec import TableColumn
 
 _ABBREVIATIONS = {
     "long_scoreboard": "long_sb",
@@ -30,56 +33,60 @@ _ABBREVIATIONS = {
     "mio_throttle": "mio_thr",
     "tex_throttle": "tex_thr",
 }
-_COUNTER_RANKS = {
-    "instructions executed": "inst_executed",
-    "divergent branches": "divergent_branches",
-    "global sectors": "global_sectors",
-    "shared-memory wavefronts": "shared_wavefronts",
-    "local-memory sectors": "local_sectors",
+_COLUMN_SETS = {
+    ColumnSet.EXECUTION: (
+        (columns.INST_EXECUTED, 0),
+        (columns.AVG_THREADS, 0),
+        (columns.DIVERGENT_BRANCHES, 2),
+        (columns.LIVE_REGISTERS, 0),
+    ),
+    ColumnSet.MEMORY: (
+        (columns.GLOBAL_SECTORS, 0),
+        (columns.GLOBAL_SECTORS_IDEAL, 2),
+        (columns.GLOBAL_SECTORS_RATIO, 0),
+        (columns.SHARED_WAVEFRONTS, 0),
+        (columns.SHARED_WAVEFRONTS_RATIO, 0),
+        (columns.LOCAL_SECTORS, 1),
+    ),
 }
+_RANKINGS = {column.name: column for column in columns.SHARED.values() if column.ranking}
+_FROM_SASS = (columns.CAUSED.name, columns.LIVE_REGISTERS.name)
+
+
+def waits_for_sass(rank: str) -> bool:
+    return rank in _FROM_SASS
 
 
 def ranks(analysis: ProfileAnalysis) -> dict[str, str]:
     """What lines can be ranked by: columns by their names."""
     total = analysis.total()
     reasons = [reason for reason, _ in stalls_of(total, analysis.options.not_issued)]
-    return {
-        SAMPLES: SAMPLES,
-        **({"blamed": "blamed"} if set(SCOREBOARDS) & set(reasons) else {}),
-        "inclusive": "inclusive",
-        **({"change": CHANGE} if analysis.baseline else {}),
-        **{reason: stall_column(reason) for reason in reasons},
-        **{name: column for name, column in _COUNTER_RANKS.items() if total[column]},
+    declared = {
+        column.ranking: name
+        for name, column in _RANKINGS.items()
+        if column.format is Format.SAMPLES or waits_for_sass(name) or total[name]
     }
+    changes = {"change": CHANGE} if analysis.baseline else {}
+    return {**declared, **changes, **{reason: stall_column(reason) for reason in reasons}}
 
 
 def rank_name(column: str) -> str:
-    names = {value: name for name, value in _COUNTER_RANKS.items()} | {CHANGE: "change"}
-    return names.get(column, column.removeprefix(PREFIX))
+    if column in _RANKINGS:
+        return _RANKINGS[column].ranking
+    return "change" if column == CHANGE else column.removeprefix(PREFIX)
 
 
-def _ratio(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}"
+def _counter(column: Column, optional: int = 0) -> TableColumn:
+    def ratio(value: float | None) -> str:
+        return "" if value is None else f"{value:.1f}x" if against_ideal else f"{value:.2f}"
+
+    aggregate = column.aggregate
+    against_ideal = isinstance(aggregate, Ratio) and aggregate.whole.endswith("_ideal")
+    show = ratio if isinstance(aggregate, Ratio) else units.compact
+    return number_column(column.label, column.name, max(5, len(column.label)), show, optional)
 
 
-_COUNTER_COLUMNS = {
-    ColumnSet.EXECUTION: (
-        number_column("Executed", "inst_executed", 8, units.compact),
-        number_column("Threads", "avg_threads", 7, _ratio),
-        number_column("Diverge", "divergent_branches", 7, units.compact),
-    ),
-    ColumnSet.MEMORY: (
-        number_column("Global", "global_sectors", 6, units.compact),
-        number_column("Ideal", "global_sectors_ideal", 6, units.compact, optional=2),
-        number_column("/Ideal", "global_sectors_ratio", 6, _ratio),
-        number_column("Shared", "shared_wavefronts", 6, units.compact, optional=3),
-        number_column("Ways", "shared_conflict_ways", 5, _ratio),
-        number_column("Local", "local_sectors", 6, units.compact),
-    ),
-}
-
-
-def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[Column]:
+def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[TableColumn]:
     not_issued = analysis.options.not_issued
 
     def bar(row: Row, width: int) -> Spans:
@@ -96,14 +103,18 @@ def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[Column]:
 
     compared = analysis.baseline is not None
     return [
-        Column("", 14, bar, narrow_width=5, optional=5 * compared),
-        Column("Top stall", 18, top, narrow_width=9, optional=1 * compared),
+        TableColumn("", 14, bar, narrow_width=5, optional=5 * compared),
+        TableColumn("Top stall", 18, top, narrow_width=9, optional=1 * compared),
     ]
 
 
-def measures(
-    analysis: ProfileAnalysis, look: Look, names: Sequence[str], scale: pl.DataFrame
-) -> list[Column]:
+def number_columns(
+    analysis: ProfileAnalysis,
+    look: Look,
+    view: View[ProfileAnalysis],
+    names: Sequence[str],
+    scale: pl.DataFrame,
+) -> list[TableColumn]:
     """`names` are the view's columns. The hottest visible row of `scale` gets a full bar."""
     options = analysis.options
     whole = analysis.total()[options.weight]
@@ -112,7 +123,7 @@ def measures(
         side.total()[options.weight] or 0 for side in (analysis, analysis.before()) if side
     )
 
-    def samples(title: str, name: str, percent: bool, optional: int = 0) -> Column:
+    def samples(title: str, name: str, percent: bool, optional: int = 0) -> TableColumn:
         def share(value: int | None) -> str:
             return units.share(value or None, whole)
 
@@ -120,7 +131,7 @@ def measures(
         optional *= name != rank
         return number_column(title, name, width, share if percent else count, optional)
 
-    title = "No issue" if options.not_issued else "Samples"
+    title = columns.SHARED[options.weight].label
     if "change_pct" in names:
         shown = [
             samples("Before", "before_samples", False),
@@ -134,16 +145,18 @@ def measures(
             replace(samples(other, options.weight, not look.percent), optional=4),
         ]
     if look.columns is not ColumnSet.STALLS:
-        return [*shown, *_COUNTER_COLUMNS[look.columns]]
+        counters = _COLUMN_SETS[look.columns]
+        return [*shown, *(_counter(*each) for each in counters if each[0].name in names)]
 
     if rank.startswith(PREFIX):
         shown.append(samples(rank_name(options.rank)[:15], rank, look.percent))
-    elif rank in _COUNTER_RANKS.values():
-        shown.append(number_column(rank_name(rank)[:12], rank, 12, units.compact))
-    if "inclusive" in names and (analysis.has_chains() or rank == "inclusive" or "depth" in names):
-        shown.append(samples("Incl", "inclusive", look.percent, 0 if "depth" in names else 3))
-    if not analysis.code.problem and whole and "change_pct" not in names:
-        shown.append(samples("Blamed", "blamed", look.percent, 2))
-    visible = scale.filter(pl.col("origin").ne_missing(INTERNAL))
+    elif rank in _RANKINGS and _RANKINGS[rank].format is not Format.SAMPLES:
+        shown.append(_counter(_RANKINGS[rank]))
+    inclusive, caused = columns.INCLUSIVE, columns.CAUSED
+    if inclusive.name in names and (analysis.has_chains() or rank == inclusive.name or view.tree):
+        shown.append(samples(inclusive.label, inclusive.name, look.percent, 0 if view.tree else 3))
+    if caused.name in names and whole and not analysis.code.problem and "change_pct" not in names:
+        shown.append(samples(caused.label, caused.name, look.percent, 2))
+    visible = scale.filter(pl.col("origin").ne_missing(INTERNAL)) if "origin" in names else scale
     peak = visible.select(pl.col(options.weight).max()).item() or whole or 0
     return [*shown, *_stall_columns(analysis, peak)]

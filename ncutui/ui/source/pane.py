@@ -1,147 +1,226 @@
-"""The lower pane's state and keys."""
+"""The source pane's state and keys."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.findings import gaps as diagnosis
+from ncutui.analysis.findings.gaps import unreadable_sass
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
+from ncutui.analysis.views.view import View
+from ncutui.model.names import short_name
 from ncutui.model.text import file_name
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.source import commentary, files, jumps
+from ncutui.ui.keys import following
+from ncutui.ui.source import bookmark, commentary, files, jumps, notices
 from ncutui.ui.source.colouring import Colouring
-from ncutui.ui.source.jumps import JumpTarget
-from ncutui.ui.source.number_columns import rank_name, ranks
-from ncutui.ui.source.place import LISTINGS, ColumnSet, Look, Place, View
+from ncutui.ui.source.frames import awaits_sass, hot_rows, rows_of
+from ncutui.ui.source.number_columns import rank_name, ranks, waits_for_sass
+from ncutui.ui.source.place import ColumnSet, JumpTarget, Listing, Look, Place
 from ncutui.ui.source.tables import SourceTables
+from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker, Prompt
-from ncutui.ui.widgets.pane import Pane
 from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.table_pane import TablePane
 from ncutui.ui.widgets.table_spec import TableSpec
 
 
-class SourcePane(Pane):
+class SourcePane(TablePane):
     def __init__(self) -> None:
-        super().__init__("code", "3 Source", wraps_detail=False)
-        self._analysis: ProfileAnalysis | None = None
+        super().__init__("source", "3 Source", wraps_detail=False)
         self._look = Look()
-        self._place = Place(View.SOURCE)
-        self._listing = View.SOURCE  # what the user last chose with `s`
-        self._overview: View | None = None  # stays open from one result to the next
+        self._place = Place(Listing.SOURCE)
+        self._listing = Listing.SOURCE  # what the user last chose with `s`
+        self._chosen_view: View[ProfileAnalysis] | None = None
+        self._last_tree: View[ProfileAnalysis] | None = None  # whose rows are `_folded`
         self._history: list[JumpTarget] = []
         self._hot_rank = -1
         self._hot_title = ""
         self._on_hot_row = False
-        self._typed_ahead = ""
+        self._typed_ahead: Callable[[], None] | None = None
+        self._bookmark: bookmark.Bookmark | None = None
         self._folded: set[int] = set()
+        self._worker = environment(self).new_worker(self)
         self._colouring = Colouring(environment(self).new_worker(self), self._coloured)
         self.table.when_sorted = self._rank_by
 
     @property
     def analysis(self) -> ProfileAnalysis:
-        assert self._analysis
-        return self._analysis
+        assert self.state.analysis
+        return self.state.analysis
+
+    def _when_loaded(self, action: Callable[[], None]) -> None:
+        """The first key typed while a result loads takes effect when it has."""
+        if self.state.analysis:
+            action()
+        else:
+            self._typed_ahead = self._typed_ahead or action
 
     def press(self, key_id: str) -> None:
-        """The first key typed while a result loads takes effect when it has."""
-        if self._analysis:
-            super().press(key_id)
-        else:
-            self._typed_ahead = self._typed_ahead or key_id
+        self._when_loaded(partial(super().press, key_id))
 
-    def show_nothing(self, why: str) -> None:
-        self._analysis, self._typed_ahead = None, ""
-        self.notice.show(())
-        self.set_title()
-        self.table.show(TableSpec(when_empty=why), 0)
+    # Following the state.
 
-    def show(self, analysis: ProfileAnalysis, percent: bool) -> None:
-        old, self._analysis = self._analysis, analysis
-        self._look = replace(self._look, percent=percent)
-        if old is None or old.profile is not analysis.profile:
-            self._history, self._folded = [], set()
+    def keep_place(self) -> None:
+        """The next result is this one captured anew, and opens on the same line."""
+        row = self.table.row
+        if row and row.get("file") and row.get("line") and not self._place.view:
+            text = self.analysis.profile.source(row["file"]).lines or ()
+            self._bookmark = bookmark.Bookmark(row["file"], row["line"], text)
+
+    def _landing(self, analysis: ProfileAnalysis) -> tuple[JumpTarget, int]:
+        """A view stays open from one result to the next, unless there was nothing else to show."""
+        mark, view = self._bookmark, self._chosen_view
+        if target := mark and bookmark.find(analysis, mark, self._listing):
+            return target, -1
+        return (JumpTarget(Place(view)), -1) if view else jumps.landing(analysis, self._listing)
+
+    def prepare(self, analysis: ProfileAnalysis) -> None:
+        shown = self.state.analysis
+        if shown and shown.profile is analysis.profile:
+            rows_of(analysis, self._place)
+        rows_of(analysis, self._landing(analysis)[0].place)
+        hot_rows(analysis, self._listing)
+        analysis.markers()
+        analysis.causes()
+
+    def show(self, state: ScreenState) -> None:
+        old, self.state = self.state, state
+        self._look = replace(self._look, percent=state.percent)
+        if state.analysis is None:
+            if old.results != state.results:
+                self._typed_ahead = None
+            self._worker.cancel()
+            self.notice.show(())
+            self.set_title()
+            self.table.show(TableSpec(when_empty=state.why_empty), 0)
+        elif old.analysis is None or old.analysis.profile is not state.analysis.profile:
             self._land()
-            if self._typed_ahead:
-                self.press(self._typed_ahead)
-            return
-        if old.options != analysis.options:
-            self._folded, self._hot_rank, self._hot_title = set(), -1, ""
-        first_blame = (
-            analysis.options.rank == "blamed" and analysis.code.complete and not old.code.complete
-        )
-        if old.options.rank != analysis.options.rank or (first_blame and self._on_hot_row):
-            self._rerank()
-        else:
-            on_hot_row = self._on_hot_row
-            self._draw(None)
-            self._on_hot_row = on_hot_row
+        elif old.analysis is not state.analysis or old.percent != state.percent:
+            self._redraw(old.analysis)
 
     def _land(self) -> None:
-        destination, rank = jumps.landing(self.analysis, self._listing)
-        if self._overview:
-            destination, rank = JumpTarget(Place(self._overview)), -1
-        self._note_rank(rank)
-        self._arrive(destination)
-        self._on_hot_row = True
+        target, rank = self._landing(self.analysis)
+        self._history, self._folded, self._bookmark = [], set(), None
+        self._arrive(target, rank, fresh=True)
+        action, self._typed_ahead = self._typed_ahead, None
+        if action:
+            action()
 
-    def _rerank(self) -> None:
-        if self._place.view in LISTINGS:
-            self._draw(None)
+    def _redraw(self, old: ProfileAnalysis) -> None:
+        options, code = self.analysis.options, self.analysis.code
+        if old.options != options:
+            self._folded, self._hot_rank, self._hot_title = set(), -1, ""
+        rank_arrived = waits_for_sass(options.rank) and code.complete and not old.code.complete
+        reranked = old.options.rank != options.rank or (rank_arrived and self._on_hot_row)
+        on_hot_row = self._on_hot_row
+        self._draw(0 if reranked and self._place.view else None)
+        self._on_hot_row = on_hot_row
+        if reranked and not self._place.view:
             self._visit_hot(0)
-        else:
-            self._draw(0)
+
+    # Drawing and moving.
 
     def _table_spec(self) -> TableSpec:
         analysis = self.analysis
-        spec = SourceTables(analysis, self._look, self._colouring.line, self._folded).of(
-            self._place
-        )
-        nothing = f"None of this is your code. Press {self.key('user_only')} to see all of it."
-        return replace(
-            spec, when_empty=nothing if analysis.options.user_only else "There is no code to show."
-        )
+        spec = SourceTables(analysis, self._look, self._colouring.line, self._folded)
+        why = "There is no code to show."
+        if awaits_sass(analysis, self._place):
+            why = "This appears when disassembling is done."
+        elif analysis.options.user_only and analysis.frame().is_empty():
+            why = f"None of this is your code. Press {self.key('user_only')} to see all of it."
+        return replace(spec.of(self._place), when_empty=why)
 
     def _draw(self, cursor: int | None, spec: TableSpec | None = None) -> None:
         where, analysis = self._place, self.analysis
         if where.file:
             self._colouring.want(where.file, analysis.profile.source(where.file))
-        self.notice.show(commentary.above(where, analysis, environment(self).keymap))
+        self.notice.show(notices.above(where, analysis, environment(self).keymap))
         self.table.show(spec or self._table_spec(), cursor)
         self._retitle()
 
     def _retitle(self) -> None:
         where, options = self._place, self.analysis.options
         self.set_title(
-            "" if where.view is View.SOURCE else where.view,
-            file_name(where.file) if where.file else where.function or "",
-            self._hot_title if where.view in LISTINGS else "",
+            where.view.title
+            if where.view
+            else ""
+            if where.shows is Listing.SOURCE
+            else str(where.shows),
+            file_name(where.file) if where.file else short_name(where.function or ""),
+            "" if where.view else self._hot_title,
             "" if options.rank == "samples" else f"by {rank_name(options.rank)}",
             "" if self._look.columns is ColumnSet.STALLS else f"{self._look.columns} columns",
         )
 
-    def _arrive(self, destination: JumpTarget, fresh: bool = True) -> None:
-        if destination.place == self._place and not fresh:
-            self.table.move_to(self.table.spec.find(destination.row) or 0, centre=True)
+    def _arrive(self, target: JumpTarget, rank: int | None, fresh: bool = False) -> None:
+        """`rank` is the target's among the hot rows, if it was reached as one of them."""
+        self._hot_title = (
+            "" if rank is None else jumps.hot_title(self.analysis, self._listing, rank)
+        )
+        self._hot_rank = self._hot_rank if rank is None else rank
+        if target.place == self._place and not fresh:
+            self.table.move_to(self.table.spec.find(target.row) or 0, centre=True)
             self._retitle()
         else:
-            self._place = destination.place
+            if target.place.view not in (None, self._last_tree):
+                self._folded, self._last_tree = set(), target.place.view
+            self._place = target.place
             spec = self._table_spec()
-            self._draw(spec.find(destination.row) or 0, spec)
+            self._draw(spec.find(target.row) or 0, spec)
+        self._on_hot_row = rank is not None
 
-    def _go(self, destination: JumpTarget | str | None, remember: bool = True) -> None:
-        if not isinstance(destination, JumpTarget):
-            self.say(destination or "This line has no instructions of its own.")
+    def _go(
+        self, target: JumpTarget | str | None, remember: bool = True, rank: int | None = None
+    ) -> None:
+        if not isinstance(target, JumpTarget):
+            self.say(target or "This line has no instructions of its own.")
             return
         if remember:
             row = self.table.row or {}
             key = {name: row[name] for name in self.table.spec.key if name in row}
             self._history.append(JumpTarget(self._place, key))
-        self._overview = None if destination.place.view in LISTINGS else destination.place.view
-        self._hot_title = ""
-        self._arrive(destination, fresh=False)
+        self._chosen_view = target.place.view
+        if target.place == self._place:
+            self._arrive(target, rank)
+        else:
+            rows = partial(rows_of, self.analysis, target.place)
+            self._worker.compute(rows, lambda _: self._arrive(target, rank))
+
+    def _visit_hot(self, rank: int) -> None:
+        hot = hot_rows(self.analysis, self._listing)
+        if hot.is_empty():
+            self.say("There are no hot lines in this view.")
+            return
+        rank = max(0, min(rank, hot.height - 1))
+        target = jumps.to_listing(self.analysis, hot.row(rank, named=True), self._listing)
+        self._go(target, remember=bool(self._place.view), rank=rank)
+
+    def open_view(self, view: View[ProfileAnalysis]) -> None:
+        """The key of the view that is open leaves it again."""
+
+        def toggle() -> None:
+            if self._place != Place(view):
+                self._go(jumps.to_view(self.table.row, view))
+            elif self._history:
+                self.go_back()
+            else:
+                self._visit_hot(0)
+
+        self._when_loaded(toggle)
+
+    def go_to_row(self, row: Row) -> None:
+        """Show the code of a row from another pane: a line, an instruction or a function."""
+        self._when_loaded(lambda: self._go(jumps.to_listing(self.analysis, row, self._listing)))
+
+    def go_back(self) -> None:
+        if self._history:
+            self._go(self._history.pop(), remember=False)
+        else:
+            super().go_back()
 
     def _coloured(self, lines: range) -> None:
         visible = self.table.visible_rows
@@ -150,11 +229,11 @@ class SourcePane(Pane):
 
     def cursor_moved(self, row: Row) -> None:
         self._on_hot_row = False
-        analysis = self._analysis
-        if analysis and not (analysis.code.complete or analysis.code.problem):
-            self.tell(
-                messages.CodeWanted(jumps.addresses_shown(analysis, row, self.table.visible_rows))
-            )
+        if not (self.analysis.code.complete or self.analysis.code.problem):
+            shown = jumps.addresses_shown(self.analysis, row, self.table.visible_rows)
+            self.tell(messages.CodeWanted(shown))
+
+    # Words.
 
     def describe(self, row: Row) -> Sequence[Spans]:
         width, lines = self.detail.size
@@ -166,57 +245,19 @@ class SourcePane(Pane):
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap
-        notices = commentary.above(self._place, self.analysis, keymap)
-        return [
-            *commentary.in_full(row, self.analysis, keymap),
-            *([[], *notices] if notices else []),
+        notes = [
+            *notices.about(row, self.analysis),
+            *notices.above(self._place, self.analysis, keymap),
         ]
+        return [*commentary.in_full(row, self.analysis, keymap), *([[], *notes] if notes else [])]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
         return commentary.total(rows, self.analysis)
 
     def hints(self) -> Sequence[tuple[str, str]]:
-        shared = (("user_only", "yours"), ("select_range", "select"), ("export", "export"))
-        more = (("rank", "rank by"), ("columns", "columns"), ("describe", "explain"))
-        if self._place.view in LISTINGS:
-            views = (("functions", "functions"), ("sass", "SASS"))
-            others = (("ranked", "ranked"), ("inline", "inlining"))
-            return (("hottest", "hottest"), ("next_hot", "next"), *views, *shared, *others, *more)
-        folding = (("left", "fold"), ("right", "unfold")) if self._place.view is View.INLINE else ()
-        return (
-            ("enter", "open"),
-            ("back", "back"),
-            *folding,
-            ("hottest", "hottest"),
-            *shared,
-            *more,
-        )
+        return notices.hints(self._place)
 
-    def go_back(self) -> None:
-        if self._history:
-            self._go(self._history.pop(), remember=False)
-        else:
-            super().go_back()
-
-    def _note_rank(self, rank: int) -> None:
-        hot = jumps.hot_rows(self.analysis, self._listing)
-        noun = "instruction" if "address" in hot.columns else "line"
-        sampled = rank >= 0 and self.analysis.total()["samples"]
-        self._hot_rank = rank
-        self._hot_title = f"hot {noun} {rank + 1:,} of {hot.height:,}" if sampled else ""
-
-    def _visit_hot(self, rank: int) -> None:
-        hot = jumps.hot_rows(self.analysis, self._listing)
-        if hot.is_empty():
-            self._draw(None)
-            self.say("There are no hot lines in this view.")
-            return
-        rank = max(0, min(rank, hot.height - 1))
-        destination = jumps.to_listing(self.analysis, hot.row(rank, named=True), self._listing)
-        self._go(destination, remember=self._place.view not in LISTINGS)
-        self._note_rank(rank)
-        self._retitle()
-        self._on_hot_row = True
+    # Keys.
 
     def do_hottest(self) -> None:
         self._visit_hot(0)
@@ -227,86 +268,63 @@ class SourcePane(Pane):
     def do_previous_hot(self) -> None:
         self._visit_hot(self._hot_rank - 1)
 
-    def _toggle(self, view: View) -> None:
-        if self._place != Place(view):
-            self._go(jumps.to_overview(self.table.row, view))
-        elif self._history:
-            self.go_back()
-        else:
-            self._visit_hot(0)
-
-    def do_ranked(self) -> None:
-        self._toggle(View.RANKED)
-
-    def do_functions(self) -> None:
-        self._toggle(View.FUNCTIONS)
-
-    def do_inline(self) -> None:
-        self._toggle(View.INLINE)
-
     def do_sass(self) -> None:
-        view, row, analysis = self._place.view, self.table.row, self.analysis
-        if view is View.SASS and not has_lines(analysis.profile):
+        shows, row, analysis = self._place.shows, self.table.row, self.analysis
+        if shows is Listing.SASS and not has_lines(analysis.profile):
             self.say("There is no source to show: the result has no line information.")
             return
-        self._listing = LISTINGS[(LISTINGS.index(view) + 1) % 3] if view in LISTINGS else View.SASS
-        destination = row and jumps.nearest(analysis, row, self._listing)
-        if destination and destination.place.view is self._listing:
-            self._hot_rank = -1 if View.SASS in (view, self._listing) else self._hot_rank
-            self._go(destination, remember=view not in LISTINGS)
+        self._listing = following(shows) if isinstance(shows, Listing) else Listing.SASS
+        target = row and jumps.nearest(analysis, row, self._listing)
+        if target and target.place.shows is self._listing:
+            self._hot_rank = -1 if Listing.SASS in (shows, self._listing) else self._hot_rank
+            self._go(target, remember=bool(self._place.view))
         else:
             self._visit_hot(0)
 
     def do_enter(self) -> None:
-        if self._analysis and (row := self.table.row):
+        if row := self.table.row:
             self._go(jumps.into(self.analysis, self._place, row, self._listing))
 
     def do_cause(self) -> None:
         analysis, row = self.analysis, self.table.row
-        if cause := row and analysis.cause_of(row):
-            view = self._place.view if self._place.view in LISTINGS else self._listing
-            # Within one line, only the SASS can show the cause.
-            same_line = row and (cause["file"], cause["line"]) == (row["file"], row["line"])
-            self._go(
-                jumps.to_listing(
-                    analysis, cause, View.MIXED if same_line and view is View.SOURCE else view
-                )
-            )
+        if row and (cause := analysis.cause_of(row)):
+            shows = self._place.shows
+            listing = shows if isinstance(shows, Listing) else self._listing
+            self._go(jumps.to_cause(analysis, row, cause, listing))
         elif analysis.code.problem:
-            self.say(str(diagnosis.unreadable_sass(analysis.code.problem)), "warning")
-        elif row and row["unresolved"] is None and not analysis.code.complete:
+            self.say(str(unreadable_sass(analysis.code.problem)), "warning")
+        elif not analysis.code.complete:
             self.say("Still disassembling; the cause will appear beneath the table.")
         else:
-            self.say("No scoreboard stall here has a known cause.")
+            self.say("No stall here has a known cause elsewhere.")
 
-    def _fold(self, fold: bool) -> None:
-        row = self.table.row
+    def _fold(self, fold: bool) -> bool:
+        """Returns whether this is a tree."""
+        view, row = self._place.view, self.table.row
+        if not (view and view.tree):
+            return False
         if row and row["has_children"] and (row["node"] in self._folded) != fold:
             self._folded ^= {row["node"]}
             self._draw(None)
+        return True
 
     def do_left(self) -> None:
-        if self._place.view is View.INLINE:
-            self._fold(True)
-        else:
+        if not self._fold(True):
             super().do_left()
 
     def do_right(self) -> None:
-        if self._place.view is View.INLINE:
-            self._fold(False)
-        else:
+        if not self._fold(False):
             super().do_right()
 
     def do_columns(self) -> None:
-        order = list(ColumnSet)
-        following = order[(order.index(self._look.columns) + 1) % len(order)]
-        self._look = replace(self._look, columns=following)
+        self._look = replace(self._look, columns=following(self._look.columns))
         self._draw(None)
-        if following is not ColumnSet.STALLS and self.analysis.total()["inst_executed"] is None:
+        counted = self.analysis.total()["inst_executed"] is not None
+        if self._look.columns is not ColumnSet.STALLS and not counted:
             self.say("No source counters. Capture with `--section SourceCounters`.", "warning")
 
     def _rank_by(self, column: str) -> None:
-        if self._analysis and column in ranks(self.analysis).values():
+        if self.state.analysis and column in ranks(self.analysis).values():
             self.tell(messages.RankChosen(column))
 
     def do_rank(self) -> None:
@@ -315,11 +333,12 @@ class SourcePane(Pane):
         self.ask(picker, lambda name: self._rank_by(choices[name]))
 
     def do_go_to(self) -> None:
-        title = "Go to address" if self._place.view is View.SASS else "Go to line, or FILE:LINE"
-        self.ask(
-            Prompt(title),
-            lambda text: self._go(jumps.typed(self.analysis, self._place, text, self._listing)),
-        )
+        def go(text: str) -> None:
+            self._go(jumps.typed(self.analysis, self._place, text, self._listing))
+
+        by_address = self._place.shows is Listing.SASS
+        prompt = Prompt("Go to address" if by_address else "Go to line, or FILE:LINE")
+        self.ask(prompt, lambda text: self._when_loaded(partial(go, text)))
 
     def do_edit(self) -> None:
         files.edit(self, self.analysis.profile)

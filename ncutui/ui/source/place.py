@@ -1,21 +1,21 @@
-"""Where the user is in the lower pane."""
+"""Where the user is in the source pane."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.view import View
 
 
-class View(StrEnum):
+class Listing(StrEnum):
+    """The ways to show the code itself, in its own order."""
+
     SOURCE = "source"
     MIXED = "source with SASS"
     SASS = "SASS"
-    RANKED = "ranked lines"
-    FUNCTIONS = "functions"
-    INLINE = "inline tree"
-
-
-LISTINGS = (View.SOURCE, View.MIXED, View.SASS)
 
 
 class ColumnSet(StrEnum):
@@ -26,9 +26,20 @@ class ColumnSet(StrEnum):
 
 @dataclass(frozen=True)
 class Place:
-    view: View
+    shows: Listing | View[ProfileAnalysis]
     file: str | None = None  # of a listing
     function: str | None = None  # whose lines alone are ranked
+
+    @property
+    def view(self) -> View[ProfileAnalysis] | None:
+        return self.shows if isinstance(self.shows, View) else None
+
+
+class JumpTarget(NamedTuple):
+    """A place, and the values that mark a row in it."""
+
+    place: Place
+    row: Mapping[str, object] = {}
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,6 @@ class Look:
 
 
 def device_function(row: Row) -> str | None:
-    """In the inline tree, `function` is the inlined callee."""
-    name: str | None = row.get("device_function") or row["function"]
+    """In a tree of calls, `function` is the callee."""
+    name: str | None = row.get("device_function") or row.get("function")
     return name

@@ -1,16 +1,24 @@
 """Columns and phrases that more than one pane uses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.views.column import Column, Format
 from ncutui.model import units
+from ncutui.model.names import short_name
 from ncutui.model.origins import ORIGIN_LABELS
+from ncutui.model.text import file_name
 from ncutui.model.view_options import CHANGE
 from ncutui.ui.widgets.note import KEEP
-from ncutui.ui.widgets.spans import Spans, joined
-from ncutui.ui.widgets.table_spec import Column
+from ncutui.ui.widgets.spans import Spans, joined, shortened
+from ncutui.ui.widgets.table_spec import TableColumn
 
 _LARGEST_SPELLED_OUT = 9_999_999
+_MEASURED_ROWS, _WIDEST = 200, 28
 
 
 def count(value: int | None) -> str:
@@ -27,16 +35,81 @@ def short_address(address: int) -> str:
 
 def number_column(
     title: str, name: str, width: int, show: Callable[..., str], optional: int = 0
-) -> Column:
-    return Column(
+) -> TableColumn:
+    return TableColumn(
         title, width, lambda row, _: show(row[name]), right=True, optional=optional, sorts_by=name
     )
 
 
-def text_column(title: str, name: str, width: int, optional: int = 0, role: str = "dim") -> Column:
-    return Column(
-        title, width, lambda row, _: [(row[name] or "", role)], optional=optional, sorts_by=name
+_NUMBERS: dict[Format, Callable[[Any], str]] = {
+    Format.IDENTIFIER: str,
+    Format.SAMPLES: count,
+    Format.NUMBER: lambda value: units.compact(value) if abs(value) >= 1e5 else units.number(value),
+    Format.DURATION: units.duration,
+    Format.PERCENT: units.percent,
+    Format.CHANGE: units.change,
+}
+_TEXTS: dict[Format, Callable[[Any], str]] = {
+    Format.NAME: short_name,
+    Format.PATH: file_name,
+    Format.ADDRESS: short_address,
+    Format.FLAG: lambda value: "yes" if value else "",
+}
+
+
+def value_text(column: Column, value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value_text(column, each) for each in value)
+    return "" if value is None else (_NUMBERS | _TEXTS).get(column.format, str)(value)
+
+
+def declared_column(
+    column: Column, width: int, optional: int = 0, whole: int | None = None, role: str = "dim"
+) -> TableColumn:
+    """With `whole`, samples show as a share of it. `role` is that of plain text."""
+    is_number = column.format in _NUMBERS
+
+    def cell(row: Row, size: int) -> Spans:
+        value = row[column.name]
+        if whole and column.format is Format.SAMPLES:
+            return [(units.share(value or None, whole), "")]
+        text = value_text(column, value)
+        if column.format is Format.ORIGIN:
+            return [(text, text)]
+        return [
+            (
+                shortened(text, size) if column.format is Format.NAME else text,
+                "" if is_number else role,
+            )
+        ]
+
+    return TableColumn(
+        column.label, width, cell, is_number, optional=optional, sorts_by=column.name
     )
+
+
+def declared_columns(
+    columns: Sequence[Column], rows: pl.DataFrame, whole: int | None = None, flexible: bool = True
+) -> list[TableColumn]:
+    """Each as wide as its values. Empty ones are left out, but for the last if that is flexible."""
+
+    def width(column: Column) -> int:
+        values = rows[column.name].drop_nulls()
+        some = (
+            [values.max()] if values.dtype.is_numeric() else values.head(_MEASURED_ROWS).to_list()
+        )
+        longest = max((len(value_text(column, value)) for value in some), default=0)
+        return min(_WIDEST, max(len(column.label), longest, 6 * values.dtype.is_float()))
+
+    def has_values(column: Column) -> bool:
+        values = rows.get_column(column.name, default=pl.Series())
+        return bool(values.sum() if column.format is Format.SAMPLES else values.count())
+
+    fixed = filter(has_values, columns[:-1] if flexible else columns)
+    shown = [declared_column(each, width(each), each.dispensable, whole) for each in fixed]
+    if flexible:
+        shown.append(replace(declared_column(columns[-1], _WIDEST, role=""), flexible=True))
+    return shown
 
 
 def origin_split(split: Mapping[str, int], labels: Mapping[str, str] = ORIGIN_LABELS) -> Spans:
@@ -61,5 +134,5 @@ def change(row: Row) -> Spans:
     return [(text, "dim" if not direction else "worse" if direction > 0 else "better")]
 
 
-def change_column(sorts_by: str = CHANGE, width: int = 8) -> Column:
-    return Column("Change", width, lambda row, _: change(row), right=True, sorts_by=sorts_by)
+def change_column(sorts_by: str = CHANGE, width: int = 8) -> TableColumn:
+    return TableColumn("Change", width, lambda row, _: change(row), right=True, sorts_by=sorts_by)

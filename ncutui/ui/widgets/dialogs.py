@@ -14,7 +14,7 @@ from textual.widgets import Input
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table import Table
-from ncutui.ui.widgets.table_spec import Column, TableSpec, containing
+from ncutui.ui.widgets.table_spec import TableColumn, TableSpec, containing
 
 _Answer = TypeVar("_Answer")
 _PICKER_ROWS = 14
@@ -117,7 +117,7 @@ class Picker(Dialog[str]):
         if self._filter == self._field.value:
             return
         self._filter = self._field.value
-        column = Column("", 10, lambda row, _: row["choice"], flexible=True)
+        column = TableColumn("", 10, lambda row, _: row["choice"], flexible=True)
         matching = containing(self._filter, ["choice"])
         exact_first = pl.col("choice").str.to_lowercase() != self._filter.lower()
         frame = self._choices.filter(matching).sort(exact_first, maintain_order=True)

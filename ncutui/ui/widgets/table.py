@@ -14,7 +14,7 @@ from ncutui.ui.widgets.graphics import heat_cell
 from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.selection import Selection
 from ncutui.ui.widgets.spans import Span, Spans, fit, spans, strip, without_first
-from ncutui.ui.widgets.table_spec import Column, TableSpec, gap, lay_out
+from ncutui.ui.widgets.table_spec import TableColumn, TableSpec, gap, lay_out
 
 _GUTTER = 2
 _WHEEL_ROWS = 3
@@ -38,7 +38,7 @@ class Table(Widget):
         self.when_sorted: Callable[[str], None] = _nothing
         self._top = 0
         self._skipped = 0
-        self._columns: list[tuple[Column, int]] = []
+        self._columns: list[tuple[TableColumn, int]] = []
         self._heat: dict[int, float] = {}
 
     @property
@@ -124,7 +124,7 @@ class Table(Widget):
 
     def _lay_out(self) -> None:
         frame, heat = self.spec.frame, self.spec.heat
-        self._columns = lay_out(self.spec.columns, self._room)
+        self._columns = lay_out(self.spec.columns, self.room)
         self._heat = {}
         if heat and frame.height:
             slot = pl.int_range(pl.len()) * self.page // max(frame.height, self.page)
@@ -134,7 +134,7 @@ class Table(Widget):
         self.refresh()
 
     @property
-    def _room(self) -> int:
+    def room(self) -> int:
         return self.size.width - _GUTTER - 1 - bool(self.spec.heat)
 
     def on_resize(self) -> None:
@@ -161,15 +161,15 @@ class Table(Widget):
             background = "cursor" if self.active else "resting cursor"
         gutter = [("▶" if here else " ", "accent"), ("●" if chosen else " ", "accent")]
         cells = self._cells(lambda column, size: spans(column.cell(row, size)), self._skipped)
-        body = strip([*gutter, *fit(cells, max(0, self._room))], palette, background)
+        body = strip([*gutter, *fit(cells, max(0, self.room))], palette, background)
         return Strip.join([body, strip(self._edge(slot), palette)])
 
-    def _cells(self, content: Callable[[Column, int], Spans], skipped: int) -> list[Span]:
+    def _cells(self, content: Callable[[TableColumn, int], Spans], skipped: int) -> list[Span]:
         line: list[Span] = []
         for column, size in self._columns:
             cell = content(column, size)
             cell = without_first(cell, skipped) if column.flexible else cell
-            line += [*fit(cell, size, column.right), (" " * gap(self._room), "")]
+            line += [*fit(cell, size, column.right), (" " * gap(self.room), "")]
         return line[:-1]
 
     def _edge(self, slot: int) -> list[Span]:
@@ -187,8 +187,8 @@ class Table(Widget):
             for column, size in self._columns:
                 if x <= event.x <= x + size and column.sorts_by:
                     self.when_sorted(column.sorts_by)
-                x += size + gap(self._room)
-        elif event.x >= _GUTTER + self._room:
+                x += size + gap(self.room)
+        elif event.x >= _GUTTER + self.room:
             self.move_to(slot * max(self.spec.frame.height, self.page) // self.page, centre=True)
         elif self._top + slot < self.spec.frame.height:
             self.move_to(self._top + slot)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.views.column import Column
 from ncutui.ui.widgets.spans import Spans
 
 Rows = Callable[[pl.DataFrame], pl.DataFrame]
@@ -14,7 +15,7 @@ NARROW = 100
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     title: str
     width: int
     # Gets the row, and the width that the column has.
@@ -35,7 +36,7 @@ def _same(rows: pl.DataFrame) -> pl.DataFrame:
 @dataclass(frozen=True)
 class TableSpec:
     frame: pl.DataFrame = field(default_factory=pl.DataFrame)
-    columns: Sequence[Column] = ()
+    columns: Sequence[TableColumn] = ()
     # The columns by which a row is found again when the frame changes.
     key: Sequence[str] = ()
     searched: Sequence[str] = ()
@@ -46,6 +47,7 @@ class TableSpec:
     # From chosen rows to the rows that they stand for, each sample once.
     resolve: Rows = _same
     export: Rows = _same
+    declared: Sequence[Column] = ()  # the columns that `export` gives
 
     def find(self, values: Mapping[str, object]) -> int | None:
         """The first row that has these values."""
@@ -68,10 +70,10 @@ def gap(room: int) -> int:
     return 1 if room < NARROW else 2
 
 
-def lay_out(columns: Sequence[Column], room: int) -> list[tuple[Column, int]]:
+def lay_out(columns: Sequence[TableColumn], room: int) -> list[tuple[TableColumn, int]]:
     """The columns that fit, with their widths."""
 
-    def wanted(column: Column) -> int:
+    def wanted(column: TableColumn) -> int:
         return column.narrow_width if room < NARROW and column.narrow_width else column.width
 
     kept = list(columns)

@@ -1,0 +1,55 @@
+"""Samples by device function."""
+
+import polars as pl
+
+from ncutui.analysis.aggregation import ranked, sum_or_blank, sums, with_ratios
+from ncutui.analysis.diff.samples import compare_functions
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import Comparison, RowKind, View
+from ncutui.model.origins import LIBRARY, USER
+
+INLINED_LIBRARY = Column(
+    "inlined_library", "Inlined lib", Format.SAMPLES, "library samples within a function of yours"
+)
+
+
+def by_function(analysis: ProfileAnalysis) -> pl.DataFrame:
+    frame, options = analysis.frame(), analysis.options
+    inlined = (pl.col("origin") == LIBRARY) & (pl.col("function_origin") == USER)
+    rows = frame.group_by("function").agg(
+        *sums(frame.columns),
+        origin=pl.col("function_origin").first(),
+        inlined_library=sum_or_blank(pl.col(options.weight) * inlined),
+    )
+    return ranked(with_ratios(rows, analysis.total()), options, ["function"])
+
+
+def _compared(analysis: ProfileAnalysis) -> pl.DataFrame:
+    before, options = analysis.before(), analysis.options
+    assert before
+    sides = (before.profile, analysis.profile)
+    rows = compare_functions(by_function(before), by_function(analysis), options, sides)
+    return ranked(rows, options, ["function"])
+
+
+VIEW = View(
+    name="function",
+    title="functions",
+    help="device functions and OptiX programs",
+    rows=RowKind.FUNCTION,
+    key=("function",),
+    needs=Samples(lines=False),
+    compute=by_function,
+    columns=(
+        *(columns.FUNCTION, columns.ORIGIN, INLINED_LIBRARY, *columns.COUNTS),
+        *(columns.BLAMED, columns.UNRESOLVED, *columns.COUNTERS),
+        *(columns.CAUSED, columns.LIVE_REGISTERS, columns.KERNELS),
+    ),
+    shown=(columns.ORIGIN, INLINED_LIBRARY, columns.FUNCTION),
+    comparison=Comparison(
+        _compared, (columns.FUNCTION, columns.ORIGIN, *columns.CHANGE_IN_SAMPLES)
+    ),
+)

@@ -1,0 +1,167 @@
+"""The list of results, alone or beside a baseline's."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from ncutui.analysis.diff.samples import percent_change
+from ncutui.analysis.findings.limiter import verdict
+from ncutui.analysis.launches import dimensions, duration_of, has_failed, nvtx_path, outliers
+from ncutui.analysis.short_names import short_names
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.inputs import Launches, LaunchList
+from ncutui.analysis.views.metric import exact, numeric
+from ncutui.analysis.views.view import Comparison, RowKind, View
+from ncutui.model.report import Result
+
+# In this view they name the row, so a narrow terminal keeps them.
+ID, KERNEL = (replace(column, dispensable=0) for column in (columns.ID, columns.KERNEL))
+DURATION = Column("duration_ns", "Time", Format.DURATION, "how long it ran")
+DURATION_PCT = Column("duration_pct", "Share", Format.PERCENT, "its share of the report's time")
+GRID = Column("grid", "Grid", Format.TEXT, "blocks in each dimension", dispensable=7)
+BLOCK = Column("block", "Block", Format.TEXT, "threads in each dimension", dispensable=8)
+NVTX = Column("nvtx", "NVTX", Format.TEXT, "the NVTX ranges around it", dispensable=12)
+PROCESS = Column("process", "Process", Format.TEXT, "its program and PID", dispensable=16)
+STREAM = Column("stream", "Stream", Format.TEXT, "its stream's name or number", dispensable=15)
+SHORT_NAME = Column("short_name", "Kernel", Format.TEXT, "the name on screen", for_people=False)
+LIMITER = Column("limiter", "Limit", Format.TEXT, "the unit that limits it, or why none is busy")
+LIMITER_PCT = Column("limiter_pct", "Of peak", Format.PERCENT, "how near its peak that unit is")
+BEFORE_DURATION = Column("before_duration_ns", "Before", Format.DURATION, "the earlier duration")
+AFTER_DURATION = Column("after_duration_ns", "After", Format.DURATION, "the later duration")
+
+_COLUMNS = {
+    ID: pl.Int64,
+    KERNEL: pl.String,
+    DURATION: pl.Int64,
+    columns.SAMPLES: pl.Int64,
+    DURATION_PCT: pl.Float64,
+    GRID: pl.String,
+    BLOCK: pl.String,
+    Column(
+        "kind", "Kind", Format.TEXT, "`kernel`, `range`, `command list` or `graph`", dispensable=14
+    ): pl.String,
+    Column("failed", "Failed", Format.FLAG, "whether profiling failed", dispensable=13): pl.Boolean,
+    Column(
+        "outlier_factor", "Outlier", Format.NUMBER, "an outlier's multiple of its twins' median"
+    ): pl.Float64,
+    NVTX: pl.String,
+    PROCESS: pl.String,
+    STREAM: pl.String,
+    Column(
+        "sub_launches", "Launches", Format.NUMBER, "launches within a command list", dispensable=13
+    ): pl.Int64,
+    Column(
+        "interval_cycles", "Interval", Format.NUMBER, "cycles between samples", for_people=False
+    ): pl.Int64,
+    Column("full_name", "Name", Format.TEXT, "with its parameters", for_people=False): pl.String,
+    SHORT_NAME: pl.String,
+    LIMITER: pl.String,
+    LIMITER_PCT: pl.Float64,
+}
+
+
+def metric_column(name: str) -> Column:
+    return Column(name, name, Format.NUMBER, "a chosen metric")
+
+
+def _limiter(result: Result) -> tuple[str | None, float | None]:
+    judged = verdict(result.metrics)
+    return (judged.limiter, judged.pct) if judged else (None, None)
+
+
+def by_kernel(launches: LaunchList) -> pl.DataFrame:
+    """A row per pair, in the order given, about its later result if it has one."""
+    results = [pair.either for pair in launches.pairs]
+    whole = sum(duration_of(result) or 0 for result in launches.among)
+    factors = outliers(launches.among)
+    labels = short_names(result.name for result in (*launches.among, *results))
+    rows = [
+        (
+            result.id,
+            result.name,
+            duration := duration_of(result),
+            result.samples,
+            100 * duration / whole if whole and duration is not None else None,
+            dimensions(result.grid) or None,
+            dimensions(result.block) or None,
+            result.kind.value,
+            has_failed(result),
+            factors.get(result),
+            nvtx_path(result) or None,
+            result.process or None,
+            result.stream or None,
+            result.sub_launches,
+            result.interval_cycles,
+            result.full_name,
+            labels[result.name],
+            *_limiter(result),
+        )
+        for result in results
+    ]
+    schema = {column.name: kind for column, kind in _COLUMNS.items()}
+    chosen = []
+    for name, by_result in launches.metrics.items():
+        values = [by_result.get(result) for result in results]
+        if any(isinstance(value, str) for value in values):
+            chosen.append(pl.Series(name, list(map(exact, values)), pl.String))
+        else:
+            chosen.append(pl.Series(name, list(map(numeric, values)), pl.Float64))
+    return pl.DataFrame(rows, schema, orient="row").with_columns(chosen)
+
+
+def with_duration_change(rows: pl.DataFrame) -> pl.DataFrame:
+    before, after = pl.col("before_duration_ns"), pl.col("after_duration_ns")
+    return rows.with_columns(
+        change_ns=after - before, change_pct=percent_change(before.cast(pl.Float64), after)
+    )
+
+
+def beside_baseline(launches: LaunchList) -> pl.DataFrame:
+    """The rows of `by_kernel`, each with both of its sides."""
+
+    def side(result: Result | None) -> tuple[int | None, ...]:
+        return (result.id, duration_of(result), result.samples) if result else (None,) * 3
+
+    rows = [
+        (*side(old), *side(new), "added" if old is None else "removed" if new is None else None)
+        for old, new in launches.pairs
+    ]
+    schema = {
+        f"{when}_{name}": pl.Int64
+        for when in ("before", "after")
+        for name in ("id", "duration_ns", "samples")
+    }
+    sides = pl.DataFrame(rows, {**schema, "status": pl.String}, orient="row")
+    return with_duration_change(by_kernel(launches).hstack(sides))
+
+
+def _largest_change_first(launches: LaunchList) -> pl.DataFrame:
+    size = pl.col("change_ns").abs()
+    rows = beside_baseline(launches)
+    return rows.sort(size, descending=True, nulls_last=True, maintain_order=True)
+
+
+VIEW = View(
+    name="kernel",
+    title="kernels",
+    help="results in ID order, with a further column for each metric that `--metric` matches",
+    rows=RowKind.RESULT,
+    key=("id",),
+    needs=Launches(),
+    compute=by_kernel,
+    columns=tuple(_COLUMNS),
+    shown=(ID, DURATION, KERNEL),
+    comparison=Comparison(
+        _largest_change_first,
+        (
+            *(ID, KERNEL, BEFORE_DURATION, AFTER_DURATION),
+            *(columns.BEFORE_SAMPLES, columns.AFTER_SAMPLES, columns.CHANGE_PCT),
+            Column("change_ns", "Change", Format.DURATION, "the change in time", dispensable=11),
+            Column("before_id", "Was", Format.IDENTIFIER, "the earlier ID", for_people=False),
+            Column("after_id", "ID", Format.IDENTIFIER, "the later ID", for_people=False),
+            columns.STATUS,
+            SHORT_NAME,
+        ),
+    ),
+)

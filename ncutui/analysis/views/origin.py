@@ -1,0 +1,28 @@
+"""Samples by whose code they are in."""
+
+import polars as pl
+
+from ncutui.analysis.aggregation import ranked, sums, with_ratios
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.columns import COUNTERS, COUNTS, ORIGIN
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import RowKind, View
+
+
+def by_origin(analysis: ProfileAnalysis) -> pl.DataFrame:
+    frame = analysis.frame()
+    rows = frame.group_by("origin").agg(sums(frame.columns))
+    return ranked(with_ratios(rows, analysis.total()), analysis.options, ["origin"])
+
+
+VIEW = View(
+    name="origin",
+    title="origins",
+    help="your code, library code and NVIDIA's",
+    rows=RowKind.ORIGIN,
+    key=("origin",),
+    needs=Samples(lines=False),
+    compute=by_origin,
+    columns=(ORIGIN, *COUNTS, *COUNTERS),
+    shown=(ORIGIN,),
+)

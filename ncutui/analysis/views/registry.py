@@ -1,0 +1,27 @@
+"""Every view that `--by`, the API and the screen offer."""
+
+from typing import Any
+
+from ncutui.analysis.views import function, inline, instruction, kernel, line, metric, origin, rule
+from ncutui.analysis.views.view import View
+from ncutui.model.errors import UsageError
+
+_DECLARED: tuple[View[Any], ...] = (
+    kernel.VIEW,
+    origin.VIEW,
+    function.VIEW,
+    line.VIEW,
+    instruction.VIEW,
+    inline.VIEW,
+    metric.VIEW,
+    rule.VIEW,
+)
+VIEWS = {view.name: view for view in _DECLARED}
+DIFF_VIEWS = {name: view for name, view in VIEWS.items() if view.comparison}
+
+
+def view_named(name: str, compared: bool = False) -> View[Any]:
+    views = DIFF_VIEWS if compared else VIEWS
+    if name not in views:
+        raise UsageError(f"there is no view '{name}'; choose from {', '.join(views)}")
+    return views[name]

@@ -1,0 +1,77 @@
+"""What the declaration of a view says."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+import polars as pl
+
+from ncutui.analysis.views.column import Column
+
+_Input = TypeVar("_Input")
+
+# The column in which a frame on screen says what kind each of its rows is.
+ROW_KIND = "row_kind"
+
+
+class RowKind(StrEnum):
+    """What one row of a view stands for."""
+
+    RESULT = "result"
+    ORIGIN = "origin"
+    FUNCTION = "function"
+    LINE = "line"
+    INSTRUCTION = "instruction"
+    CALL = "call"
+    LOOP = "loop"
+    OPCODE = "opcode"
+    REASON = "stall reason"
+    FINDING = "finding"
+    RULE = "rule"
+    METRIC = "metric"
+    MEASUREMENT = "measurement"  # a point of a chart
+    INSTANCE = "instance"
+    FACT = "fact"
+    HEADING = "heading"
+
+
+class Needs(Generic[_Input]):
+    """What must be loaded for a view, whose functions then get an `_Input`. See `inputs.py`."""
+
+
+def _no_notes(_: object) -> Iterable[str]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Comparison(Generic[_Input]):
+    """A view beside a baseline, which its input holds. `diff` offers the views that have one."""
+
+    compute: Callable[[_Input], pl.DataFrame]
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class View(Generic[_Input]):
+    name: str  # for `--by`
+    title: str  # on screen
+    help: str
+    rows: RowKind
+    key: tuple[str, ...]  # the columns that tell its rows apart; none in a tree
+    needs: Needs[_Input]
+    compute: Callable[[_Input], pl.DataFrame]
+    # In the order of an export, after `id` and `kernel`. The frame may hold others besides.
+    columns: tuple[Column, ...]
+    # What the screen shows beside the counts that all views of samples share. The last of these
+    # names the row and takes the room that is left.
+    shown: tuple[Column, ...] = ()
+    # A tree's rows come depth first and have a `depth`.
+    tree: bool = False
+    comparison: Comparison[_Input] | None = None
+    # Sentences on what the table lacks, or on how to read it, for this input.
+    notes: Callable[[_Input], Iterable[str]] = _no_notes
+
+
+def of_kind(frame: pl.DataFrame, kind: RowKind) -> pl.DataFrame:
+    return frame.with_columns(pl.lit(kind.value).alias(ROW_KIND))

@@ -1,0 +1,84 @@
+"""Loading what a view has declared that it needs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
+from ncutui.analysis.merge import merged
+from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
+from ncutui.analysis.sass.blame import Disassembly
+from ncutui.analysis.views.inputs import Metrics, Rules, Samples
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Profile, Result
+from ncutui.queries import explain
+from ncutui.queries.disassembly import read_all
+from ncutui.queries.metrics import read_metrics
+from ncutui.queries.request import Request, Warn
+
+
+def profile_of(results: Sequence[Result]) -> Profile:
+    """Of one result, or of several merged."""
+    return merged(results, (result.report.profile(result) for result in results))
+
+
+def _disassembly(profile: Profile, analyse: bool, warn: Warn) -> Disassembly:
+    try:
+        return read_all(profile, analyse)
+    except ReportError as error:
+        warn(str(unreadable_sass(str(error))))
+        return Disassembly(problem=str(error))
+
+
+def _warn_of_sources(profile: Profile, warn: Warn) -> None:
+    for file in own_files(profile):
+        text = profile.source(file)
+        if text.lines is None:
+            warn(str(missing_source(file)))
+        if text.warning:
+            warn(text.warning)
+
+
+def _samples(
+    needs: Samples, request: Request, results: Sequence[Result], warn: Warn
+) -> ProfileAnalysis:
+    profile = profile_of(results)
+    for gap in telling_gaps(gaps(profile), needs.lines):
+        warn(str(gap))
+    analyse = request.blame or needs.sass_analysis
+    code = _disassembly(profile, analyse, warn) if analyse or needs.sass else Disassembly()
+    analysis = ProfileAnalysis(profile, request.options, code)
+    if request.options.fold_library and not analysis.has_chains():
+        warn(explain.NOTHING_TO_FOLD)
+    if needs.source_text:
+        _warn_of_sources(profile, warn)
+    return analysis
+
+
+def _compared_samples(
+    request: Request, before: Result, after: Result, warn: Warn
+) -> ProfileAnalysis:
+    baseline, profile = profile_of([before]), profile_of([after])
+    for warning in explain.comparison_warnings(baseline, profile):
+        warn(warning)
+    return ProfileAnalysis(profile, request.options, baseline=baseline)
+
+
+def load(
+    request: Request,
+    results: Sequence[Result],
+    warn: Warn,
+    baseline: Result | None = None,
+    metric_names: Sequence[str] | None = None,
+) -> Any:
+    """The input of the request's view. Blocks. Only samples can be those of several results."""
+    result = results[0]
+    match needs := request.view.needs:
+        case Samples() if baseline:
+            return _compared_samples(request, baseline, result, warn)
+        case Samples():
+            return _samples(needs, request, results, warn)
+        case Metrics():
+            return read_metrics(needs, result, warn, baseline, metric_names)
+        case Rules():
+            return result.report.rules(result)
+    raise NotImplementedError(f"nothing loads {needs}, which the view '{request.view.name}' needs")

@@ -1,0 +1,148 @@
+"""How the kernel list is drawn and exported."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.launches import group_totals
+from ncutui.analysis.views import columns, kernel
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.exported import picked
+from ncutui.model import units
+from ncutui.model.view_options import ViewOptions
+from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_TIME, KernelList
+from ncutui.ui.widgets.cells import change_column, declared_column, number_column
+from ncutui.ui.widgets.graphics import sparkline
+from ncutui.ui.widgets.spans import Spans, shortened, shortened_apart
+from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
+
+_REPORT = Column("report", "Report", Format.TEXT, "the report that holds it")
+_COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
+_MEDIAN = Column("median_ns", "Median", Format.DURATION, "their median duration")
+_SPREAD = Column("spread_pct", "Spread", Format.PERCENT, "their range over that median")
+_METRIC_WIDTH = 14
+
+
+def _stem(report_name: str) -> str:
+    return report_name.rpartition(".")[0] or report_name
+
+
+def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
+    fitted = cache(partial(shortened_apart, labels))
+
+    def cell(row: Row, width: int) -> Spans:
+        fold = ""
+        if state.grouped:
+            is_group = row["index"] is None
+            fold = ("▾ " if row["group"] in state.unfolded else "▸ ") if is_group else "  "
+        flag = f" !{row['outlier_factor']:.0f}x" if row["outlier_factor"] else ""
+        name = fitted(width - len(fold) - len(flag))[row["short_name"]]
+        role = "dim" if row.get("status") == "removed" else ""
+        return [(fold, "dim"), (name, role), (flag, "warning")]
+
+    wanted = min(max(map(len, [kernel.KERNEL.label, *labels])) + 2 * state.grouped, 48)
+    return TableColumn(
+        kernel.KERNEL.label,
+        wanted,
+        cell,
+        flexible=True,
+        narrow_width=min(wanted, 16),
+        sorts_by="short_name",
+    )
+
+
+def _report_column(state: KernelList) -> TableColumn:
+    stems = {_stem(result.report.name) for result in state.results}
+    fitted = cache(partial(shortened_apart, [*stems, ""]))
+    width = max(6, min(28, max(map(len, stems))))
+    return TableColumn(
+        _REPORT.label,
+        width,
+        lambda row, size: [(fitted(size)[_stem(row["report"] or "")], "dim")],
+        narrow_width=min(width, 9),
+        sorts_by="report",
+    )
+
+
+def _metric_column(state: KernelList, name: str) -> TableColumn:
+    def text(value: float | str | None) -> str:
+        return value if isinstance(value, str) else units.quantity(value, state.metrics[name].unit)
+
+    prefix = "median " * state.grouped
+    width = _METRIC_WIDTH + len(prefix)
+    return number_column(prefix + shortened(name, _METRIC_WIDTH), name, width, text)
+
+
+def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
+    def number(row: Row, _: int) -> str:
+        return str(row["id"]) if row["index"] is not None else f"{row['count']}x"
+
+    def time(row: Row, _: int) -> str:
+        return "NaN" if row["failed"] else units.duration(row[shown_time.name])
+
+    def plot(row: Row, width: int) -> Spans:
+        return [(sparkline(row["durations"] or (), width), "heat")]
+
+    shown_time = kernel.AFTER_DURATION if state.comparing else kernel.DURATION
+    digits = max(2, len(str(len(state.pairs))) + state.grouped)
+    yield TableColumn(kernel.ID.label, digits, number, right=True, sorts_by=BY_ID)
+    if state.several_reports:
+        yield _report_column(state)
+    yield _name_column(state, rows["short_name"].unique().to_list())
+    if state.comparing:
+        yield declared_column(kernel.BEFORE_DURATION, 7, optional=1)
+    title = "Total" if state.grouped and not state.comparing else shown_time.label
+    yield TableColumn(title, 7, time, right=True, sorts_by=BY_TIME)
+    if state.comparing:
+        yield change_column(BY_CHANGE, 7)
+    yield declared_column(kernel.DURATION_PCT, 6, optional=3)
+    for name in state.metrics:
+        yield _metric_column(state, name)
+    if state.grouped:
+        yield declared_column(_MEDIAN, 7, optional=2)
+        yield declared_column(_SPREAD, 7, optional=4)
+        yield TableColumn(_COUNT.label, 10, plot, optional=2)
+    yield declared_column(kernel.GRID, 11, optional=5)
+    yield declared_column(kernel.BLOCK, 7, optional=6)
+    yield declared_column(columns.SAMPLES, 9, optional=8)
+    if rows["nvtx"].count():
+        yield declared_column(kernel.NVTX, 16, optional=7)
+    yield declared_column(kernel.STREAM, 6, optional=9)
+    yield declared_column(kernel.PROCESS, 18, optional=9)
+
+
+def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> TableSpec:
+    rows, grouped = state.rows(launches), state.grouped
+    declared = [
+        *state.declared,
+        *[_REPORT] * state.several_reports,
+        *[_COUNT, _MEDIAN, _SPREAD] * grouped,
+    ]
+
+    def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
+        """A group stands for its launches."""
+        if not grouped:
+            return chosen
+        wanted = pl.concat([chosen["index"], chosen["members"].explode()]).drop_nulls()
+        return launches.filter(pl.col("index").is_in(wanted.to_list()))
+
+    def export(chosen: pl.DataFrame) -> pl.DataFrame:
+        if grouped:
+            totals = launches.group_by("group").agg(group_totals())
+            totals = totals.select("group", _COUNT.name, _MEDIAN.name, _SPREAD.name)
+            chosen = chosen.join(totals, on="group", maintain_order="left")
+        return picked(chosen, declared, ViewOptions())
+
+    return TableSpec(
+        rows,
+        list(_columns(state, rows)),
+        key=("group", "index") if grouped else ("index",),
+        searched=["kernel", "short_name"],
+        when_empty=when_empty,
+        name="kernels",
+        declared=declared,
+        resolve=resolve,
+        export=export,
+    )

@@ -1,0 +1,31 @@
+"""Labelled facts about a launch, which both upper panes show."""
+
+from collections.abc import Iterable, Sequence
+
+from ncutui.analysis.launches import dimensions, nvtx_path
+from ncutui.model.report import Result, StackFrame
+from ncutui.model.text import place
+
+Facts = Sequence[tuple[str, str]]
+
+
+def launch_facts(result: Result) -> list[tuple[str, str]]:
+    facts = {
+        "Name": result.full_name,
+        "Kind": result.kind.value,
+        "Grid": dimensions(result.grid),
+        "Block": dimensions(result.block),
+        "Sub-launches": "" if result.sub_launches is None else str(result.sub_launches),
+        "Process": result.process,
+        "Stream": result.stream,
+        "NVTX ranges": nvtx_path(result),
+    }
+    return [(label, value) for label, value in facts.items() if value]
+
+
+def stack_facts(stack: Iterable[StackFrame]) -> list[tuple[str, str]]:
+    return [
+        (f"{frame.language} stack", f"{frame.function}  {where}".strip())
+        for frame in stack
+        for where in [place(frame.file, frame.line) if frame.line else frame.file]
+    ]

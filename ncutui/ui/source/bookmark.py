@@ -1,0 +1,37 @@
+"""Finding the user's place again in a report that was read anew, after they edited the source."""
+
+from dataclasses import dataclass
+
+from ncutui.analysis.diff.line_alignment import align
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.views.line import located_lines
+from ncutui.model.text import file_name
+from ncutui.ui.source.place import JumpTarget, Listing, Place
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    file: str
+    line: int
+    text: tuple[str, ...]  # the whole file as it was; empty if it was not found
+
+
+def _moved(bookmark: Bookmark, text: tuple[str, ...]) -> int:
+    """A line that was rewritten beyond recognition keeps its distance from the one above."""
+    pairs = align(bookmark.text, text)
+    above = max((line for line in pairs if line <= bookmark.line), default=0)
+    return pairs.get(above, 0) + bookmark.line - above
+
+
+@remembered
+def find(analysis: ProfileAnalysis, bookmark: Bookmark, listing: Listing) -> JumpTarget | None:
+    files = located_lines(analysis)["file"].unique(maintain_order=True).to_list()
+    namesakes = [file for file in files if file_name(file) == file_name(bookmark.file)]
+    if not namesakes:
+        return None
+    file = bookmark.file if bookmark.file in namesakes else namesakes[0]
+    text = analysis.profile.source(file).lines or ()
+    line = min(_moved(bookmark, text), len(text)) if text and bookmark.text else bookmark.line
+    return JumpTarget(
+        Place(Listing.SOURCE if listing is Listing.SASS else listing, file), {"line": line}
+    )

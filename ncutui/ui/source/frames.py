@@ -1,0 +1,57 @@
+"""The rows of each place in the source pane. These can be slow, so they run in the background."""
+
+import polars as pl
+
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.views import function, instruction, line
+from ncutui.analysis.views.inputs import Samples
+from ncutui.model.origins import ORIGIN_LABELS
+from ncutui.ui.source.place import Listing, Place
+
+
+def awaits_sass(analysis: ProfileAnalysis, place: Place) -> bool:
+    """A view that is made from the SASS of all functions cannot be shown in part."""
+    needs = place.view and place.view.needs
+    needs_sass = isinstance(needs, Samples) and (needs.sass or needs.sass_analysis)
+    return needs_sass and not (analysis.code.complete or analysis.code.problem)
+
+
+def _source_with_sass(analysis: ProfileAnalysis, file: str) -> pl.DataFrame:
+    code = instruction.in_address_order(analysis).filter(file=file)
+    if analysis.baseline:
+        code = code.with_columns(after_samples=analysis.options.weight)
+    return pl.concat([line.listing(analysis, file), code], how="diagonal").sort("line", "address")
+
+
+def _yours_first(functions: pl.DataFrame) -> pl.DataFrame:
+    order = {origin: rank for rank, origin in enumerate(ORIGIN_LABELS)}
+    return functions.sort(pl.col("origin").replace_strict(order, default=0), maintain_order=True)
+
+
+@remembered
+def rows_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
+    if awaits_sass(analysis, place):
+        return pl.DataFrame()
+    match place.shows:
+        case Listing.SOURCE:
+            return line.listing(analysis, place.file or "")
+        case Listing.MIXED:
+            return _source_with_sass(analysis, place.file or "")
+        case Listing.SASS:
+            return instruction.in_address_order(analysis)
+        case line.VIEW if place.function:
+            return line.lines_of(analysis, place.function)
+        case function.VIEW if not analysis.baseline:
+            return _yours_first(analysis.table(function.VIEW))
+        case view:
+            return analysis.table(view)
+
+
+@remembered
+def hot_rows(analysis: ProfileAnalysis, listing: Listing) -> pl.DataFrame:
+    """What the hot-line keys visit, the hottest first: lines, or instructions without lines."""
+    rows = line.located_lines(analysis)
+    if listing is Listing.SASS or rows.is_empty():
+        rows = instruction.visible_instructions(analysis)
+    hot = rows.filter(pl.col(analysis.options.rank_column(rows.columns)) > 0)
+    return hot if hot.height else rows

@@ -1,0 +1,76 @@
+"""What the source pane says above its table, and which keys it suggests."""
+
+from collections.abc import Iterator, Sequence
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.queries import explain
+from ncutui.ui.keys import Keymap
+from ncutui.ui.source.frames import awaits_sass
+from ncutui.ui.source.number_columns import waits_for_sass
+from ncutui.ui.source.place import Listing, Place, device_function
+from ncutui.ui.widgets.cells import origin_split
+from ncutui.ui.widgets.spans import Spans
+
+_CONFLICT_COUNTER = (
+    " The hardware's bank-conflict counter can be above zero all the same: it also counts the "
+    "cycles in which other L1 traffic had the banks, which no layout of yours can avoid."
+)
+
+
+def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
+    """What is missing or doubtful in this view, or how to read it."""
+    profile, view = analysis.profile, where.view
+    warnings: list[str] = []
+    remarks: list[Spans] = []
+    if where.file:
+        text = profile.source(where.file)
+        if text.lines is None:
+            gap = missing_source(where.file)
+            warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
+        warnings.append(text.warning)
+    needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
+    shows_sass = where.shows in (Listing.SASS, Listing.MIXED) or needs.sass or needs.sass_analysis
+    if analysis.code.problem and (shows_sass or waits_for_sass(analysis.options.rank)):
+        warnings.append(str(unreadable_sass(analysis.code.problem)))
+    if analysis.baseline:
+        warnings += explain.comparison_warnings(analysis.baseline, profile)
+    warnings += map(str, telling_gaps(gaps(profile), needs.lines))
+    if analysis.options.fold_library and not analysis.has_chains():
+        warnings.append(explain.NOTHING_TO_FOLD)
+    if view and view.rows is RowKind.FUNCTION and any(analysis.split().values()):
+        remarks.append(origin_split(analysis.split()))
+    if view and not awaits_sass(analysis, where):
+        remarks += ([(note, "dim")] for note in view.notes(analysis))
+    return [*remarks, *([(text, "warning")] for text in warnings if text)]
+
+
+def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
+    """The small print on one row: its use of shared memory, and whose code it is."""
+    if ratio := row.get("shared_wavefronts_ratio"):
+        verdict = (
+            ", from bank conflicts." if ratio > 1 else ": no bank conflicts." + _CONFLICT_COUNTER
+        )
+        yield [(f"Shared memory takes {ratio:.1f}x the ideal wavefronts{verdict}", "")]
+    if function := device_function(row):
+        file = row.get("file") if row[ROW_KIND] in (RowKind.LINE, RowKind.INSTRUCTION) else None
+        yield [(analysis.profile.why_origin(function, file), "dim")]
+
+
+def hints(where: Place) -> Sequence[tuple[str, str]]:
+    if where.view is None:
+        return (
+            *(("next_hot", "next hot"), ("cause", "cause"), ("describe", "explain")),
+            *(("functions", "functions"), ("sass", "SASS"), ("export", "export")),
+        )
+    folding = (("left", "fold"), ("right", "unfold")) if where.view.tree else ()
+    return (
+        ("enter", "open"),
+        ("back", "back"),
+        *folding,
+        ("user_only", "yours"),
+        ("export", "export"),
+    )

@@ -1,0 +1,20 @@
+"""What the screen shows, as the panes are told it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.model.report import Result
+
+
+@dataclass(frozen=True)
+class ScreenState:
+    results: tuple[Result, ...] = ()  # the chosen ones; several are merged
+    baseline: tuple[Result, ...] = ()  # what those are compared with
+    listed: tuple[Result, ...] = ()  # all that the kernel list's filter lets through
+    # None while it loads, or if it cannot be read. `why_empty` says which.
+    analysis: ProfileAnalysis | None = None
+    why_empty: str = "Reading…"
+    percent: bool = True
+    # After a report was read again: each result's counterpart in the run before.
+    earlier_run: Mapping[Result, Result] = field(default_factory=dict)
