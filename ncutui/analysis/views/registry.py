@@ -2,7 +2,21 @@
 
 from typing import Any
 
-from ncutui.analysis.views import function, inline, instruction, kernel, line, metric, origin, rule
+from ncutui.analysis.views import (
+    function,
+    inline,
+    instruction,
+    kernel,
+    line,
+    memory,
+    metric,
+    occupancy,
+    origin,
+    roofline,
+    rule,
+    timeline,
+    unit,
+)
 from ncutui.analysis.views.view import View
 from ncutui.model.errors import UsageError
 
@@ -15,6 +29,11 @@ _DECLARED: tuple[View[Any], ...] = (
     inline.VIEW,
     metric.VIEW,
     rule.VIEW,
+    unit.VIEW,
+    memory.VIEW,
+    roofline.VIEW,
+    occupancy.VIEW,
+    timeline.VIEW,
 )
 VIEWS = {view.name: view for view in _DECLARED}
 DIFF_VIEWS = {name: view for name, view in VIEWS.items() if view.comparison}

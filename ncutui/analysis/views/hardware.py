@@ -1,0 +1,29 @@
+"""What the views of the hardware tables have in common."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.inputs import ResultMetrics
+from ncutui.model.report import Kind
+
+PCT_OF_PEAK = Column("pct_of_peak", "Of peak", Format.PERCENT, "the share of the hardware's peak")
+BYTES_PER_SECOND = Column("bytes_per_second", "Bytes/s", Format.NUMBER, "the rate of the traffic")
+
+
+def readings_of(metrics: ResultMetrics) -> Readings:
+    plain = metrics.result.kind is Kind.KERNEL and metrics.result.optix is None
+    return Readings(metrics.values, metrics.instances, plain)
+
+
+def from_metrics(
+    table: Callable[[Readings], pl.DataFrame],
+) -> Callable[[ResultMetrics], pl.DataFrame]:
+    return lambda metrics: table(readings_of(metrics))
+
+
+def note_on(missing: Callable[[Readings], str | None]) -> Callable[[ResultMetrics], list[str]]:
+    """A view's notes: what its table lacks, if anything."""
+    return lambda metrics: list(filter(None, [missing(readings_of(metrics))]))

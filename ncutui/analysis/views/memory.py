@@ -1,0 +1,69 @@
+"""The traffic on each link between the memories, and by kind of access."""
+
+from ncutui.analysis.hardware.memory import memory_table, missing_memory
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.hardware import BYTES_PER_SECOND, PCT_OF_PEAK, from_metrics, note_on
+from ncutui.analysis.views.inputs import Metrics
+from ncutui.analysis.views.view import RowKind, View
+
+SOURCE = Column(
+    "source", "From", Format.TEXT, "`kernel`, `l1`, `shared`, `l2`, `dram`, `host` or `peer`"
+)
+TARGET = Column("target", "To", Format.TEXT, "where the data goes")
+BYTES = Column("bytes", "Bytes", Format.NUMBER, "the traffic; shared memory has no count of it")
+HIT_PCT = Column(
+    "hit_pct", "Hit", Format.PERCENT, "the hit rate of the link's cache, or of the access in L1"
+)
+BUSY_PCT = Column(
+    "busy_pct",
+    "Busy",
+    Format.PERCENT,
+    "the throughput of the link's memory that is further from the kernel",
+    for_people=False,
+)
+ACCESS = Column(
+    "access",
+    "Access",
+    Format.TEXT,
+    "a kind of access, which is part of a link; blank for a whole link",
+)
+REQUESTS = Column("requests", "Requests", Format.NUMBER, "requests, each from one warp")
+SECTORS = Column("sectors", "Sectors", Format.NUMBER, "sectors of 32 bytes", for_people=False)
+SECTORS_PER_REQUEST = Column(
+    "sectors_per_request", "Sectors/req", Format.NUMBER, "4 if each thread takes the next 4 bytes"
+)
+WAVEFRONTS = Column(
+    "wavefronts", "Wavefronts", Format.NUMBER, "the steps in which L1 served the requests"
+)
+WAVEFRONTS_PER_REQUEST = Column(
+    "wavefronts_per_request",
+    "Wavefronts/req",
+    Format.NUMBER,
+    "rises with bank conflicts and with scattered addresses",
+)
+
+VIEW = View(
+    name="memory",
+    title="memory",
+    help="the traffic on each link between the memories, then by kind of access",
+    rows=RowKind.MEASUREMENT,
+    key=("source", "target", "access"),
+    needs=Metrics(),
+    compute=from_metrics(memory_table),
+    columns=(
+        SOURCE,
+        TARGET,
+        BYTES,
+        BYTES_PER_SECOND,
+        PCT_OF_PEAK,
+        HIT_PCT,
+        BUSY_PCT,
+        ACCESS,
+        REQUESTS,
+        SECTORS,
+        SECTORS_PER_REQUEST,
+        WAVEFRONTS,
+        WAVEFRONTS_PER_REQUEST,
+    ),
+    notes=note_on(missing_memory),
+)
