@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ncutui.analysis.sass.blame import Disassembly, find_moves, instructions_of
+from ncutui.analysis.sass.blame import Disassembly, analysed
 from ncutui.model.report import Profile, Routine
 
 
@@ -11,7 +11,7 @@ def read_routine(profile: Profile, routine: Routine, blame: bool) -> Disassembly
     text = routine.result.report.disassemble(routine).with_columns(
         function=pl.lit(routine.function)
     )
-    return Disassembly(text, find_moves(text, instructions_of(profile, routine)) if blame else None)
+    return analysed(profile, routine, text) if blame else Disassembly(text)
 
 
 def read_all(profile: Profile, analyse: bool) -> Disassembly:

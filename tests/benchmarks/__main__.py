@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from ncutui.analysis.sass.blame import find_moves, instructions_of
+from ncutui.analysis.sass.blame import analysed
 from ncutui.analysis.sass.operands import parse
+from ncutui.analysis.sass.routine_code import ROUTINES
 from tests.benchmarks import damage, screen
 from tests.benchmarks.grow import grow
 from tests.benchmarks.measure import costs_of
@@ -52,10 +53,13 @@ def blame(results):
         blamed += analysis.hot_instructions()["blamed"].sum()
         unresolved += analysis.hot_instructions()["unresolved"].sum()
         for routine in sorted(analysis.profile.routines, key=lambda r: r.end - r.start)[-1:]:
-            text = result.report.disassemble(routine).with_columns(function=pl.lit(""))
+            text = result.report.disassemble(routine).with_columns(
+                function=pl.lit(routine.function)
+            )
             parse.cache_clear()
+            ROUTINES.clear()
             start = time.perf_counter()
-            find_moves(text, instructions_of(analysis.profile, routine))
+            analysed(analysis.profile, routine, text)
             largest = max(largest, (text.height, time.perf_counter() - start))
     print(f"  blame: {blamed - unresolved:,} of {blamed:,} scoreboard samples resolved")
     print(f"  blame of the largest function, {largest[0]:,} instructions: {largest[1]:.3f} s")

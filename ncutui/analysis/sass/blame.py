@@ -1,42 +1,39 @@
-"""Moving scoreboard samples from the instruction that waits to the ones that it waits for."""
+"""The columns `blamed` and `caused`: samples, moved from where they were taken to their cause."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
-from ncutui.analysis.aggregation import Row
-from ncutui.analysis.sass import operands as sass
-from ncutui.analysis.sass.in_flight import InFlight
+from ncutui.analysis.sass import helpers
+from ncutui.analysis.sass.calls import ExecutedRoutine, live_registers
+from ncutui.analysis.sass.moves import MOVES, executions, find_moves
+from ncutui.analysis.sass.routine_code import ROUTINES
 from ncutui.model.report import Profile, Routine
-from ncutui.model.stalls import SCOREBOARDS, stall_column
+from ncutui.model.stalls import SCOREBOARDS, reasons_in, stall_column
 from ncutui.model.view_options import ViewOptions
 
 # In a merged profile, an address alone does not name an instruction.
 KEY = ["function", "address"]
 
 _TEXT = {"address": pl.UInt64, "sass": pl.String, "ptx": pl.String, "function": pl.String}
-_MOVES = {
-    "function": pl.String,
-    "address": pl.UInt64,
-    "cause": pl.UInt64,
-    "samples": pl.Int64,
-    "not_issued": pl.Int64,
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Disassembly:
-    """The disassembly of a profile so far, and the samples that blame moves within it."""
+    """The SASS of some or all routines of a profile, and what was worked out from it."""
 
     text: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_TEXT))
-    moves: pl.DataFrame | None = None  # None when blame was not worked out
+    moves: pl.DataFrame | None = None  # None when the text was not analysed
     complete: bool = False
     problem: str = ""
+    routines: tuple[ExecutedRoutine, ...] = ()  # analysed ones, in the order of `text`
 
     @classmethod
     def without_causes(cls) -> "Disassembly":
-        return cls(moves=pl.DataFrame(schema=_MOVES), complete=True)
+        return cls(moves=pl.DataFrame(schema=MOVES), complete=True)
 
     @classmethod
     def joined(
@@ -45,106 +42,222 @@ class Disassembly:
         if not parts:
             return cls(complete=complete, problem=problem)
         moves = [part.moves for part in parts if part.moves is not None]
-        text = pl.concat(part.text for part in parts).rechunk()
-        return cls(text, pl.concat(moves).rechunk() if moves else None, complete, problem)
+        return cls(
+            pl.concat(part.text for part in parts).rechunk(),
+            pl.concat(moves).rechunk() if moves else None,
+            complete,
+            problem,
+            tuple(routine for part in parts for routine in part.routines),
+        )
+
+    def routine_of(self, function: str, address: int) -> tuple[ExecutedRoutine, int] | None:
+        """The analysed routine that holds an instruction, and the index of that instruction."""
+        for routine in self.routines:
+            if routine.function == function and address in routine.code.flow.index_of:
+                return routine, routine.code.flow.index_of[address]
+        return None
 
 
-def split(count: int, weights: Sequence[int]) -> list[int]:
-    """Whole shares in proportion to `weights`, which add up to `count` exactly."""
-    if not any(weights):
-        weights = [1] * len(weights)
-    whole, so_far, given, shares = sum(weights), 0, 0, []
-    for weight in weights:
-        so_far += weight
-        shares.append((2 * count * so_far + whole) // (2 * whole) - given)
-        given += shares[-1]
-    return shares
+def _counts(profile: Profile, routine: Routine) -> pl.DataFrame:
+    """The rows of a routine, and that of the address after it."""
+    addresses = profile.frame["address"]
+    first, last = addresses.search_sorted(routine.start), addresses.search_sorted(routine.end)
+    rows = profile.frame[first : last + 1]
+    rows = rows if last == len(addresses) or addresses[last] == routine.end else rows[:-1]
+    own = rows["function"] == routine.function
+    if own[: last - first].all():
+        return rows
+    return rows.filter(own | (rows["address"] == routine.end))
 
 
-def instructions_of(profile: Profile, routine: Routine) -> pl.DataFrame:
-    first, last = map(profile.frame["address"].search_sorted, (routine.start, routine.end))
-    return profile.frame[first:last].filter(function=routine.function)
+def analysed(profile: Profile, routine: Routine, text: pl.DataFrame) -> Disassembly:
+    """The analysis of one routine, whose `text` has the columns of `Disassembly.text`."""
+    if text.is_empty():
+        return Disassembly(text, pl.DataFrame(schema=MOVES))
+    code = ROUTINES.get(text["address"].to_list(), text["sass"].to_list())
+    counts = _counts(profile, routine)
+    ran = ExecutedRoutine(routine.function, code, *executions(code, counts))
+    moves = pl.DataFrame(find_moves(ran, counts), MOVES, orient="row")
+    # This runs in the background, and so the screen's thread finds the liveness ready.
+    assert code.liveness
+    return Disassembly(text, moves, routines=(ran,))
 
 
-def find_moves(text: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
-    """A row for each waiting instruction and cause. Samples with no cause are in no row."""
-    addresses = text["address"].to_list()
-    index_of = {address: index for index, address in enumerate(addresses)}
-    counted = counts["address"].to_list()
-    executed = dict(zip(counted, counts["inst_executed"].fill_null(0), strict=True))
-    flow: InFlight | None = None
-    moves = []
-    for reason in SCOREBOARDS:
-        columns = [
-            counts[name].to_list() if name in counts.columns else [0] * counts.height
-            for name in (stall_column(reason), stall_column(reason, not_issued=True))
-        ]
-        for address, samples, not_issued in zip(counted, *columns, strict=True):
-            if not (samples or not_issued) or address not in index_of:
-                continue
-            flow = flow or InFlight(addresses, [sass.parse(line) for line in text["sass"]])
-            causes = [addresses[index] for index in flow.awaited(index_of[address], reason)]
-            # With several causes, one that ran more often was awaited more often.
-            weights = [executed.get(cause, 0) for cause in causes]
-            shares = zip(causes, split(samples, weights), split(not_issued, weights), strict=True)
-            moves += [(text["function"][0], address, *share) for share in shares]
-    return pl.DataFrame(moves, _MOVES, orient="row")
+def _stalls(frame: pl.DataFrame, options: ViewOptions) -> dict[str, str]:
+    names = {
+        reason: stall_column(reason, options.not_issued) for reason in reasons_in(frame.columns)
+    }
+    return {reason: name for reason, name in names.items() if name in frame.columns}
+
+
+def _all_moves(
+    frame: pl.DataFrame, code: Disassembly, options: ViewOptions
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The moves that make `caused`, and the instructions of the helpers that they leave empty.
+
+    A helper moves as a whole, so its moves have no `address`.
+    """
+    moves = pl.DataFrame(schema=MOVES) if code.moves is None else code.moves
+    moves = moves.select(
+        *KEY,
+        "reason",
+        "cause_function",
+        "cause",
+        moved=options.weight,
+        helper=pl.lit(None, pl.String),
+    ).filter(pl.col("moved") > 0)
+    # Until every routine is read, some of the callers of a helper may be missing.
+    callers = helpers.helper_callers(code.routines) if code.complete else {}
+    spans = (
+        pl.DataFrame(
+            [(each.function, each.code.addresses, rank) for rank, each in enumerate(callers)],
+            {"function": pl.String, "address": pl.List(pl.UInt64), "rank": pl.Int64},
+            orient="row",
+        )
+        .explode("address")
+        .drop_nulls()
+    )
+    if not callers:
+        return moves, spans
+
+    stalls = _stalls(frame, options)
+    order = list(callers)
+    samples: dict[ExecutedRoutine, Counter[str]] = {helper: Counter() for helper in order}
+    own = frame.select(*KEY, *stalls.values()).join(spans, KEY)
+    for rank, *counts in own.group_by("rank").agg(pl.col(stalls.values()).sum()).iter_rows():
+        samples[order[rank]].update(dict(zip(stalls, counts, strict=True)))
+    # The drain of a kernel can land on the first instruction of the helper that follows it.
+    inside = spans.select(cause_function="function", cause="address")
+    moves = moves.join(inside, ["cause_function", "cause"], "anti")
+    for rank, reason, moved in moves.join(spans, KEY).select("rank", "reason", "moved").iter_rows():
+        samples[order[rank]][reason] -= moved
+    to_sites = helpers.helper_moves(callers, samples).select(
+        pl.col("helper").alias("function"),
+        pl.lit(None, pl.UInt64).alias("address"),
+        *("reason", "cause_function", "cause", "moved"),
+        helper="via",
+    )
+    return pl.concat([moves, to_sites]), spans
+
+
+def _live(code: Disassembly) -> pl.Series:
+    counts = live_registers(code.routines)
+    return pl.Series([n for routine in code.routines for n in counts[routine]], dtype=pl.Int64)
 
 
 def with_disassembly(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
-    """Add sass, ptx, blamed and unresolved. The last two are blank where they are not known."""
+    """Add sass, ptx, live_registers, blamed, unresolved and caused, blank where not known."""
     blank = pl.lit(None, pl.Int64)
     if code.text.is_empty():
-        frame = frame.with_columns(sass=pl.lit(None, pl.String), ptx=pl.lit(None, pl.String))
+        nothing = pl.lit(None, pl.String)
+        frame = frame.with_columns(sass=nothing, ptx=nothing, live_registers=blank)
     else:
-        frame = frame.join(code.text, on=KEY, how="left", maintain_order="left")
-    names = [stall_column(reason, options.not_issued) for reason in SCOREBOARDS]
-    waits = [name for name in names if name in frame.columns]
-    if code.moves is None or not waits:
-        return frame.with_columns(blamed=blank, unresolved=blank)
+        text = code.text.with_columns(live_registers=_live(code) if code.routines else blank)
+        frame = frame.join(text, on=KEY, how="left", maintain_order="left")
+    stalls = _stalls(frame, options)
+    if code.moves is None or not stalls:
+        return frame.with_columns(blamed=blank, unresolved=blank, caused=blank)
 
-    moved = pl.col(options.weight).sum()
-    away = code.moves.group_by(KEY).agg(away=moved)
-    here = code.moves.group_by("function", address="cause").agg(here=moved)
+    def summed(moves: pl.DataFrame, function: str, address: str, count: str) -> pl.Series:
+        sums = moves.group_by(function=function, address=address).agg(sum=pl.col(count).sum())
+        joined = frame.select(KEY).join(sums, on=KEY, how="left", maintain_order="left")
+        return joined["sum"].fill_null(0)
+
     known = pl.col("sass").is_not_null() | pl.lit(code.complete)
-    unresolved = pl.when(known).then(pl.sum_horizontal(waits) - pl.col("away").fill_null(0))
-    return (
-        frame.join(away, on=KEY, how="left", maintain_order="left")
-        .join(here, on=KEY, how="left", maintain_order="left")
-        .with_columns(blamed=unresolved + pl.col("here").fill_null(0), unresolved=unresolved)
-        .drop("away", "here")
+    waits = [stalls[reason] for reason in SCOREBOARDS if reason in stalls]
+    blame = code.moves.drop_nulls("awaited")
+    unresolved = blank
+    if waits:
+        away = summed(blame, "function", "address", options.weight)
+        unresolved = pl.when(known).then(pl.sum_horizontal(waits) - away)
+    moves, emptied = _all_moves(frame, code, options)
+    stays = pl.col(options.weight) - summed(moves, "function", "address", "moved")
+    in_helper = summed(emptied.with_columns(rank=1), "function", "address", "rank") > 0
+    arrives = summed(moves, "cause_function", "cause", "moved")
+    return frame.with_columns(
+        blamed=unresolved + summed(blame, "cause_function", "awaited", options.weight),
+        unresolved=unresolved,
+        caused=pl.when(known).then(pl.when(in_helper).then(0).otherwise(stays) + arrives),
     )
 
 
 def causes(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
-    """The moves, with the file and line at both ends."""
-    moves = pl.DataFrame(schema=_MOVES) if code.moves is None else code.moves
+    """The moves behind `caused`, with the file and line at both ends, and the cause's SASS.
+
+    `frame` has been through `with_disassembly`. The samples of a compiler's helper move as a
+    whole: they have no `address`, and `helper` names the one that the cause calls.
+    """
     places = frame.select(*KEY, "file", "line")
-    sources = places.select("function", cause="address", cause_file="file", cause_line="line")
-    return (
-        moves.select(*KEY, "cause", moved=options.weight)
-        .filter(pl.col("moved") > 0)
-        .join(places, on=KEY)
-        .join(sources, on=["function", "cause"])
+    sources = frame.select(
+        cause_function="function",
+        cause="address",
+        cause_file="file",
+        cause_line="line",
+        cause_sass="sass",
     )
+    moves, _ = _all_moves(frame, code, options)
+    return moves.join(places, on=KEY, how="left").join(sources, on=["cause_function", "cause"])
 
 
-def main_cause(causes: pl.DataFrame, row: Row) -> Row | None:
-    """For a line, the line that is most to blame, and then its instruction that is."""
-    by_address = row.get("address") is not None
-    if not (by_address or row["line"]):
-        return None
-    waiter = {name: row[name] for name in (KEY if by_address else ("file", "line"))}
-    found = causes.filter(**waiter)
-    if found.is_empty():
-        return None
-    moved = pl.col("moved").sum()
-    heat = (
-        [moved.over("cause")]
-        if by_address
-        else [moved.over("cause_file", "cause_line"), moved.over("cause")]
+def caused_by_reason(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
+    """`caused` in parts that add up to all samples: function, address, reason, helper, caused.
+
+    `helper` names the compiler's helper that the instruction calls, if the samples are that one's.
+    """
+    stalls = _stalls(frame, options)
+    moves, emptied = _all_moves(frame, code, options)
+    no_helper = pl.lit(None, pl.String)
+    own = (
+        frame.select(*KEY, **{reason: pl.col(name) for reason, name in stalls.items()})
+        .unpivot(index=KEY, variable_name="reason", value_name="caused")
+        .cast({"caused": pl.Int64})
+        .filter(pl.col("caused") > 0)
     )
-    top = found.sort([*heat, "cause"], descending=True)
-    return top.select("function", address="cause", file="cause_file", line="cause_line").row(
-        0, named=True
+    away = moves.drop_nulls("address").select(*KEY, "reason", caused=-pl.col("moved"))
+    stays = pl.concat([own, away]).join(emptied, KEY, "anti").with_columns(helper=no_helper)
+    arrives = moves.select(
+        function="cause_function", address="cause", reason="reason", caused="moved", helper="helper"
     )
+    parts = (
+        pl.concat([stays, arrives]).group_by(*KEY, "reason", "helper").agg(pl.col("caused").sum())
+    )
+    return parts.filter(pl.col("caused") > 0).sort(*KEY, "reason")
+
+
+def moves_from(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
+    """Those of `causes` that leave an instruction, a line, or a helper that has no line."""
+    address = pl.col("address")
+    if row.get("address") is not None:
+        at = (address == row["address"]) | address.is_null()
+        return causes.filter(at, function=row["function"])
+    if row.get("line"):
+        return causes.filter(file=row["file"], line=row["line"])
+    return causes.filter(address.is_null(), function=row.get("function") or "")
+
+
+def moves_to(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
+    """Those of `causes` that arrive at an instruction or a line."""
+    if row.get("address") is not None:
+        return causes.filter(cause_function=row["function"], cause=row["address"])
+    if row.get("line"):
+        return causes.filter(cause_file=row["file"], cause_line=row["line"])
+    return causes.clear()
+
+
+def main_cause(causes: pl.DataFrame, row: dict[str, Any]) -> dict[str, Any] | None:
+    """The instruction that caused most of a row's samples; for a line, within the line that did.
+
+    It has function, address, file, line and sass, and the main `reason` of those samples.
+    """
+    found = moves_from(causes, row).to_dicts()
+    levels = [("cause_file", "cause_line")] if row.get("address") is None else []
+    for level in (*levels, ("cause", "cause_function"), ("reason",)):
+        heat: Counter[tuple[Any, ...]] = Counter()
+        for move in found:
+            heat[tuple(move[name] for name in level)] += move["moved"]
+        top = max(heat, key=lambda key: (heat[key], str(key)), default=None)
+        found = [move for move in found if tuple(move[name] for name in level) == top]
+    if not found:
+        return None
+    cause = {name: found[0][f"cause_{name}"] for name in ("function", "file", "line", "sass")}
+    return cause | {"address": found[0]["cause"], "reason": found[0]["reason"]}

@@ -91,6 +91,9 @@ class Widths(StrEnum):
     TEXTURE = "texture"
     SURFACE = "surface"
     MATCH = "match"
+    MBARRIER = "mbarrier"
+    TRANSPOSE = "transpose"
+    BULK = "bulk"
     PACKED = "packed"  # by a suffix of each operand, such as .F32x2
 
 
@@ -149,7 +152,8 @@ _TABLE = {
     "USHF": Opcode(_C.UNIFORM, _P.UNIFORM, widths=_W.SINGLE),
     "UISETP UFSETP UPLOP3 UPSETP": Opcode(_C.UNIFORM, _P.UNIFORM, results=0),
     "ULDC": Opcode(_C.UNIFORM, _P.UNIFORM, _S.CONSTANT),
-    "SHFL MOVM": Opcode(_C.WARP, _P.LSU, latency=_L.SHORT),
+    "SHFL": Opcode(_C.WARP, _P.LSU, latency=_L.SHORT),
+    "MOVM": Opcode(_C.WARP, _P.LSU, latency=_L.SHORT, widths=_W.TRANSPOSE),
     "MATCH": Opcode(_C.WARP, _P.ADU, latency=_L.SHORT, widths=_W.MATCH),
     "REDUX CREDUX": Opcode(_C.WARP, _P.ADU, latency=_L.SHORT),
     "VOTE VOTEU ELECT": Opcode(_C.WARP, _P.ALU),
@@ -177,7 +181,7 @@ _TABLE = {
     "RED": Opcode(_C.ATOMIC, _P.LSU, _S.GENERIC, _L.EITHER, results=0),
     "LDGSTS": Opcode(_C.COPY, _P.LSU, _S.GLOBAL, _L.LONG, results=0),
     "UTMALDG UTMASTG UTMAREDG UTMAPF UBLKCP UBLKRED UBLKPF": Opcode(
-        _C.COPY, _P.TMA, _S.GLOBAL, _L.LONG, results=0
+        _C.COPY, _P.TMA, _S.GLOBAL, _L.LONG, results=0, widths=_W.BULK
     ),
     "UTCCP UTCSHIFT": Opcode(_C.COPY, _P.TENSOR, _S.TENSOR, _L.EITHER, results=0),
     "TEX TLD TLD4 TXD TXQ TMML": Opcode(
@@ -188,7 +192,7 @@ _TABLE = {
     "SUATOM": Opcode(_C.ATOMIC, _P.TEX, _S.SURFACE, _L.LONG, widths=_W.SURFACE),
     "SURED": Opcode(_C.ATOMIC, _P.TEX, _S.SURFACE, _L.LONG, results=0, widths=_W.SURFACE),
     "BAR UCGABAR_ARV UCGABAR_WAIT": Opcode(_C.SYNC, _P.ADU, results=0),
-    "SYNCS": Opcode(_C.SYNC, _P.ADU, _S.SHARED, _L.EITHER, widths=_W.SINGLE),
+    "SYNCS": Opcode(_C.SYNC, _P.ADU, _S.SHARED, _L.EITHER, widths=_W.MBARRIER),
     "MEMBAR FENCE ARRIVES UTCBAR": Opcode(_C.SYNC, _P.LSU, latency=_L.EITHER, results=0),
     "LDGDEPBAR": Opcode(_C.SYNC, _P.LSU, latency=_L.LONG, results=0),
     "UTMACMDFLUSH UTMACCTL": Opcode(_C.SYNC, _P.TMA, latency=_L.LONG, results=0),

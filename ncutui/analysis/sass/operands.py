@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ncutui.analysis.sass import widths
 from ncutui.analysis.sass.opcodes import OPCODES, UNKNOWN, Category, Flow, Opcode, Widths
 
-_INSTRUCTION = re.compile(r"\s*(?:@(!?U?P\w+)\s+)?([A-Z][\w.]*)\s*([^;]*)")
+_INSTRUCTION = re.compile(r"\s*(?:@(!?U?P\w+)\s+)?([A-Z][\w.]*)\s*([^;*]*)")
 _REGISTER = re.compile(r"(\w*desc\[)?\b(U?R|U?P|B)(\d{1,3})\b(\.64|\.U32)?")
 _PREDICATE = re.compile(r"!?U?P(\d|T)$")
 _ADDRESS = re.compile(r"\b0x[0-9a-f]{1,16}\b")
@@ -61,10 +61,12 @@ def _registers(operand: str, count: int) -> tuple[str, ...]:
         return tuple(_span(operand[:-1], 0, 7))
     names = []
     for descriptor, bank, number, suffix in _REGISTER.findall(operand):
-        if not bank.endswith("R") or suffix == ".U32":
+        if not bank.endswith("R") or suffix == ".U32" or descriptor == "idesc[":
             width = 1
         else:
-            width = 2 if descriptor or suffix else count
+            width = (
+                max(2, count) if descriptor == "gdesc[" else 2 if descriptor or suffix else count
+            )
         names += _span(bank, int(number), width)
     return tuple(names)
 
@@ -75,7 +77,7 @@ def _is_predicate(operand: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _mnemonic(text: str) -> tuple[str, tuple[str, ...], Opcode, list[int] | None, int]:
+def _mnemonic(text: str) -> tuple[str, tuple[str, ...], Opcode, list[int] | None, list[int]]:
     """The opcode, modifiers, entry and widths, which need working out only once for most."""
     opcode, *modifiers = text.split(".")
     entry = OPCODES.get(opcode, UNKNOWN)
@@ -86,7 +88,7 @@ def _mnemonic(text: str) -> tuple[str, tuple[str, ...], Opcode, list[int] | None
         tuple(modifiers),
         entry,
         counts,
-        widths.address_registers(entry.widths, modifiers),
+        widths.address_registers(entry.widths, opcode, modifiers),
     )
 
 
@@ -94,6 +96,8 @@ def _result_count(opcode: str, modifiers: tuple[str, ...], entry: Opcode, kinds:
     """`kinds` has a letter for each operand: P for a predicate, M in brackets, and V otherwise."""
     if entry.category in _READS_PREDICATES and not entry.results:
         return 0
+    if opcode == "B2R" and "RESULT" in modifiers:
+        return len(kinds)
     leading = len(kinds) - len(kinds.lstrip("P"))
     if leading == len(kinds):  # The last one is an input, as in VOTE.ANY P0, P1.
         return max(0, min(2, leading - 1))
@@ -137,8 +141,8 @@ def parse(text: str | None) -> Instruction:
         kind, count = kinds[number], 1
         if kind == "V":
             count = counts[position if position < last else last]
-        elif kind == "M" and (number or opcode != "LDGSTS"):  # Its first address is a shared one.
-            count = in_brackets
+        elif kind == "M":
+            count = in_brackets[-1 if "M" in kinds[:number] else 0]
         position += kind != "P"
         if number < results:
             writes += _registers(operand, count)

@@ -5,6 +5,7 @@ The text names only the first register of each operand. The rest follows from th
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ncutui.analysis.sass.opcodes import Widths
 
@@ -88,12 +89,14 @@ def _texture(opcode: str, modifiers: Sequence[str], operands: Sequence[str]) -> 
     results = [max(1, channels - 2), max(1, min(2, channels))]
     coordinates = _dimensions(operands[3:])
     extras = sum(name in modifiers for name in ("B", "LL", "LB", "AOFFI", "DC", "MS"))
+    sources = [coordinates, max(1, extras)]
     if opcode == "TXD":
-        return [*results, min(4, coordinates + extras), min(4, 2 * coordinates), 1]
-    if "SCR" in modifiers:  # The arguments are spread evenly over the two source operands.
-        count = coordinates + extras
-        return [*results, (count + 1) // 2, max(1, count // 2), 1]
-    return [*results, coordinates, max(1, extras), 1]
+        sources = [min(4, coordinates + extras), min(4, 2 * coordinates)]
+    elif "SCR" in modifiers:  # The arguments are spread evenly over the two source operands.
+        sources = [(coordinates + extras + 1) // 2, max(1, (coordinates + extras) // 2)]
+    # A pair of uniform registers names the texture.
+    counts = zip_longest(operands, results + sources, fillvalue=1)
+    return [2 if str(operand).startswith("UR") else int(count) for operand, count in counts]
 
 
 def register_counts(
@@ -126,13 +129,25 @@ def register_counts(
             return [data, data, 1]
         case Widths.MATCH:
             return [1, max(1, typed_bits(modifiers) // 32)]
+        case Widths.MBARRIER:
+            return [2, 1 + ("EXCH" in modifiers)] if "PHASECHK" not in modifiers else [1]
+        case Widths.TRANSPOSE:
+            return [1 + any("TO8" in name for name in modifiers), 1]
         case Widths.PACKED:
             return [2, *(2 if "x2" in operand else 1 for operand in operands[1:])]
     return [1]
 
 
-def address_registers(rule: Widths, modifiers: Sequence[str]) -> int:
-    """How many registers a bare register in brackets stands for."""
+def address_registers(rule: Widths, opcode: str, modifiers: Sequence[str]) -> list[int]:
+    """For each operand in brackets, what a bare register stands for. The last count repeats."""
     if rule is Widths.SURFACE:
-        return _dimensions(modifiers)
-    return 2 if "E" in modifiers else 1
+        return [_dimensions(modifiers)]
+    if rule is Widths.BULK:
+        # A tensor copy names a run of a shared address, a load's mbarrier and the coordinates.
+        dimensions = next((int(name[0]) for name in modifiers if re.fullmatch(r"\dD", name)), None)
+        return [2] if dimensions is None else [1 + (opcode == "UTMALDG") + dimensions, 2]
+    if rule is Widths.GROUP_MATRIX:  # One operand describes both matrices.
+        return [4]
+    if opcode == "LDGSTS":  # Its first address is a shared one.
+        return [1, 2]
+    return [2 if "E" in modifiers else 1]

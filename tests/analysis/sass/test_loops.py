@@ -1,0 +1,44 @@
+from hypothesis import given, settings
+
+from tests.analysis.sass.listings import instructions, routine
+
+
+def reached(successors, starts, without):
+    found, waiting = set(), [start for start in starts if start != without]
+    while waiting:
+        if (block := waiting.pop()) not in found:
+            found.add(block)
+            waiting += [target for target in successors[block] if target != without]
+    return found
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(instructions(only_flow=True))
+def test_loops_agree_with_a_simple_dominator_check(texts):
+    code, _ = routine(";".join(texts))
+    flow, expected = code.flow, {}
+    forward = [list(targets) for targets in flow.successors]
+    for header, sources in enumerate(flow.predecessors):
+        # A block dominates those that cannot be reached without it.
+        avoiding = reached(flow.successors, flow.entries, without=header)
+        latches = [source for source in sources if source not in avoiding]
+        for latch in latches:
+            forward[latch].remove(header)
+        if latches and (header == 0 or sources != [header]):
+            expected[header] = {header} | reached(flow.predecessors, latches, without=header)
+    assert {loop.header: loop.blocks for loop in code.loops.loops} == expected
+    cyclic = any(block in reached(forward, forward[block], None) for block in range(len(forward)))
+    assert code.loops.irreducible == cyclic
+    for block, innermost in enumerate(code.loops.innermost):
+        around = set()
+        while innermost:
+            around.add(innermost.header)
+            innermost = innermost.parent
+        assert around == {header for header, blocks in expected.items() if block in blocks}
+
+
+def test_trips_come_from_the_counts_of_the_header_and_of_what_leads_to_it():
+    code, _ = routine("@P0 BRA 0x40; NOP; NOP; @P1 BRA 0x20; EXIT; BRA 0x40")
+    (loop,) = code.loops.loops
+    executed = [10, 4, 36, 36, 10, 0]
+    assert (code.loops.iterations(loop, executed), code.loops.entries(loop, executed)) == (36, 4)
