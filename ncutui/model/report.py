@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from ncutui.model.addresses import AddressMap
 from ncutui.model.origins import OriginRules
 
 if TYPE_CHECKING:
@@ -65,6 +66,11 @@ class Routine:
     start: int
     end: int
     result: Result
+    # The same wherever the same code was loaded, in any process.
+    fingerprint: str = field(default="", compare=False)
+    # In a merged profile code can have moved: where this was in `result`, and what else has moved.
+    loaded_at: int | None = field(default=None, compare=False)
+    moves: AddressMap | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -82,9 +88,7 @@ class Marker:
 class Profile:
     """The samples of one result, or of several merged.
 
-    `frame` has a row per instruction address: address, function, function_origin, origin, file,
-    line, library_file, calls, samples, not_issued, the stall columns and `metrics.COUNTERS`.
-    `calls` lists the inlined calls that lead to the instruction, outermost first.
+    `frame` has a row per instruction, in address order, with the columns of `model.instructions`.
     """
 
     results: tuple[Result, ...]
@@ -177,8 +181,14 @@ class Report(Hashable, Protocol):
 
     def profile(self, result: Result) -> Profile: ...
 
-    def disassemble(self, routine: Routine) -> pl.DataFrame:
-        """address, sass and ptx."""
+    def disassemble(self, routine: Routine, ptx: bool = True) -> pl.DataFrame:
+        """A frame of `instructions.DISASSEMBLY`. Without `ptx` that column is null."""
+
+    def prefetch(self, wanted: Iterable[Result | Routine], ptx: bool = True) -> None:
+        """Start to disassemble, in the background, what will be asked for in this order.
+
+        Routines come before results. It looks only so far ahead, and never fails.
+        """
 
     def values(self, result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
         """The value of each named metric that the result has; by default, of all."""

@@ -18,25 +18,25 @@ from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.symbols import readable, signature
 
 
-def function_names(extents: Sequence[FunctionRange], optix: bool) -> list[str]:
+def function_names(functions: Sequence[FunctionRange], optix: bool) -> list[str]:
     """Readable names. Overloads keep their parameters, so that they stay apart."""
     overloads = defaultdict(set)
-    for extent in extents:
-        overloads[readable(extent.symbol, optix)].add(signature(extent.symbol, optix))
+    for function in functions:
+        overloads[readable(function.symbol, optix)].add(signature(function.symbol, optix))
     return [
-        (signature if len(overloads[readable(extent.symbol, optix)]) > 1 else readable)(
-            extent.symbol, optix
+        (signature if len(overloads[readable(function.symbol, optix)]) > 1 else readable)(
+            function.symbol, optix
         )
-        for extent in extents
+        for function in functions
     ]
 
 
 def with_functions(
-    counters: pl.DataFrame, extents: Sequence[FunctionRange], names: Sequence[str]
+    counters: pl.DataFrame, functions: Sequence[FunctionRange], names: Sequence[str]
 ) -> pl.DataFrame:
     """Add `function`, and a row for each instruction that no counter mentions."""
     spans = pl.DataFrame(
-        [(e.start, e.end, e.step, name) for e, name in zip(extents, names, strict=True)],
+        [(e.start, e.end, e.step, name) for e, name in zip(functions, names, strict=True)],
         schema={"start": pl.UInt64, "end": pl.UInt64, "step": pl.Int64, "function": pl.String},
         orient="row",
     )

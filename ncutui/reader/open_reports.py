@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
+from weakref import WeakSet
 
 from ncutui.model.errors import ReportError
 from ncutui.model.formats import REPORT_SUFFIXES
@@ -12,8 +14,12 @@ from ncutui.model.report import Report
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
 from ncutui.reader.format.container import Container
-from ncutui.reader.nvidia.worker import WorkerPool
+from ncutui.reader.nvidia.pool import WorkerPool
 from ncutui.reader.source_files import SourceFinder
+
+if TYPE_CHECKING:
+    from ncutui.reader.nvidia.disassembler import Disassembler
+    from ncutui.reader.report_file import ReportFile
 
 
 def reports_in(folder: Path) -> list[Path]:
@@ -26,14 +32,16 @@ def reports_in(folder: Path) -> list[Path]:
 
 
 class OpenReports(AbstractContextManager["OpenReports"]):
-    """Checks files at once and reads them later. Closing it ends every child process.
+    """Checks files at once and reads them later. Closing it ends every worker process.
 
     Checking needs no polars, so that a bad file is refused, or a first frame drawn, without it.
     """
 
     def __init__(self, rules: OriginRules, search: SourceSearch) -> None:
         self._rules, self._search = rules, search
-        self._children = WorkerPool()
+        self._pool = WorkerPool()
+        self._disassembler: Disassembler | None = None
+        self._reports: WeakSet[ReportFile] = WeakSet()
         self._checked: list[tuple[Path, Container]] = []
         self._namesakes: dict[str, set[Path]] = defaultdict(set)
 
@@ -47,34 +55,38 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         return len(self._checked) - 1
 
     def report(self, number: int) -> Report:
-        from ncutui.reader.report_file import ReportFile
-
-        path, container = self._checked[number]
+        path = self._checked[number][0]
         name = path.name if len(self._namesakes[path.name]) == 1 else str(path)
-        sources = SourceFinder(self._search, path.parent)
-        return ReportFile(path, container, self._rules, sources, self._children, name)
+        return self._report(number, name, SourceFinder(self._search, path.parent))
 
     def reopen(self, report: Report) -> Report:
         """The report's file as it is now. The old report stays usable until it is released."""
+        sources = cast("ReportFile", report).sources.renewed()
+        return self._report(self.check(report.path), report.name, sources)
+
+    def _report(self, number: int, name: str, sources: SourceFinder) -> Report:
+        from ncutui.reader.nvidia.disassembler import Disassembler
         from ncutui.reader.report_file import ReportFile
 
-        assert isinstance(report, ReportFile)
-        path, container = self._checked[self.check(report.path)]
-        sources = report.sources.renewed()
-        return ReportFile(path, container, self._rules, sources, self._children, report.name)
+        path, container = self._checked[number]
+        self._disassembler = self._disassembler or Disassembler(self._pool)
+        report = ReportFile(
+            path, name, container, self._rules, sources, self._pool, self._disassembler
+        )
+        self._reports.add(report)
+        return report
 
     def release(self, report: Report) -> None:
         """Free a report's files and workers. Reading from it is an error after this."""
-        from ncutui.reader.report_file import ReportFile
-
-        assert isinstance(report, ReportFile)
-        report.close()
+        cast("ReportFile", report).close()
 
     def open(self, path: Path) -> Report:
         return self.report(self.check(path))
 
     def close(self) -> None:
-        self._children.close()
+        for report in list(self._reports):
+            report.close()
+        self._pool.close()
         for _, container in self._checked:
             container.close()
 

@@ -1,13 +1,13 @@
 """Assembling the one frame per result from which every view is made."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 import polars as pl
 
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
+from ncutui.model.instructions import profile_schema
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Profile, Result, Routine
 from ncutui.model.source import SourceText
@@ -16,18 +16,32 @@ from ncutui.model.text import decode
 from ncutui.reader.attribution import function_names, with_functions, with_origins
 from ncutui.reader.binary.function_ranges import (
     FunctionRange,
-    cubin_extents,
+    cubin_functions,
     narrowest_wins,
-    opaque_extents,
+    opaque_functions,
 )
 from ncutui.reader.binary.line_map import LineMap
 from ncutui.reader.binary.module import Module
 from ncutui.reader.counters import read_counters, with_sample_totals
 from ncutui.reader.format.record import Record
 from ncutui.reader.format.rules import read_markers
+from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.client import NcuReportClient
 
 FindSource = Callable[[dict[str, bytes], dict[str, int], str], SourceText]
+
+
+class _WorkerFailures(list[str]):
+    """A context in which a worker's failure is noted, and the profile goes on without the part."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if not isinstance(error, ReportError) or isinstance(error, UnavailableError):
+            return False
+        self.append(str(error))
+        return True
 
 
 def read_profile(
@@ -37,75 +51,94 @@ def read_profile(
     nvidia: NcuReportClient,
     rules: OriginRules,
     find_source: FindSource,
-) -> Profile:
+) -> tuple[Profile, bool]:
+    """The profile, and whether every worker that it needed has answered."""
+    failures = _WorkerFailures()
+
+    def end_of_sass(start: int, limit: int) -> int:
+        with failures:
+            return nvidia.end_of_sass(start, limit)
+        return start
+
     counters = read_counters(record)
-    extents = _extents(result, record, modules, counters, nvidia)
+    functions = _functions(result, record, modules, counters, end_of_sass)
     optix = result.optix is not None
-    names = function_names(extents, optix)
-    used = list(dict.fromkeys(extent.module for extent in extents if extent.module))
+    names = function_names(functions, optix)
+    used = list(dict.fromkeys(function.module for function in functions if function.module))
     problems = [module.cubin.problem for module in modules if module.cubin.problem]
 
     lines = LineMap(rules)
-    lines.add_cubins(extents)
-    try:
-        for extent in extents:
-            if extent.module and extent.module.protected:
-                lines.add_instructions(extent, nvidia.lines(extent.start, extent.end, extent.step))
-    except ReportError as error:
-        problems.append(f"the lines of protected modules are unavailable: {error}")
-    lines.clear_helpers(extents)
+    lines.add_cubins(functions)
+    earlier_failures = len(failures)
+    with failures:
+        for each in functions:
+            if each.module and each.module.protected:
+                lines.add_instructions(each, nvidia.lines(each.start, each.end, each.step))
+    for failure in failures[earlier_failures:]:
+        problems.append(f"the lines of protected modules are unavailable: {failure}")
+    lines.clear_helpers(functions)
 
-    frame = with_sample_totals(with_functions(counters, extents, names))
+    frame = with_sample_totals(with_functions(counters, functions, names))
     frame = with_origins(lines.locate(frame), rules, optix)
+    descriptions: dict[str, str] = {}
+    with failures:
+        descriptions = _describe_unknown_reasons(result, frame.columns)
     embedded = {path: text for module in modules for path, text in module.embedded_files.items()}
     sizes = {path: size for module in used for path, size in module.cubin.file_sizes.items()}
-    return Profile(
+    profile = Profile(
         results=(result,),
-        frame=frame.rechunk(),
-        routines=tuple(
-            Routine(name, extent.start, extent.end, result)
-            for name, extent in zip(names, extents, strict=True)
-        ),
+        frame=frame.select(profile_schema(frame.columns).names()).rechunk(),
+        routines=tuple(map(partial(_routine, result), names, functions)),
         source=partial(find_source, embedded, sizes),
         interval_cycles=result.interval_cycles,
         files=frozenset(sizes or embedded),
         headlines=record.values(metrics.HEADLINES),
-        reason_descriptions=_describe_unknown_reasons(result, frame.columns),
+        reason_descriptions=descriptions,
         markers=tuple(read_markers(record)),
         has_code=any(module.has_code for module in modules),
         debug_build=any(module.cubin.debug_build for module in used),
         problems=tuple(problems),
         origin_rules=rules,
     )
+    return profile, not failures
+
+
+def _routine(result: Result, name: str, function: FunctionRange) -> Routine:
+    """Code that we cannot read is known by its symbol, which in OptiX holds a hash of it."""
+    fingerprint = function.symbol
+    if function.module and function.section is not None:
+        code = function.module.cubin.fingerprint(function.section)
+        fingerprint = f"{code}+{function.start - function.section_start}"
+    return Routine(name, function.start, function.end, result, fingerprint)
 
 
 def _describe_unknown_reasons(result: Result, columns: Sequence[str]) -> dict[str, str]:
     descriptions = {}
-    with suppress(ReportError):
-        for reason in set(reasons_in(columns)) - REASONS.keys():
-            described = result.report.describe(result)
-            names = (metrics.STALL_PREFIX + reason, metrics.STALL_RATIO.format(reason))
-            texts = (described[name].description for name in names if name in described)
-            descriptions[reason] = next(filter(None, texts), "")
+    for reason in set(reasons_in(columns)) - REASONS.keys():
+        described = result.report.describe(result)
+        names = (metrics.STALL_PREFIX + reason, metrics.STALL_RATIO.format(reason))
+        texts = (described[name].description for name in names if name in described)
+        descriptions[reason] = next(filter(None, texts), "")
     return descriptions
 
 
-def _extents(
+def _functions(
     result: Result,
     record: Record,
     modules: Sequence[Module],
     counters: pl.DataFrame,
-    nvidia: NcuReportClient,
+    end_of_sass: Callable[[int, int], int],
 ) -> list[FunctionRange]:
+    """The functions that the result ran, as ranges that do not overlap, in address order."""
     if result.optix is Optix.BUILD:
         return []
     starts = record.function_starts
     addresses = counters["address"].to_list()
     touched = sorted(addresses + starts)
-    extents = [extent for module in modules for extent in cubin_extents(module, touched)]
+    functions = [each for module in modules for each in cubin_functions(module, touched)]
 
     loaded = {at: (name, module) for module in modules for at, (name, _) in module.loaded.items()}
-    placed = {extent.start for extent in extents}
+    placed = {function.start for function in functions}
     opaque: dict[int, tuple[str, Module | None]] = {}
     for start in starts:
         if start in placed:
@@ -116,13 +149,8 @@ def _extents(
             symbol = decode(record.message.mangled or record.message.name)
             opaque[start] = (symbol, next(iter(modules), None))
 
-    def end_of_sass(start: int, limit: int) -> int:
-        with suppress(ReportError):
-            return nvidia.end_of_sass(start, limit)
-        return start
-
     if opaque:
         executed = counters.drop_nulls("inst_executed")["address"].to_list()
         boundaries = sorted({*loaded, *starts})
-        extents += opaque_extents(opaque, boundaries, executed, addresses, end_of_sass)
-    return narrowest_wins(extents)
+        functions += opaque_functions(opaque, boundaries, executed, addresses, end_of_sass)
+    return narrowest_wins(functions)

@@ -1,15 +1,11 @@
 import os
-import signal
 import struct
 
-import psutil
 import pytest
 
 from ncutui.model.errors import ReportError
-from ncutui.queries.disassembly import read_routine
 from ncutui.reader.format import storage
 from ncutui.reader.format.storage import zstd
-from ncutui.reader.nvidia import worker as child
 from tests.support.builder import Builder, field
 from tests.support.mutation import damaged
 from tests.support.reports import sample, unpacked
@@ -98,37 +94,3 @@ def test_seeded_damage_gives_a_table_or_an_error(seed, tmp_path, ncutui):
     code, out, err = ncutui("export", "r", "--by", ("line", "inline", "function")[seed % 3])
     assert out.startswith("id,kernel") if code == 0 else (code == 1 and err.startswith("ncutui"))
     assert not cut or "cut off" in err
-
-
-def _ncu_report_children():
-    return [
-        each for each in psutil.Process().children() if "worker_main" in "".join(each.cmdline())
-    ]
-
-
-@pytest.mark.parametrize(
-    ("number", "cause"), [(signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "no answer")]
-)
-def test_a_child_that_crashes_or_hangs_is_replaced(number, cause, reports, monkeypatch):
-    result = reports.results("odd_text")[0]
-    profile = result.report.profile(result)
-    ask = child.Worker.ask
-
-    def sabotaged(self, *request):
-        self._seconds = 1
-        self._process.send_signal(number)
-        return ask(self, *request)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(child.Worker, "ask", sabotaged)
-        with pytest.raises(ReportError, match=cause):
-            read_routine(profile, profile.routines[0], blame=False)
-    assert read_routine(profile, profile.routines[0], blame=False).text["sass"].count() == 32
-
-
-def test_children_are_few_and_end_with_the_reports(reports):
-    for result in reports.results("launches")[:4]:
-        assert result.report.sections(result)
-    assert len(_ncu_report_children()) == child.MAX_IDLE_CHILDREN
-    reports.close()
-    assert not _ncu_report_children()

@@ -66,11 +66,11 @@ def agrees_with_nvdisasm(results):
             else []
             for address, file, line, calls in frame.filter(pl.col("address") > 0).iter_rows()
         }
-        for module in report._modules(report._record(result.id)):
+        for module in report._code.modules(report._record(result.id)):
             if module.protected or not module.cubin.sequences:
                 continue
             if module not in listings:
-                Path("module.cubin").write_bytes(module.message.binary)
+                Path("module.cubin").write_bytes(module.binary)
                 listings[module] = nvdisasm_chains("module.cubin")
             starts = {name: address for address, (name, _) in module.loaded.items()}
             for (section, offset), chain in listings[module].items():

@@ -15,6 +15,15 @@ def ncu_report_facts(path, ids):
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
+def ncu_report_code(path, addresses):
+    """By result ID and then address: the SASS and the PTX of the given addresses."""
+    command = [sys.executable, __file__, str(path), "--code"]
+    request = json.dumps(addresses).encode()
+    return json.loads(
+        subprocess.run(command, input=request, check=True, capture_output=True).stdout
+    )
+
+
 def nvdisasm_chains(cubin_path):
     """By section name and offset: the (file, line) frames, innermost first."""
     tool = next(file for file in files("nvidia-cuda-nvdisasm") if file.name == "nvdisasm")
@@ -63,6 +72,13 @@ if __name__ == "__main__":
     report = ncu_report.load_report(sys.argv[1])
     ranges = [report.range_by_idx(n) for n in range(report.num_ranges())]
     places = [(each, n) for each in ranges for n in range(each.num_actions())]
+    if sys.argv[2:] == ["--code"]:
+        code = {}
+        for index, addresses in json.load(sys.stdin).items():
+            action = places[int(index)][0].action_by_idx(places[int(index)][1])
+            code[index] = [(action.sass_by_pc(at), action.ptx_by_pc(at)) for at in addresses]
+        print(json.dumps(code))
+        sys.exit()
     wanted = [places[int(index)] for index in sys.argv[2:]]
     facts = [_facts(each.action_by_idx(n)) for each, n in wanted]
     print(json.dumps({"count": len(places), "results": facts}))

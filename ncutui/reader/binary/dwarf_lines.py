@@ -6,6 +6,7 @@ General DWARF libraries skip those opcodes, and with them the chains of inlined 
 import ntpath
 import posixpath
 import struct
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from ncutui.reader.format.schema import varint
 _COPY, _ADVANCE_PC, _ADVANCE_LINE, _SET_FILE, _CONST_ADD_PC, _FIXED_ADVANCE_PC = 1, 2, 3, 4, 8, 9
 _END_SEQUENCE, _SET_ADDRESS, _INLINED_CALL, _SET_CALLEE = 1, 2, 144, 145
 _MAX_LINE, _MAX_ADDRESS = 1 << 31, 1 << 62
+_ADDRESS_BYTES = 8
 
 
 class Row(NamedTuple):
@@ -34,6 +36,7 @@ class LineSequence:
     address: int = 0
     address_field: int = 0  # where `address` lies in the section: relocations name this
     size: int = 0
+    checksum: int = 0  # of its rows and their files, but not of its address
     rows: list[Row] = field(default_factory=list)
 
 
@@ -52,6 +55,7 @@ class _Header:
     files: dict[int, str]
     names_base: int
     program: range
+    checksum: int
 
 
 def parse_line_table(data: bytes) -> LineTable:
@@ -105,7 +109,10 @@ def _header(data: bytes, start: int, file_sizes: dict[str, int]) -> _Header:
         files[len(files) + 1] = path
         file_sizes[path] = size
     names_base = int.from_bytes(data[at + 1 : program.start][:4], "little")
-    return _Header(step, line_base, line_range, operand_counts, files, names_base, program)
+    checksum = zlib.crc32(repr(files).encode())
+    return _Header(
+        step, line_base, line_range, operand_counts, files, names_base, program, checksum
+    )
 
 
 def _signed_varint(data: bytes, at: int) -> tuple[int, int]:
@@ -152,11 +159,13 @@ def _sequences(data: bytes, header: _Header) -> Iterator[LineSequence]:
             elif extended == _SET_CALLEE:
                 callee = header.names_base + varint(data, operands)[0]
             elif extended == _SET_ADDRESS:
-                address = int.from_bytes(data[operands:at][:8], "little")
+                address = int.from_bytes(data[operands:at][:_ADDRESS_BYTES], "little")
                 if not sequence.rows:
                     sequence.address, sequence.address_field = address, operands
                 offset = max(0, address - sequence.address)
             elif extended == _END_SEQUENCE:
                 sequence.size = min(offset, _MAX_ADDRESS)
+                rows = data[sequence.address_field + _ADDRESS_BYTES : at]
+                sequence.checksum = zlib.crc32(rows, header.checksum)
                 yield sequence
                 sequence, offset, file, line, caller, callee = LineSequence(), 0, 1, 1, 0, 0

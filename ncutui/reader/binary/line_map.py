@@ -6,6 +6,7 @@ from operator import itemgetter
 
 import polars as pl
 
+from ncutui.model.instructions import CALL
 from ncutui.model.libraries import is_compiler_helper
 from ncutui.model.origins import OriginRules
 from ncutui.reader.binary.cubin import Cubin
@@ -13,10 +14,6 @@ from ncutui.reader.binary.dwarf_lines import LineSequence, Row
 from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.symbols import readable
 
-# One inlined call: where it stands, and what it calls.
-CALL = pl.Struct(
-    {"file": pl.String, "line": pl.Int64, "library_file": pl.Boolean, "function": pl.String}
-)
 _MAX_DEPTH = 256
 
 _Call = tuple[str | None, int | None, str]
@@ -32,21 +29,21 @@ class LineMap:
         self._chain_numbers: dict[tuple[int, _Call], int] = {}
         self._chains: list[tuple[_Call, ...]] = [()]
 
-    def add_cubins(self, extents: Iterable[FunctionRange]) -> None:
-        sections = {(extent.module, extent.section, extent.base) for extent in extents}
+    def add_cubins(self, functions: Iterable[FunctionRange]) -> None:
+        sections = {(function.module, function.section, function.base) for function in functions}
         for module, section, base in sections:
             if module and section is not None:
                 for start, sequence in module.cubin.sequences.get(section, ()):
                     self._add_sequence(base + start, sequence, module.cubin)
 
     def add_instructions(
-        self, extent: FunctionRange, places: Sequence[tuple[str, int] | None], /
+        self, function: FunctionRange, places: Sequence[tuple[str, int] | None], /
     ) -> None:
-        """One place for each instruction of `extent`, as ncu_report gives them."""
+        """One place for each instruction of `function`, as ncu_report gives them."""
         for index, place in enumerate(places):
             file, line = place or (None, 0)
-            self._note(extent.start + index * extent.step, file, line, 0)
-        self._changes.setdefault(extent.end, (None, None, 0))
+            self._note(function.start + index * function.step, file, line, 0)
+        self._changes.setdefault(function.end, (None, None, 0))
 
     def clear_helpers(self, functions: Iterable[FunctionRange]) -> None:
         """Take the line from code that only comes after it, as a compiler's helper does.

@@ -1,10 +1,13 @@
 """One loaded GPU module: its binary, the addresses of its functions and its source files."""
 
+import hashlib
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
 from ncutui.model.text import decode
-from ncutui.reader.binary.cubin import ELF_MAGIC, Cubin, read_cubin
+from ncutui.reader.binary import elf
+from ncutui.reader.binary.cubin import WIDE_INSTRUCTION, Cubin, read_cubin
 from ncutui.reader.format import schema
 
 _PROTECTED = 1
@@ -12,49 +15,62 @@ _FIRST_SM_WITH_WIDE_INSTRUCTIONS = 7 << 16
 
 
 class Module:
+    """A module as its source messages describe it. Its cubin is read when first needed."""
+
     def __init__(self, messages: Iterable[bytes]) -> None:
         # Protobuf merges messages that follow one another.
-        self.message = schema.parse("Source", b"".join(messages))
+        whole = schema.parse("Source", b"".join(messages))
+        self.has_code = bool(whole.HasField("binary"))
+        self.binary: bytes = whole.binary
+        # Only a new message gives the memory of a cleared field back.
+        whole.ClearField("binary")
+        self._message = schema.parse("Source", whole.SerializeToString())
         self.loaded = {
             function.address: (decode(function.name), function.symbol)
-            for function in self.message.relocations.functions
+            for function in self._message.relocations.functions
         }
 
     @property
     def protected(self) -> bool:
         """OptiX modules are. We pass them to ncu_report as they are, and never look inside."""
-        return bool(self.message.flags & _PROTECTED)
-
-    @property
-    def has_code(self) -> bool:
-        return bool(self.message.HasField("binary"))
+        return bool(self._message.flags & _PROTECTED)
 
     @property
     def instruction_size(self) -> int:
-        return 8 if 0 < self.message.sm_version < _FIRST_SM_WITH_WIDE_INSTRUCTIONS else 16
+        is_narrow = 0 < self._message.sm_version < _FIRST_SM_WITH_WIDE_INSTRUCTIONS
+        return 8 if is_narrow else WIDE_INSTRUCTION
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.binary).digest()
 
     @cached_property
     def embedded_files(self) -> dict[str, bytes]:
         """A file that ncu could not find is listed with no content."""
         return {
-            decode(file.name): file.content for file in self.message.files.files if file.content
+            decode(file.name): file.content for file in self._message.files.files if file.content
         }
 
     @cached_property
     def cubin(self) -> Cubin:
         if self.protected or not self.has_code:
             return Cubin()
-        binary = self.message.binary
-        if not binary.startswith(ELF_MAGIC):
+        if not self.binary.startswith(elf.MAGIC):
             return Cubin(problem="the module is not a cubin")
-        return read_cubin(binary)
+        return read_cubin(self.binary)
 
     def encoded(self) -> bytes:
-        """For ncu_report. A malformed line table can crash it and so cost the SASS too, so the
-        copy's table gets a name under which it is not found."""
-        data: bytes = self.message.SerializeToString()
-        return data.replace(b".debug_line\0", b".debug_none\0") if self.cubin.problem else data
+        """The module for ncu_report, from which a cubin's line table is hidden by another name.
 
+        We read that table ourselves. It slows the disassembly, and if malformed can crash it.
+        """
+        binary = self.binary
+        if not self.protected:
+            binary = binary.replace(b".debug_line\0", b".debug_none\0")
+        code = schema.new("Source", binary=binary).SerializeToString() if self.has_code else b""
+        return bytes(self._message.SerializeToString() + code)
+
+    @cached_property
     def section_bases(self) -> dict[int, int]:
         """What to add to a symbol's value to get its address, for each loaded section."""
         functions = self.cubin.functions
@@ -70,3 +86,15 @@ class Module:
             if symbol and address:
                 bases[symbol.section] = address - symbol.value
         return bases
+
+    @cached_property
+    def _sections_by_address(self) -> list[tuple[int, int]]:
+        return sorted((base, section) for section, base in self.section_bases.items() if base)
+
+    def section_at(self, address: int) -> tuple[int, int] | None:
+        """The section that holds an address, and its base, if the report has relocation data."""
+        index = bisect_right(self._sections_by_address, address, key=lambda found: found[0])
+        if not index:
+            return None
+        base, section = self._sections_by_address[index - 1]
+        return (section, base) if address - base < len(self.cubin.code(section)) else None

@@ -9,8 +9,9 @@ from ncutui.model import metrics
 from ncutui.model.report import Kind, Value
 from ncutui.model.text import decode
 from ncutui.model.units import is_number
+from ncutui.reader.cache import Cache
 from ncutui.reader.format import schema
-from ncutui.reader.format.container import Entry
+from ncutui.reader.format.container import Container, Entry
 
 _START_OF_METRIC = itemgetter(slice(6))  # a tag and a 32-bit varint
 
@@ -34,6 +35,8 @@ class MetricNames(dict[bytes, str]):
 
 
 class Record:
+    """One result's message, and where each of its metrics is in it."""
+
     def __init__(self, entry: Entry, data: bytes, names: MetricNames) -> None:
         self.entry = entry
         self.message = schema.parse(schema.RESULT_KINDS[entry.kind][1], data)
@@ -95,3 +98,27 @@ class Record:
         """Equal for metrics that differ only in name, as do all the reasons that never occur."""
         encoded = self.encoded(name)
         return encoded and encoded[schema.varint(encoded, 1)[1] :]
+
+
+class Records:
+    """A report's records by result ID. One can be as large as the file, so only the last stays."""
+
+    def __init__(self, container: Container) -> None:
+        self._container = container
+        self._names = MetricNames(container.string)
+        self._last = Cache(self._read, 1)
+
+    def __call__(self, result_id: int) -> Record:
+        self._container.check_open()
+        return self._last(result_id)
+
+    def aside(self, result_id: int) -> Record:
+        """A record for work in the background, which leaves the cached one in its place."""
+        return self._last.peek(result_id) or self._read(result_id)
+
+    def clear(self) -> None:
+        self._last.clear()
+
+    def _read(self, result_id: int) -> Record:
+        entry = self._container.entry(result_id)
+        return Record(entry, self._container.read(entry.span), self._names)

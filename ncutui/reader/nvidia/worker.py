@@ -1,4 +1,4 @@
-"""Starting, asking and stopping the processes that run ncu_report."""
+"""One process that runs ncu_report: starting it, asking it and stopping it."""
 
 import json
 import os
@@ -7,9 +7,10 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,106 +18,114 @@ from ncutui.model.errors import ReportError
 
 # A request's time limit grows with the code that it may have to disassemble.
 BASE_SECONDS, SECONDS_PER_MEGABYTE = 8, 4
-MAX_IDLE_CHILDREN = 2
 
 _SCRIPT = Path(__file__).with_name("worker_main.py")
 
 
-class Worker:
-    """One process that holds one result. After a failure it is dead, and says why."""
+@dataclass(frozen=True)
+class Excerpt:
+    """A small report for a worker to load. Those with the same owner and key are the same."""
 
-    def __init__(self, report: bytes) -> None:
-        self.lock = threading.Lock()
-        self.users = 0  # those who ask or wait to; the pool spares a child that has any
-        self._seconds = BASE_SECONDS + SECONDS_PER_MEGABYTE * (len(report) >> 20)
+    owner: Hashable
+    key: Hashable
+    content: Callable[[], bytes] = field(compare=False)
+    # ncu_report can crash on a protected module if the process has loaded another report.
+    needs_own_process: bool = False
+
+
+class CrashError(ReportError):
+    """A worker ended without an answer."""
+
+
+class Worker:
+    """A process that holds one excerpt at a time, for one thread at a time."""
+
+    def __init__(self) -> None:
+        self.excerpt: Excerpt | None = None
+        self.loads = 0
+        self.resident_bytes = 0
+        self._seconds = BASE_SECONDS
         try:
-            with tempfile.TemporaryFile() as file:
-                file.write(report)
-                file.flush()
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", str(_SCRIPT), f"/dev/fd/{file.fileno()}"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    bufsize=0,
-                    pass_fds=[file.fileno()],
-                    start_new_session=True,
-                )
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(_SCRIPT), f"/dev/fd/{self._file.fileno()}"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
+                pass_fds=[self._file.fileno()],
+                start_new_session=True,
+            )
         except OSError as error:
             raise ReportError(f"cannot start ncu_report: {error.strerror}") from None
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        os.set_blocking(self._requests.fileno(), False)
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, *request: object) -> Any:
-        """The caller holds `lock`."""
-        assert self._process.stdin and self._process.stdout
+    def ask(self, excerpt: Excerpt, *request: object) -> Any:
+        """After any exception a reply may still be on its way, so the worker must be closed."""
+        is_new = excerpt != self.excerpt
+        if is_new:
+            self._write(excerpt.content())
+            self.excerpt = excerpt
+            self.loads += 1
+        line = json.dumps([self._seconds + 1, is_new, *request]).encode() + b"\n"
+        answer, self.resident_bytes = json.loads(self._exchange(line))
+        return answer
+
+    def _write(self, content: bytes) -> None:
+        self._seconds = BASE_SECONDS + SECONDS_PER_MEGABYTE * (len(content) >> 20)
+        try:
+            self._file.seek(0)
+            self._file.write(content)
+            self._file.truncate()
+            self._file.flush()
+        except OSError as error:
+            folder = tempfile.gettempdir()
+            raise ReportError(f"cannot write into {folder}: {error.strerror}") from None
+
+    def _exchange(self, request: bytes) -> bytearray:
         deadline = time.monotonic() + self._seconds
         reply = bytearray()
-        try:
-            self._process.stdin.write(json.dumps([self._seconds + 1, *request]).encode() + b"\n")
-        except BrokenPipeError:
-            raise self._failure() from None
+        ready = select.poll()
+        ready.register(self._replies, select.POLLIN)
+        ready.register(self._requests, select.POLLOUT)
         while not reply.endswith(b"\n"):
-            remaining = max(0.0, deadline - time.monotonic())
-            if not select.select([self._process.stdout], [], [], remaining)[0]:
-                self.stop()
+            events = dict(ready.poll(max(0.0, deadline - time.monotonic()) * 1000))
+            if not events:
                 raise ReportError(f"ncu_report gave no answer in {self._seconds} s and was stopped")
-            chunk = os.read(self._process.stdout.fileno(), 1 << 20)
-            if not chunk:
-                raise self._failure()
-            reply += chunk
-        return json.loads(reply)
+            if self._replies.fileno() in events:
+                chunk = os.read(self._replies.fileno(), 1 << 20)
+                if not chunk:
+                    raise self._crash()
+                reply += chunk
+                continue
+            try:
+                request = request[self._requests.write(request) or 0 :]
+            except BrokenPipeError:
+                raise self._crash() from None
+            if not request:
+                ready.unregister(self._requests)
+        return reply
 
-    def _failure(self) -> ReportError:
+    def _crash(self) -> CrashError:
         status = self._process.wait()
         if status < 0:
-            return ReportError(f"ncu_report crashed ({signal.strsignal(-status)})")
-        return ReportError("ncu_report could not read this result")
+            return CrashError(f"ncu_report crashed ({signal.strsignal(-status)})")
+        return CrashError("ncu_report could not read this result")
 
-    def stop(self) -> None:
+    def kill(self) -> None:
+        """End the process. Any thread may, and the one that is asking then gets an error."""
         self._process.kill()
         self._process.wait()
 
-
-class WorkerPool:
-    """Keeps the children that were asked last. ncu_report never frees memory, but a process can."""
-
-    def __init__(self) -> None:
-        self._children: dict[Hashable, Worker] = {}
-        self._lock = threading.Lock()
-        self._closed = False
-
-    def ask(self, key: Hashable, report: Callable[[], bytes], *request: object) -> Any:
-        """`report` makes the child's input, and is called only if there is no child for `key`."""
-        child = self._claim(key, None) or self._claim(key, report())
-        assert child
-        try:
-            with child.lock:
-                return child.ask(*request)
-        finally:
-            with self._lock:
-                child.users -= 1
-
-    def _claim(self, key: Hashable, report: bytes | None) -> Worker | None:
-        with self._lock:
-            if self._closed:
-                raise ReportError("the report is closed")
-            child = self._children.pop(key, None)
-            if child is None or not child.alive:
-                if report is None:
-                    return None
-                idle = [old for old, other in self._children.items() if not other.users]
-                for old in idle[: max(0, len(idle) + 1 - MAX_IDLE_CHILDREN)]:
-                    self._children.pop(old).stop()
-                child = Worker(report)
-            self._children[key] = child
-            child.users += 1
-            return child
-
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            while self._children:
-                self._children.popitem()[1].stop()
+        """End the process and close its files. Only the thread that holds the worker may."""
+        self.kill()
+        for file in (self._requests, self._replies, self._file):
+            with suppress(OSError):
+                file.close()

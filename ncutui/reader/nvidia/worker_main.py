@@ -1,18 +1,26 @@
-"""The child process, and the only code that imports ncu_report.
+"""The worker process, and the only code that imports ncu_report.
 
-It runs as a script and imports nothing of ours, so that it starts fast. Its argument is a report
-with one result. Each line on stdin is a JSON request: a time limit, a function of this module and
-its arguments. Each line on stdout is a JSON reply. It ends when stdin does.
+It runs as a script and imports nothing of ours, so that it starts fast. Its argument is a file
+that the parent fills with a report of one result, and fills again for the next. Each line on stdin
+is a JSON request: a time limit, whether the file is new, a function of this module and its
+arguments. Each line on stdout is a JSON reply: the answer, and the memory in use. The process ends
+when stdin does.
 """
 
 import json
 import os
+import re
 import resource
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 import ncu_report
+
+# A label, an annotation or an address: text that depends on where the instruction stands.
+_PLACE_DEPENDENT = re.compile(r"`|\(\*|0x[0-9a-f]{9}")
+_sass_by_bytes: dict[str, str] = {}
 
 
 def lines(action: Any, start: int, end: int, step: int) -> list[Any]:
@@ -20,8 +28,30 @@ def lines(action: Any, start: int, end: int, step: int) -> list[Any]:
     return [place and (place.file_name(), place.line()) for place in places]
 
 
-def code(action: Any, start: int, end: int, step: int) -> list[Any]:
-    return [(action.sass_by_pc(at), action.ptx_by_pc(at)) for at in range(start, end, step)]
+def _sass(action: Any, address: int, instruction: str) -> str:
+    """Most instructions of a large module repeat, and ncu_report takes 60 us for each."""
+    text = _sass_by_bytes.get(instruction)
+    if text is None:
+        text = " ".join(action.sass_by_pc(address).split())
+        if instruction and text and not _PLACE_DEPENDENT.search(text):
+            _sass_by_bytes[instruction] = text
+    return text
+
+
+def code(action: Any, *pieces: tuple[int, int, int, bool, str]) -> list[Any]:
+    """The SASS and the PTX of each piece, a line for each instruction.
+
+    A piece's last item has its instructions' bytes between commas, blank where they are not known.
+    """
+    answers = []
+    for start, end, step, with_ptx, known in pieces:
+        addresses = range(start, end, step)
+        instructions = known.split(",") if known else [""] * len(addresses)
+        sass = [_sass(action, *pair) for pair in zip(addresses, instructions, strict=True)]
+        # The PTX of a prologue is the brace that opens the function.
+        ptx = (" ".join(action.ptx_by_pc(at).split()).removeprefix("{") for at in addresses)
+        answers.append(("\n".join(sass), "\n".join(ptx) if with_ptx else None))
+    return answers
 
 
 def end_of_sass(action: Any, start: int, limit: int, step: int) -> int:
@@ -52,6 +82,10 @@ _REQUESTS: dict[str, Any] = {
 }
 
 
+def _resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
 def serve(path: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # The native library may print, and must not do so between our replies.
@@ -59,13 +93,16 @@ def serve(path: str) -> None:
     os.dup2(2, 1)
     report = action = None
     for request in sys.stdin:
-        seconds, name, *arguments = json.loads(request)
+        seconds, is_new, name, *arguments = json.loads(request)
         # The alarm ends a hang even if the parent has been killed in the meantime.
         signal.alarm(seconds)
-        if report is None:
+        if is_new:
+            action = report = None
+            _sass_by_bytes.clear()
             report = ncu_report.load_report(path)
             action = report.range_by_idx(0).action_by_idx(0)
-        print(json.dumps(_REQUESTS[name](action, *arguments)), file=replies, flush=True)
+        answer = _REQUESTS[name](action, *arguments)
+        print(json.dumps([answer, _resident_bytes()]), file=replies, flush=True)
         signal.alarm(0)
 
 

@@ -1,0 +1,106 @@
+"""The worker processes of all open reports."""
+
+import threading
+from collections.abc import Hashable
+from typing import Any
+
+from ncutui.reader.format.storage import CLOSED, UnavailableError
+from ncutui.reader.nvidia.worker import CrashError, Excerpt, Worker
+
+MAX_IDLE_WORKERS = 2
+# ncu_report does not free all that it loads, but a process that ends does.
+MAX_WORKER_BYTES = 400 << 20
+
+
+def _can_load(worker: Worker, excerpt: Excerpt) -> bool:
+    """ncu_report keeps the first unit that it meets for a metric, and reports disagree on some."""
+    held = worker.excerpt
+    return (
+        held is not None
+        and held.owner == excerpt.owner
+        and not (held.needs_own_process or excerpt.needs_own_process)
+        and worker.resident_bytes < MAX_WORKER_BYTES
+    )
+
+
+class WorkerPool:
+    """Lends a worker to each thread that asks, and starts one only if none is free.
+
+    A worker takes over half a second to disassemble its first instruction, so it is worth reusing.
+    """
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []  # the one that was used last comes last
+        self._busy: set[Worker] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def ask(self, excerpt: Excerpt, *request: object) -> Any:
+        worker = self._claim(excerpt, reuse=True)
+        try:
+            return self._ask(worker, excerpt, request)
+        except CrashError:
+            if worker.loads < 2:
+                raise
+        # What the worker had loaded before may have been the cause.
+        return self._ask(self._claim(excerpt, reuse=False), excerpt, request)
+
+    def _ask(self, worker: Worker, excerpt: Excerpt, request: tuple[object, ...]) -> Any:
+        answered = False
+        try:
+            answer = worker.ask(excerpt, *request)
+            answered = True
+            return answer
+        except CrashError:
+            if self._closed:
+                raise UnavailableError(CLOSED) from None
+            raise
+        finally:
+            with self._lock:
+                self._busy.discard(worker)
+                if answered and not self._closed:
+                    self._idle.append(worker)
+                else:
+                    worker.close()
+
+    def _claim(self, excerpt: Excerpt, reuse: bool) -> Worker:
+        with self._lock:
+            if self._closed:
+                raise UnavailableError(CLOSED)
+            self._retire([worker for worker in self._idle if not worker.alive])
+            fitting = [worker for worker in self._idle if worker.excerpt == excerpt]
+            fitting = fitting or [worker for worker in self._idle if _can_load(worker, excerpt)]
+            if fitting and reuse:
+                # The largest has most likely disassembled before.
+                worker = max(fitting, key=lambda each: each.resident_bytes)
+                self._idle.remove(worker)
+            else:
+                self._retire(
+                    [each for each in self._idle if each.resident_bytes >= MAX_WORKER_BYTES]
+                )
+                self._retire(self._idle[: max(0, len(self._idle) + 1 - MAX_IDLE_WORKERS)])
+                worker = Worker()
+            self._busy.add(worker)
+            return worker
+
+    def _retire(self, workers: list[Worker]) -> None:
+        for worker in workers:
+            self._idle.remove(worker)
+            worker.close()
+
+    def trim(self) -> None:
+        """Stop the extra workers that a large job has left."""
+        with self._lock:
+            self._retire(self._idle[:-MAX_IDLE_WORKERS])
+
+    def release(self, owner: Hashable) -> None:
+        """Stop the idle workers that hold a part of one report."""
+        with self._lock:
+            self._retire([w for w in self._idle if w.excerpt and w.excerpt.owner == owner])
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._retire(list(self._idle))
+            for worker in self._busy:
+                worker.kill()
