@@ -21,9 +21,9 @@ def profile_of(results: Sequence[Result]) -> Profile:
     return merged(results, (result.report.profile(result) for result in results))
 
 
-def _disassembly(profile: Profile, analyse: bool, warn: Warn) -> Disassembly:
+def _disassembly(profile: Profile, analyse: bool, ptx: bool, warn: Warn) -> Disassembly:
     try:
-        return read_all(profile, analyse)
+        return read_all(profile, analyse, ptx)
     except ReportError as error:
         warn(str(unreadable_sass(str(error))))
         return Disassembly(problem=str(error))
@@ -45,7 +45,8 @@ def _samples(
     for gap in telling_gaps(gaps(profile), needs.lines):
         warn(str(gap))
     analyse = request.blame or needs.sass_analysis
-    code = _disassembly(profile, analyse, warn) if analyse or needs.sass else Disassembly()
+    wanted = analyse or needs.sass
+    code = _disassembly(profile, analyse, needs.sass, warn) if wanted else Disassembly()
     analysis = ProfileAnalysis(profile, request.options, code)
     if request.options.fold_library and not analysis.has_chains():
         warn(explain.NOTHING_TO_FOLD)

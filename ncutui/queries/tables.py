@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import starmap
+from itertools import groupby, starmap
 
 import polars as pl
 
@@ -74,6 +74,11 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
     view, chosen = request.view, select(results, selector)
     if isinstance(view.needs, Launches):
         return _launch_table(results, chosen, request)
+    if isinstance(needs := view.needs, Samples) and (
+        request.blame or needs.sass or needs.sass_analysis
+    ):
+        for report, its_results in groupby(chosen, lambda result: result.report):
+            report.prefetch(its_results, ptx=needs.sass)
     groups = [chosen] if request.merge else [[result] for result in chosen]
     several_shapes = isinstance(view.needs, Samples) and len(groups) > 1
     stalls = _stall_columns(chosen) if several_shapes else ()
