@@ -1,0 +1,240 @@
+"""Samples by call, inlined or real, as one tree from each kernel or OptiX program down.
+
+A sample does not record who called its function. So a callee appears once for each way of reaching
+it, and those copies share its counts in proportion to how often each was called.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from ncutui.analysis.aggregation import with_ratios, with_zero_samples
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.sass.blame import KEY
+from ncutui.analysis.sass.calls import CallSite, call_sites, callers_first
+from ncutui.analysis.sass.moves import split
+from ncutui.analysis.views import columns, inline
+from ncutui.analysis.views.column import Aggregate, Column, Format
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import RowKind, View
+from ncutui.model.stalls import NOT_ISSUED, stall_columns
+
+# The ways of reaching a function can grow exponentially with the depth of the calls.
+_MOST_ROWS_OF_A_FUNCTION = 5000
+
+CALLS = Column("calls", "Calls", Format.NUMBER, "how often a warp made a call that was not inlined")
+KIND = Column(
+    "kind", "Kind", Format.TEXT, "`root`, `inlined`, `call` or `recursion`", dispensable=7
+)
+INFERRED = Column(
+    "inferred",
+    "Inferred",
+    Format.FLAG,
+    "whether its counts are a share, by call counts, of a function with several callers",
+    dispensable=8,
+)
+
+_NODES = pl.Schema(
+    {
+        "function": pl.String,
+        "call_file": pl.String,
+        "call_line": pl.Int64,
+        "kind": pl.String,
+        "depth": pl.Int64,
+        "device_function": pl.String,
+        "calls": pl.Int64,
+        "index": pl.UInt32,
+        "low": pl.Float64,
+        "high": pl.Float64,
+    }
+)
+
+
+class _Step(NamedTuple):
+    function: str
+    file: str | None = None
+    line: int | None = None
+    kind: str = "root"
+
+
+_Path = tuple[_Step, ...]
+
+
+class _Share(NamedTuple):
+    """The part of a row of the inline tree that a node has: from `low` to `high`, of 1."""
+
+    device_function: str
+    calls: int | None = None
+    row: int | None = None
+    low: float = 0
+    high: float = 1
+
+
+def _inlined_paths(tree: pl.DataFrame) -> dict[str, dict[_Path, int]]:
+    """By device function, the row of the inline tree for each path within it."""
+    paths: dict[str, dict[_Path, int]] = defaultdict(dict)
+    path: _Path = ()
+    active = pl.any_horizontal(pl.col("inst_executed", "samples", "caused").fill_null(0) > 0)
+    ran = set(tree.filter(active | pl.col("inst_executed").is_null().all())["device_function"])
+    rows = tree.select("device_function", "depth", "function", "call_file", "call_line").iter_rows()
+    for row, (device_function, depth, function, file, line) in enumerate(rows):
+        path = (*path[: depth - 1], _Step(function, file, line, "inlined")) if depth else ()
+        if device_function in ran:
+            paths[device_function][path] = row
+    return paths
+
+
+def _site_paths(
+    analysis: ProfileAnalysis, sites: list[CallSite]
+) -> dict[str, Counter[tuple[str, _Path]]]:
+    """By callee, how often it was called from each caller and each path within that one."""
+    schema = {"function": pl.String, "address": pl.UInt64}
+    wanted = pl.DataFrame([(s.caller.function, s.address) for s in sites], schema, orient="row")
+    rows = analysis.unfiltered().select(*KEY, "calls", "file", "line").join(wanted, KEY, "semi")
+    places = {row[:2]: row[2:] for row in rows.iter_rows()}
+    paths: dict[str, Counter[tuple[str, _Path]]] = defaultdict(Counter)
+    for site in sites:
+        if site.callee:
+            chain, file, line = places.get((site.caller.function, site.address), ((), None, None))
+            within = [_Step(c["function"], c["file"], c["line"], "inlined") for c in chain]
+            path = (*within, _Step(site.callee.function, file, line, "call"))
+            paths[site.callee.function][site.caller.function, path] += site.calls
+    return paths
+
+
+@remembered
+def _sites(analysis: ProfileAnalysis) -> list[CallSite]:
+    """The calls that were made. A function that was never called can still have samples, from the
+    exit or return just before it, and keeps one of its sites as its place in the tree."""
+    sites = call_sites(analysis.code.routines)
+    made = [site for site in sites if site.calls]
+    called = {site.callee.function for site in made if site.callee}
+    idle = {
+        site.callee.function: site
+        for site in sorted(sites, key=lambda site: site.caller.executed[0])
+        if site.callee and site.callee.function not in called and not site.callee.executed[0]
+    }
+    return [*made, *idle.values()]
+
+
+def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Share]:
+    inlined, sites = _inlined_paths(tree), _sites(analysis)
+    called_from = _site_paths(analysis, sites)
+    routines = analysis.code.routines
+    counted = all(routine.counted for routine in routines)
+    began: Counter[str] = Counter()
+    for routine in routines if any(site.callee is None for site in sites) and counted else ():
+        began[routine.function] += routine.executed[0]
+    functions = list(dict.fromkeys([*inlined, *(routine.function for routine in routines)]))
+    edges = ((caller, callee) for callee, paths in called_from.items() for caller, _ in paths)
+    order = callers_first(functions, edges)
+    rank = {function: place for place, function in enumerate(order)}
+
+    shares: dict[_Path, _Share] = {}
+    copies: dict[str, Counter[_Path]] = {}
+
+    def from_each_copy(caller: str, path: _Path, calls: int) -> list[tuple[_Path, int]]:
+        parts = zip(copies[caller], split(calls, list(copies[caller].values())), strict=True)
+        ways = [((*start, *path), part) for start, part in parts]
+        return [way for way in ways if way[1]] or ways[:1]
+
+    for function in order:
+        ways: Counter[_Path] = Counter()
+        for (caller, path), calls in called_from[function].items():
+            if rank[caller] < rank[function]:
+                ways.update(dict(from_each_copy(caller, path, calls)))
+        if len(ways) > 1 and len(ways) * len(inlined[function]) > _MOST_ROWS_OF_A_FUNCTION:
+            ways.clear()
+        # What the known sites do not account for came through a pointer.
+        unexplained = began[function] - called_from[function].total()
+        if not ways or unexplained > 0:
+            ways[(_Step(function),)] = max(1, unexplained)
+        copies[function], before, whole = ways, 0, ways.total()
+        for start, calls in ways.items():
+            bounds = (before / whole, (before + calls) / whole) if whole else (0.0, 1.0)
+            before += calls
+            for path, row in inlined[function].items():
+                made = calls if counted and not path and len(start) > 1 else None
+                shares[*start, *path] = _Share(function, made, row, *bounds)
+    for function, paths in called_from.items():
+        for (caller, path), calls in paths.items():
+            if rank[caller] >= rank[function] and inlined[function]:
+                again = (*path[:-1], path[-1]._replace(kind="recursion"))
+                for start, part in from_each_copy(caller, again, calls):
+                    shares[start] = _Share(function, part if counted else None)
+    # The options can hide all of a caller's own code.
+    for path in list(shares):
+        while (path := path[:-1]) and path not in shares:
+            shares[path] = _Share(next(s.function for s in path[::-1] if s.kind != "inlined"))
+    return shares
+
+
+def _shared_counts(nodes: pl.DataFrame, tree: pl.DataFrame) -> pl.DataFrame:
+    """Rounding both ends of each share makes the copies add up to the whole exactly."""
+    stalls = stall_columns(tree.columns)
+    summed = [name for name, column in columns.SHARED.items() if column.aggregate is Aggregate.SUM]
+    counts = pl.col(name for name in (*summed, *stalls) if name in tree.columns)
+    own = tree.drop(*_NODES, "inclusive", strict=False).with_row_index()
+    rows = nodes.join(own, on="index", how="left", maintain_order="left").with_columns(
+        ((counts * pl.col("high")).round() - (counts * pl.col("low")).round()).cast(pl.Int64),
+        inferred=pl.col("high") - pl.col("low") < 1,
+    )
+    for total, not_issued in (("samples", False), ("not_issued", True)):
+        if parts := [name for name in stalls if name.endswith(NOT_ISSUED) == not_issued]:
+            rows = rows.with_columns(pl.sum_horizontal(parts).alias(total))
+    return rows.drop("index", "low", "high")
+
+
+def call_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
+    """Rows in depth-first order, the hottest sibling first. `samples` are a row's own."""
+    tree, weight, whole = analysis.table(inline.VIEW), analysis.options.weight, analysis.total()
+    shares = _shares(analysis, tree)
+    nodes = [(*path[-1], len(path) - 1, *share) for path, share in shares.items()]
+    rows = _shared_counts(pl.DataFrame(nodes, _NODES, orient="row"), tree)
+
+    inclusive: Counter[_Path] = Counter()
+    children: dict[_Path, list[_Path]] = defaultdict(list)
+    own = dict(zip(shares, rows[weight].fill_null(0).to_list(), strict=True))
+    for path in sorted(shares, key=len, reverse=True):
+        inclusive[path] += own[path]
+        inclusive[path[:-1]] += inclusive[path]
+        children[path[:-1]].append(path)
+    order: list[_Path] = []
+    waiting: list[_Path] = [()]
+    while waiting:
+        order.append(waiting.pop())
+        below = children[order[-1]]
+        waiting += sorted(below, key=lambda path: (-inclusive[path], str(path[-1])), reverse=True)
+
+    position = {path: number for number, path in enumerate(shares)}
+    heat = [None if whole[weight] is None else inclusive[path] for path in order[1:]]
+    rows = rows[pl.Series([position[path] for path in order[1:]], dtype=pl.UInt32)]
+    rows = rows.with_columns(inclusive=pl.Series(heat, dtype=pl.Int64))
+    return with_ratios(with_zero_samples(rows, whole), whole)
+
+
+def _notes(analysis: ProfileAnalysis) -> Iterator[str]:
+    yield from inline.VIEW.notes(analysis)
+    if analysis.table(VIEW)["inferred"].any():
+        counted = all(routine.counted for routine in analysis.code.routines)
+        rule = "by their call counts" if counted else "evenly, since calls were not counted"
+        yield f"A function's samples are shared among its call sites {rule}. That is an inference."
+    if any(site.callee is None for site in _sites(analysis)):
+        yield "Some calls do not name their target, so what they call stands as a root of its own."
+
+
+VIEW = View(
+    name="call",
+    title="call tree",
+    help="inlined and real calls below each kernel or OptiX program, each before its callees",
+    rows=RowKind.CALL,
+    key=(),
+    needs=Samples(sass_analysis=True),
+    compute=call_tree,
+    columns=(*inline.COLUMNS[:4], CALLS, KIND, INFERRED, *inline.COLUMNS[4:]),
+    shown=(CALLS, INFERRED, inline.CALLEE),
+    tree=True,
+    notes=_notes,
+)

@@ -1,0 +1,72 @@
+"""The instruction mix: executed instructions and samples by opcode."""
+
+import polars as pl
+
+from ncutui.analysis.aggregation import of_hottest, ranked, sums, total, with_ratios
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.opcodes import OPCODES, UNKNOWN
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import RowKind, View
+from ncutui.model.view_options import ViewOptions
+
+NO_SASS = "no SASS"
+_OPCODE = r"^\s*(?:@!?U?P\w+\s+)?([A-Z]\w*)"
+
+OPCODE = Column("opcode", "Opcode", Format.TEXT, "the opcode; blank for code that has no SASS")
+CATEGORY = Column("category", "Category", Format.TEXT, "its kind of work, such as `fp64` or `load`")
+EXECUTED_PCT = Column(
+    "inst_executed_pct", "Of executed", Format.PERCENT, "share of the instructions executed"
+)
+
+
+def instruction_mix(
+    frame: pl.DataFrame, options: ViewOptions, by_opcode: bool = True
+) -> pl.DataFrame:
+    """Of any rows of the instruction frame, by opcode or else by category alone.
+
+    Shares are of those rows. Each row also has the place of its hottest instruction.
+    """
+    opcode = pl.col("sass").str.extract(_OPCODE)
+    categories = {name: entry.category.value for name, entry in OPCODES.items()}
+    category = opcode.replace_strict(categories, default=UNKNOWN.category.value)
+    key = ["opcode", "category"] if by_opcode else ["category"]
+    whole = total(frame)
+    rows = (
+        frame.with_columns(
+            opcode=opcode,
+            category=pl.when(opcode.is_null()).then(pl.lit(NO_SASS)).otherwise(category),
+        )
+        .group_by(key)
+        .agg(
+            *sums(frame.columns),
+            *(of_hottest(name, options) for name in ("function", "address", "file", "line")),
+        )
+    )
+    executed = pl.col("inst_executed")
+    if whole["inst_executed"]:
+        counts = pl.col("inst_executed", "samples", "caused")
+        rows = rows.filter(pl.any_horizontal(counts.fill_null(0) > 0))
+    share = 100 * executed / pl.lit(whole["inst_executed"] or None, pl.Int64)
+    return ranked(with_ratios(rows, whole).with_columns(inst_executed_pct=share), options, key)
+
+
+def by_opcode(analysis: ProfileAnalysis) -> pl.DataFrame:
+    return instruction_mix(analysis.frame(), analysis.options)
+
+
+VIEW = View(
+    name="opcode",
+    title="instruction mix",
+    help="executed instructions and samples by opcode",
+    rows=RowKind.OPCODE,
+    key=("opcode",),
+    needs=Samples(lines=False, sass=True),
+    compute=by_opcode,
+    columns=(
+        *(OPCODE, CATEGORY, *columns.COUNTS, EXECUTED_PCT),
+        *(*columns.COUNTERS, columns.CAUSED, columns.KERNELS),
+    ),
+    shown=(columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
+)
