@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import CompletionItem, get_completion_class
 
 from ncutui import __version__
@@ -17,6 +18,7 @@ from ncutui.cli.options import (
     shared_options,
     table_options,
 )
+from ncutui.model.formats import STACK_FORMATS
 from ncutui.ui.keys import THEMES
 
 REGRESSION = 3
@@ -113,6 +115,8 @@ def export(
     from ncutui.queries.request import Request
 
     warn = console.Warnings()
+    by_default = click.get_current_context().get_parameter_source("by") is ParameterSource.DEFAULT
+    by = "call" if by_default and format_name in STACK_FORMATS else by
     request = Request(view_named(by), top, options.view_options, options.blame, metrics, merge)
     results = tables.all_results(options.reports.open(report), warn)
     table = tables.table(results, kernel, request, warn)

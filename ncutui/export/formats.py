@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from ncutui.analysis.views.column import Column
+from ncutui.export import stacks
 from ncutui.export.readable import aligned, for_people
 
 _FORMULA = r"^\s*[=+\-@]"
@@ -93,6 +94,8 @@ _WRITERS: dict[str, Callable[[_Parts, Sequence[Column], int | None], Iterator[by
     "parquet": _parquet,
     "markdown": _markdown,
     "table": _aligned,
+    "pprof": stacks.pprof,
+    "folded": stacks.folded,
 }
 
 

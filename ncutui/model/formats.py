@@ -2,8 +2,9 @@
 
 REPORT_SUFFIXES = (".ncu-rep", ".ncu-repz", ".nsight-cuprof-report")
 
-FORMATS = ("csv", "json", "markdown", "table", "parquet")
-BINARY_FORMATS = ("parquet",)
+FORMATS = ("csv", "json", "markdown", "table", "parquet", "pprof", "folded")
+BINARY_FORMATS = ("parquet", "pprof")
+STACK_FORMATS = ("pprof", "folded")
 FORMAT_BY_SUFFIX = {
     ".csv": "csv",
     ".json": "json",

@@ -3,14 +3,17 @@
 from typing import Any
 
 from ncutui.analysis.views import (
+    call,
     function,
     inline,
     instruction,
     kernel,
     line,
+    loop,
     memory,
     metric,
     occupancy,
+    opcode,
     origin,
     roofline,
     rule,
@@ -27,6 +30,9 @@ _DECLARED: tuple[View[Any], ...] = (
     line.VIEW,
     instruction.VIEW,
     inline.VIEW,
+    call.VIEW,
+    loop.VIEW,
+    opcode.VIEW,
     metric.VIEW,
     rule.VIEW,
     unit.VIEW,
