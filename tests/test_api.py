@@ -43,3 +43,41 @@ def test_source_options():
     ):
         with api.open_report(path, **options) as report:
             assert "value * scale" in report.view("line", 0)["source"][0]
+
+
+def test_one_string_is_one_pattern_and_one_folder():
+    path = sample("stalls_source_not_embedded")
+    with api.open_report(
+        path, library="*/helpers.cuh", source_dirs=str(SAMPLES / "src/stalls")
+    ) as report:
+        lines = report.view("line", 5)
+    helpers = lines["file"].str.ends_with("helpers.cuh")
+    assert set(lines.filter(helpers)["origin"]) == {"library"}
+    assert set(lines.filter(~helpers)["origin"]) == {"user"}
+    assert lines.drop_nulls("line")["source"].null_count() == 0
+
+
+def test_several_selectors():
+    with api.open_report(sample("stalls")) as report:
+        assert set(report.view("line", [0, 1])["id"]) == {0, 1}
+        assert report.view("kernel", ("hist", 0))["id"].to_list() == [0, 4]
+        for selectors in ([0, 99], []):
+            with pytest.raises(api.NcutuiError, match="no result matches"):
+                report.view("line", selectors)
+
+
+@pytest.mark.parametrize("view", ["kernel", "instruction"])
+def test_a_closed_report_gives_no_table(view):
+    with api.open_report(sample("odd_text")) as report:
+        assert report.view(view).height
+    with pytest.raises(api.NcutuiError, match="closed"):
+        report.view(view)
+
+
+def test_chosen_metrics_and_named_pairs():
+    with api.open_report(sample("stalls")) as report:
+        grids = report.view("kernel", "transpose", metrics="launch__grid_s*")
+        assert grids["launch__grid_size"].item() == 16_384
+        with pytest.warns(api.ReportWarning, match="Comparing transpose with gather"):
+            change = report.diff(report, "kernel", 1, pairs={"gather": 1})
+        assert change["before_duration_ns"][0] == 246_048

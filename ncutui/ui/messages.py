@@ -60,3 +60,7 @@ class SourceLocated(Message):
 
 class BackedOut(Message):
     """Esc was pressed in a pane that had nothing to go back to."""
+
+
+class HintsChanged(Message):
+    """A pane now shows something for which other keys matter."""

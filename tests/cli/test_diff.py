@@ -86,3 +86,55 @@ def test_no_kernel_in_common(ncutui):
     code, out, err = ncutui("diff", STALLS, sample("launches"))
     assert (code, out) == (2, "")
     assert "no kernel in common" in err
+
+
+def _report(path, **samples):
+    builder = Builder()
+    for name, count in samples.items():
+        builder.kernel(name, stalls={"wait": {16: count}}, starts=[16], duration=float(count))
+    return builder.save(path)
+
+
+@pytest.mark.parametrize("view", ["kernel", "function", "line"])
+def test_the_only_kernel_pairs_under_a_new_name_and_that_is_said(view, tmp_path, ncutui):
+    before = _report(tmp_path / "a", blur_double=400, cublasSgemm=7)
+    after = _report(tmp_path / "b", blur_float=100, cublasSgemm=7)
+    outcome = ncutui("diff", before, after, "--by", view, "-k", "blur_double")
+    assert [(row["kernel"], row["change_pct"]) for row in outcome.rows] == [("blur_float", "-75.0")]
+    assert "Comparing blur_float with blur_double" in outcome.err
+
+
+def test_a_library_kernel_never_pairs_with_a_users_by_guess(tmp_path, ncutui):
+    library = "_ZN8internal5gemvx6kernelIiEEvv"
+    before = _report(tmp_path / "a", **{library: 500})
+    after = _report(tmp_path / "b", kernel=100)
+    code, _, err = ncutui("diff", before, after)
+    assert code == 2
+    assert "--pair" in err
+    assert ncutui("diff", before, after, "--pair", "0=kernel").rows[0]["change_pct"] == "-80.0"
+
+
+def test_named_pairs_come_before_equal_names(tmp_path, ncutui):
+    before = _report(tmp_path / "a", scan=100, scan_slow=400, other=1)
+    after = _report(tmp_path / "b", scan=100, other=1)
+    rows = ncutui("diff", before, after, "--by", "kernel", "--pair", "scan_slow=scan").rows
+    assert [(row["kernel"], row["before_id"], row["status"]) for row in rows] == [
+        ("scan", "1", ""),
+        ("other", "2", ""),
+        ("scan", "0", "removed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "words"),
+    [
+        (["gather"], "OLD=NEW"),
+        (["nope=gather"], "in stalls.ncu-repz: no result matches 'nope'"),
+        (["a=gather"], "matches several kernels"),
+        (["0=0", "gather=1"], "a second time"),
+    ],
+)
+def test_a_bad_pair_is_named(pairs, words, ncutui):
+    code, out, err = ncutui("diff", STALLS, TUNED, *(f"--pair={pair}" for pair in pairs))
+    assert (code, out) == (2, "")
+    assert words in err

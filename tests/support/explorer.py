@@ -38,6 +38,11 @@ class Driver:
         return "\n".join(self.lines)
 
     @property
+    def words(self):
+        """The screen with each run of blanks as one."""
+        return " ".join(self.text.split())
+
+    @property
     def cursor(self):
         """The last row on screen that has a cursor: the lower pane's, unless another is zoomed."""
         return " ".join([line for line in self.lines if "▶" in line][-1].split())
@@ -64,6 +69,11 @@ class Driver:
             await self.until(lambda: not self.app.is_computing)
             await self.pilot._wait_for_screen()
         await self.pilot.pause(0)
+
+    async def command(self, words):
+        """Run the palette's first command that contains the words."""
+        await self.press("ctrl+p", *("space" if key == " " else key for key in words), "enter")
+        await self.loaded()
 
     async def export(self, name="out.csv"):
         Path(name).unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import sys
 import termios
@@ -11,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.commands import csv_rows
+from tests.support.commands import INSTALLED, csv_rows
 from tests.support.reports import SAMPLES, sample
 from tests.support.terminal import DOWN, ENTER, PAGE_DOWN, Terminal
 
@@ -171,3 +172,50 @@ def test_the_editor_gets_the_line_and_no_shell_runs(on_disk, tmp_path):
     line, path = json.loads(Path("called").read_text())
     assert (line, Path(path).name, Path(path).exists()) == ("+10", "odd text.cu", on_disk)
     assert not Path("pwned").exists()
+
+
+def test_ctrl_c_in_the_editor_is_the_editors_alone():
+    Path("editor.py").write_text("import signal; print('editing', flush=True); signal.pause()")
+    with Terminal(sample("odd_text"), EDITOR=f"{sys.executable} editor.py") as terminal:
+        terminal.until("odd text.cu:10")
+        terminal.send("o")
+        terminal.until(lambda: b"editing" in terminal.received)
+        terminal.until(lambda: "SIGINT" in ignored_signals(terminal.process.pid))
+        terminal.send("\x03")
+        terminal.until(lambda: terminal.received.count(b"\x1b[?1049h") == 2)
+        terminal.send("f")
+        terminal.until("3 Source   functions")
+        terminal.send("\x03")
+        assert terminal.exit_code() == 128 + signal.SIGINT
+
+
+def ignored_signals(pid):
+    mask = int(re.search(r"SigIgn:\s*(\w+)", Path(f"/proc/{pid}/status").read_text())[1], 16)
+    return [number.name for number in signal.Signals if mask >> (number - 1) & 1]
+
+
+def test_ctrl_z_suspends_and_fg_resumes():
+    with Terminal("--norc", "-i", command=["bash"], HISTFILE="/dev/null") as terminal:
+        terminal.send(f"{shlex.join([INSTALLED, str(sample('odd_text'))])}\n")
+        loaded(terminal)
+        terminal.send("\x1a")
+        terminal.until(lambda: b"Stopped" in terminal.received)
+        assert terminal.received.rfind(b"\x1b[?1049l") > terminal.received.rfind(b"\x1b[?1049h")
+        terminal.send("fg\n")
+        terminal.until(lambda: terminal.received.count(b"\x1b[?1049h") == 2)
+        terminal.send("f")
+        terminal.until("3 Source   functions")
+        terminal.send("q")
+        terminal.until(lambda: not terminal.children)
+
+
+def test_a_slow_export_shows_its_progress_on_the_terminal_only(tmp_path):
+    os.mkfifo("slow.csv")
+    with Terminal("export", sample("stalls"), "--by", "metric", "-o", "slow.csv") as terminal:
+        with Path("slow.csv").open() as pipe:
+            # The export cannot go on while the pipe is full.
+            terminal.until(lambda: re.search(r"Exporting.* \d/6 results", terminal.text))
+            rows = csv_rows(pipe.read())
+        assert terminal.exit_code() == 0
+        assert {row["id"] for row in rows} == set("012345")
+        assert "Exporting" not in terminal.text

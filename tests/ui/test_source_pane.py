@@ -176,7 +176,7 @@ async def test_odd_text_keeps_its_numbers_and_stays_text():
 
 
 async def test_markup_in_names_stays_text_everywhere(tmp_path):
-    name = "[/][b]k\x1b[2J\u202e"
+    name = "k<[/][b]\x1b[2J]\u202e>"
     path = (
         Builder()
         .kernel(name, stalls={"[red]": {16: 5}}, starts=[16])
@@ -186,7 +186,7 @@ async def test_markup_in_names_stays_text_everywhere(tmp_path):
         for keys in ("", "r", "f", "i", "d", "q1d", "q/[/]\r", "B"):
             await ui.press(*("enter" if key == "\r" else key for key in keys))
             await ui.until(lambda: keys != "q1d" or "Result 0" in ui.text)  # noqa: B023
-            assert "[/][b]k␛[2J<U+202E>" in ui.text
+            assert "k<[/][b]␛[2J]<U+202E>>" in ui.text
             assert not {"\x1b", "\u202e"} & set(ui.text)
 
 

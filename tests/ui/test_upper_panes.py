@@ -11,10 +11,6 @@ def listed(ui):
     return [row[1] for row in rows if row]
 
 
-def squeezed(ui):
-    return " ".join(ui.text.split())
-
-
 async def test_sorting_filtering_and_exporting_kernels():
     async with explore("stalls") as ui:
         await ui.press("1", "m", *"duration", "enter")
@@ -86,7 +82,7 @@ async def test_details():
         await ui.press("2", "z")
         await ui.until("GPU Speed Of Light Throughput")
         assert "90.4% Uncoalesced Shared Accesses" in ui.cursor
-        assert "84.9 us Duration" in squeezed(ui)
+        assert "84.9 us Duration" in ui.words
         assert "@" not in ui.text
         await ui.press("j", "enter")
         assert "Source Counters" in ui.cursor
@@ -114,7 +110,7 @@ async def test_a_baseline_report_reaches_every_pane():
             "was line 13",
             "Lines: stalls.cu:15",
         ):
-            assert words in squeezed(ui)
+            assert words in ui.words
         assert await visit_every_view(ui) == 13
         await ui.press("3", "f")
         (row,) = await ui.export()

@@ -28,6 +28,7 @@ class Header(Note):
         facts = [
             (reports[0].name if len(reports) == 1 else counted(len(reports), "report"), "strong"),
             (choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
+            ("this result is only in the baseline" * choice.is_removed, "warning"),
             (", ".join(dict.fromkeys(result.device for result in choice.chosen)), "dim"),
             (counted(len(results), "result"), "dim"),
         ]

@@ -101,6 +101,11 @@ class ResultChoice:
         return [*warnings, *(() if self._marked else renamings(self.pairs))]
 
     @property
+    def is_removed(self) -> bool:
+        """Whether the chosen result is one that only the baseline has."""
+        return bool(self.chosen) and self.chosen[0] in self.scan.baseline
+
+    @property
     def is_comparing(self) -> bool:
         return bool(self._marked or self._paired)
 

@@ -96,6 +96,7 @@ class Explorer(Screen[None]):
             pane.press(key_id)
         self._update_status()
 
+    @on(messages.HintsChanged)
     def _update_status(self) -> None:
         self._status.hints = self.panes.active.hints()
         self._status.update()
@@ -195,7 +196,10 @@ class Explorer(Screen[None]):
             self._startup.release(report)
         earlier = [choice.earlier_run[each] for each in choice.chosen if each in choice.earlier_run]
         name = short_name(choice.chosen[0].name)
-        times = [f"{name}: {text}" for text in explain.time_change(earlier, choice.chosen)]
+        times = [
+            f"{name}: {text.removeprefix('Time: ')}"
+            for text in explain.time_change(earlier, choice.chosen)
+        ]
         self._said(messages.Said(" ".join(["Read again.", *times]), "accent"))
 
     # What panes tell.

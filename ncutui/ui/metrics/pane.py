@@ -60,7 +60,9 @@ class MetricsPane(TablePane):
             return
         self.detail.set_class(bool(self._notes), "-notes")
         spec = overview.overview_table(state, self.table.room)
-        self.table.show(spec, None if old.results == state.results else 0)
+        # Rows arrive at the top, and must not be out of sight unless the user has moved down.
+        has_moved = old.results == state.results and self.table.cursor > 0
+        self.table.show(spec, None if has_moved else 0)
         self.detail.show(self._notes)
         self.set_title(f"{self.key('zoom')}: details")
 

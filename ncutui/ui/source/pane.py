@@ -171,6 +171,7 @@ class SourcePane(TablePane):
             self._place = target.place
             spec = self._table_spec()
             self._draw(spec.find(target.row) or 0, spec)
+            self.tell(messages.HintsChanged())
         self._on_hot_row = rank is not None
 
     def _go(

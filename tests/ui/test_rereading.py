@@ -1,0 +1,90 @@
+"""The edit, profile, look loop."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.explorer import explore
+from tests.support.reports import sample, unpacked
+
+
+def capture(name, packed=False, replace=False):
+    """As `ncu -f` does: into the same file, or into a new one of the same name."""
+    path = Path("run.ncu-rep")
+    if replace:
+        path.unlink(missing_ok=True)
+    path.write_bytes(sample(name).read_bytes() if packed else unpacked(name))
+    return path
+
+
+@pytest.mark.parametrize(("packed", "replace"), [(False, False), (True, False), (False, True)])
+async def test_reading_again_keeps_the_kernel_and_the_line(packed, replace):
+    async with explore(capture("stalls", packed), selector="histogram") as ui:
+        await ui.press("1", "g", "3")
+        await ui.loaded()
+        await ui.press(":", *"14", "enter")
+        line = ui.cursor.partition(" 14 ")[2]
+        assert "file changed" not in ui.text
+        capture("stalls_tuned", packed, replace)
+        await ui.until("file changed: R reads it again")
+        await ui.press("R")
+        await ui.until("gather: 246 us to 76.5 us (-68.9%)")
+        await ui.loaded()
+        assert "file changed" not in ui.text
+        assert "last run 246 us → 76.5 us -68.9%" in ui.words
+        assert "▶ 0 gather" in ui.words
+        assert ui.cursor.partition(" 16 ")[2].rstrip("│┃░▒▓█ ") == line.rstrip("│┃░▒▓█ ")
+
+
+async def test_the_baseline_stays():
+    async with explore(capture("stalls"), baseline="stalls", selector="gather") as ui:
+        assert "246 us 246 us 0.0%" in ui.words
+        capture("stalls_tuned")
+        await ui.press("R")
+        await ui.until(lambda: "246 us 76.5 us -68.9%" in ui.words)
+        await ui.loaded()
+        assert "21,534 4,799 -77.7%" in ui.cursor
+
+
+async def test_a_marked_baseline_follows_its_launch():
+    async with explore(capture("launches"), selector="0") as ui:
+        await ui.press("B", "j", "j")
+        await ui.until("-89.3%")
+        capture("launches", replace=True)
+        await ui.press("R")
+        await ui.until("Read again")
+        await ui.loaded()
+        assert "vs 0 relax" in ui.text
+        assert "33,913" in ui.cursor
+
+
+async def test_a_file_that_is_not_ready_changes_nothing():
+    async with explore(capture("stalls"), selector="gather") as ui:
+        Path("run.ncu-rep").write_bytes(b"")
+        await ui.press("R")
+        await ui.until("Not read again: run.ncu-rep: the file is empty")
+        assert "21,534" in ui.cursor
+        await ui.press("1", "j")
+        await ui.until("changed")
+        assert "damaged" not in ui.text
+        capture("stalls_tuned")
+        await ui.press("R")
+        await ui.until("Read again. transpose")
+
+
+async def test_a_kernel_that_is_gone_gives_way_to_another():
+    async with explore(capture("stalls"), selector="gather") as ui:
+        capture("launches")
+        await ui.press("R")
+        await ui.until("launches.cu")
+        assert "▶ 0 relax" in ui.words
+
+
+async def test_a_users_own_binding_wins_and_the_action_stays_in_the_palette():
+    async with explore(capture("stalls"), selector="gather", keys={"ranked": "R"}) as ui:
+        capture("stalls_tuned")
+        await ui.until("file changed: Ctrl+P reads it again")
+        await ui.press("R")
+        assert "3 Source   ranked lines" in ui.text
+        await ui.command("report again")
+        await ui.until("76.5 us")
