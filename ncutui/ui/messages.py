@@ -36,6 +36,13 @@ class SourceWanted(Message):
 
 
 @dataclass
+class ResultChosen(Message):
+    """A pane other than the kernel list has turned to a result."""
+
+    result: Result
+
+
+@dataclass
 class BaselineChosen(Message):
     result: Result
 

@@ -25,6 +25,12 @@ _ROLES: dict[str, tuple[str, str, str]] = {
     LIBRARY: ("#5fafff", "#005fd7", "blue"),
     INTERNAL: ("#8a8a8a", "#6c6c6c", "dim"),
     UNATTRIBUTED: ("#d7af87", "#875f00", "yellow"),
+    # The bars of the flame graph.
+    f"{USER} bar": ("#121212 on #87d75f", "#121212 on #afd787", "reverse green"),
+    f"{LIBRARY} bar": ("#121212 on #5fafff", "#121212 on #afd7ff", "reverse blue"),
+    f"{INTERNAL} bar": ("#d0d0d0 on #4e4e4e", "#262626 on #d0d0d0", "reverse dim"),
+    f"{UNATTRIBUTED} bar": ("#121212 on #d7af87", "#121212 on #d7af87", "reverse yellow"),
+    "chosen bar": ("bold #121212 on #eeeeee", "bold #ffffff on #444444", "bold underline"),
     Family.MEMORY: ("#ff875f", "#d70000", "red"),
     Family.QUEUE: ("#ffd75f", "#af8700", "yellow"),
     Family.COMPUTE: ("#5fafff", "#005fd7", "blue"),

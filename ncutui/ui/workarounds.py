@@ -26,15 +26,24 @@ _LOOKALIKES = {
     for symbols, plain in {
         "─━▔▁": "-",
         "│┃▊▎": "|",
-        "┌┐└┘╭╮╰╯├┤▸±": "+",
+        "┌┐└┘╭╮╰╯├┤┬▸±": "+",
         "█▉▋▌▐▓▇▆●": "#",
-        "▍▏▒▅▄": ":",
+        "▍▏▒▅▄┊": ":",
         "░▃▂·…": ".",
         "▶→": ">",
         "▾↓": "v",
-        "↑": "^",
+        "↑▲": "^",
+        "◀": "<",
+        "◆": "*",
+        "○": "o",
     }.items()
     for symbol in symbols
+}
+# A braille pattern becomes a mark at about the height of its dots.
+_UPPER_DOTS, _LOWER_DOTS = 0x1B, 0xE4
+_LOOKALIKES |= {
+    chr(0x2800 + dots): " '.:"[bool(dots & _UPPER_DOTS) + 2 * bool(dots & _LOWER_DOTS)]
+    for dots in range(256)
 }
 
 

@@ -1,9 +1,13 @@
 """The hardware tables and their charts, over the reports below $NCUTUI_CORPUS."""
 
+import re
+
 import pytest
 
+from ncutui.ui.charts import loading, names
+from ncutui.ui.widgets.spans import width_of
 from tests.analysis.hardware import against_ncu
-from tests.support.reports import CORPUS
+from tests.support.reports import CORPUS, analysis_of, spread
 
 pytestmark = pytest.mark.corpus
 each_report = pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
@@ -25,3 +29,25 @@ def test_roofline_and_memory_equal_what_ncu_prints(path, reports):
     assert sum(
         against_ncu.check_roofline(*pair) + against_ncu.check_memory(*pair) for pair in pairs
     )
+
+
+@each_report
+def test_every_chart_draws_or_says_what_is_missing(path, reports):
+    results = reports.results(path)
+    pages = [(names.ROOFLINE, loading.launches_page(results, lambda: None))]
+    for result in spread(results, 20):
+        pages.append((names.FLAME, loading.flame_page(analysis_of(result))))
+        for name in names.TITLES.keys() - {names.FLAME}:
+            pages += [
+                (name, loading.hardware_page(name, result, old)) for old in (None, results[0])
+            ]
+    for name, page in pages:
+        assert page.chart or re.search("`ncu |NaN|nothing in the|has samples", " ".join(page.notes))
+        for width, height in ((76, 20), (156, 27)):
+            lines = page.lines(name, width, height)
+            assert len(lines) <= height
+            assert max(map(width_of, lines)) <= width
+            assert not page.chart or len(lines) >= 5
+            assert not re.search(
+                r"\b(None\b(?! of)|nan\b)", str([text for line in lines for text in line])
+            )

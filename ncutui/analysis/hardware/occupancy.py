@@ -37,18 +37,15 @@ _LIMITS = {
     "barriers": BARRIERS,
 }
 _RESERVED = "launch__shared_mem_per_block_driver"
+_MOST_SHARED_MEMORY = "device__attribute_max_shared_memory_per_multiprocessor"
 _THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
-
-
-def _own_shared_memory(readings: Readings) -> float | None:
-    kinds = ("static", "dynamic")
-    return total(readings.number(f"launch__shared_mem_per_block_{kind}") for kind in kinds)
 
 
 def amount_in_use(readings: Readings, resource: str) -> float | None:
     """The curve of shared memory includes what the driver reserves in each block."""
     if resource == SHARED_MEMORY:
-        return total([_own_shared_memory(readings), readings.number(_RESERVED)])
+        kinds = ("static", "dynamic", "driver")
+        return total(readings.number(f"launch__shared_mem_per_block_{kind}") for kind in kinds)
     return readings.number(
         metrics.REGISTERS if resource == REGISTERS else f"launch__{CURVES[resource]}"
     )
@@ -72,8 +69,10 @@ def _limiting(readings: Readings) -> set[str]:
     }
     fewest = {name for name, blocks in limits.items() if blocks == min(limits.values())}
     # The driver sets aside just enough shared memory for the blocks that fit anyway.
-    if len(fewest) > 1 and not _own_shared_memory(readings):
-        fewest.discard("shared_mem")
+    if len(fewest) > 1 and "shared_mem" in fewest:
+        one_more = (amount_in_use(readings, SHARED_MEMORY) or 0) * (limits["shared_mem"] + 1)
+        if one_more <= (readings.number(_MOST_SHARED_MEMORY) or 0):
+            fewest.remove("shared_mem")
     if len(fewest) > 1:
         fewest.discard("barriers")
     return {_LIMITS[name] for name in fewest}

@@ -134,6 +134,18 @@ def test_shared_memory_limits_the_occupancy():
     assert (curve[77_824], curve[78_336]) == (37.5, 25)
 
 
+@pytest.mark.parametrize(
+    ("kib", "limits"), [(15, ["registers"]), (99, ["registers", "shared_memory"])]
+)
+def test_shared_memory_is_no_limit_where_the_driver_could_grant_more(kib, limits):
+    changes = {
+        "launch__occupancy_limit_registers": 2,
+        "launch__shared_mem_per_block_dynamic": kib * 1024,
+    }
+    readings = Readings({**case(9).values, **changes}, case(9).instances)
+    assert occupancy.occupancy_table(readings).filter("limiting")["resource"].to_list() == limits
+
+
 def test_nothing_limits_a_full_occupancy():
     table = occupancy.occupancy_table(case(16))
     assert not table["limiting"].any()

@@ -1,0 +1,1 @@
+"""The page of charts. Each chart draws a table, and its baseline's, as lines of spans."""

@@ -1,0 +1,65 @@
+"""What every chart offers to the page."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row
+from ncutui.ui.widgets.spans import Spans
+
+# From these shares of its peak on, a unit counts as busy, and as the limit.
+BUSY_PCT, SATURATED_PCT = 60, 80
+
+
+class Chart(ABC):
+    """A picture of a table that has rows. Its only state is its cursor."""
+
+    def __init__(self, table: pl.DataFrame, baseline: pl.DataFrame | None = None) -> None:
+        self.table = table
+        self.baseline = None if baseline is None or baseline.is_empty() else baseline
+
+    @abstractmethod
+    def sentence(self) -> str:
+        """What the chart shows about this kernel."""
+
+    @abstractmethod
+    def draw(self, width: int, height: int) -> list[Spans]:
+        """At most `height` lines."""
+
+    @abstractmethod
+    def move(self, right: int, down: int) -> None:
+        """Move the cursor by so many steps, as far as it can go."""
+
+    @property
+    def current(self) -> Row | None:
+        """The row under the cursor, in a chart whose rows lead somewhere."""
+        return None
+
+    @property
+    def place(self) -> Any:
+        """Where the cursor is, in terms that `point_to` of a newer chart understands."""
+        return None
+
+    def point_to(self, place: Any) -> None:
+        """Put the cursor on a place, if the chart has it."""
+        return
+
+
+def clamped(value: int, lowest: int, highest: int) -> int:
+    return max(lowest, min(value, highest))
+
+
+def whole_percent(value: float | None) -> str:
+    if value is None:
+        return ""
+    return "<1%" if 0 < value < 0.5 else f"{value:.0f}%"
+
+
+def busy_role(percent: float | None) -> str:
+    return "heat" if (percent or 0) >= BUSY_PCT else ""
+
+
+def listed(names: list[str]) -> str:
+    """Names as a sentence lists them: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,215 @@
+"""The call tree as a flame graph, with the callers on top."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+
+import polars as pl
+from rich.cells import cell_len, set_cell_size
+
+from ncutui.analysis.aggregation import Row
+from ncutui.model import units
+from ncutui.model.names import short_name
+from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, UNATTRIBUTED, USER
+from ncutui.model.text import file_name
+from ncutui.ui.charts.chart import Chart, clamped, whole_percent
+from ncutui.ui.widgets.spans import Span, Spans, joined, shortened, width_of
+
+# What fills a bar after its name. It tells the origins apart without colour.
+_FILLS = {USER: " ", LIBRARY: "·", INTERNAL: "/", UNATTRIBUTED: "?"}
+# The graph zooms in until the bar under the cursor is this wide.
+_NARROWEST_CURSOR = 3
+
+
+@dataclass(eq=False)
+class _Node:
+    row: Row
+    parent: "_Node | None"
+    start: int
+    size: int
+    children: "list[_Node]" = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return short_name(self.row["function"] or "")
+
+    @property
+    def origin(self) -> str:
+        """A caller without instructions of its own takes the origin of its largest callee."""
+        own = self.row.get("origin")
+        return str(own or (self.children[0].origin if self.children else USER))
+
+    def lineage(self) -> Iterator["_Node"]:
+        """The node, then its callers, ending with the root of the whole profile."""
+        node: _Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+def _levels(table: pl.DataFrame | None) -> list[list[_Node]]:
+    """The nodes that have samples, by depth, under a root that stands for the whole profile."""
+    root = _Node({"function": "all", "depth": -1}, None, 0, 0)
+    levels, path = [[root]], [root]
+    for row in [] if table is None else table.filter(pl.col("inclusive") > 0).to_dicts():
+        while path[-1].row["depth"] >= row["depth"]:
+            path.pop()
+        parent = path[-1]
+        last = parent.children[-1] if parent.children else None
+        node = _Node(
+            row, parent, last.start + last.size if last else parent.start, row["inclusive"]
+        )
+        parent.children.append(node)
+        root.size += node.size if parent is root else 0
+        levels += [[]] * (len(levels) == len(path))
+        levels[len(path)].append(node)
+        path.append(node)
+    return levels
+
+
+class FlameChart(Chart):
+    def __init__(self, table: pl.DataFrame, baseline: pl.DataFrame | None = None) -> None:
+        super().__init__(table, baseline)
+        (self._root,), *self._levels = _levels(self.table)
+        (self._root_before,), *self._levels_before = _levels(self.baseline)
+        own = [node for node in self._root.children if node.origin == USER]
+        self._cursor = (own or self._root.children or [self._root])[0]
+
+    @property
+    def current(self) -> Row | None:
+        return None if self._cursor is self._root else self._cursor.row
+
+    @property
+    def place(self) -> list[str]:
+        return [node.name for node in self._cursor.lineage()][-2::-1]
+
+    def point_to(self, place: list[str]) -> None:
+        """A function whose callers have become known is still found, by its own name."""
+        namesakes = (node for level in self._levels for node in level if [node.name] == place[-1:])
+        self._cursor = next(chain(_reached(self._root, place), namesakes), self._cursor)
+
+    def sentence(self) -> str:
+        nodes = [node for level in self._levels for node in level]
+        if not nodes:
+            return "No function has samples."
+        if len(nodes) == 1:
+            return f"All samples are in {shortened(nodes[0].name, 40)}, and no call is recorded."
+        own = [node for node in nodes if node.origin == USER]
+        hottest = max(own or nodes, key=_own_samples)
+        caller = hottest.parent
+        called = f", called from {shortened(caller.name, 30)}" if caller and caller.parent else ""
+        among = "of your functions" if 0 < len(own) < len(nodes) else "function"
+        share = whole_percent(100 * _own_samples(hottest) / self._root.size)
+        name = shortened(hottest.name, 40)
+        return f"The hottest {among} is {name}{called}: {share} of the samples are its own."
+
+    def move(self, right: int, down: int) -> None:
+        if self._cursor is self._root:
+            return
+        for _ in range(min(abs(down), len(self._levels))):
+            node = self._cursor
+            if down > 0 and node.children:
+                self._cursor = node.children[0]
+            elif down < 0 and node.parent and node.parent is not self._root:
+                self._cursor = node.parent
+        level = self._levels[self._depth()]
+        self._cursor = level[clamped(level.index(self._cursor) + right, 0, len(level) - 1)]
+
+    def _depth(self) -> int:
+        return len(list(self._cursor.lineage())) - 2
+
+    def draw(self, width: int, height: int) -> list[Spans]:
+        if not self._levels:
+            return []
+        room = max(1, height - 3)
+        both = 0 < len(self._levels_before) <= room - len(self._levels) - 2
+        depth = len(self._levels) + both * (len(self._levels_before) + 2)
+        # With room to spare, a bar gets a second row for its share, and a blank one beneath.
+        pitch = clamped((room + 1) // depth, 1, 3)
+        wide_enough = (
+            node
+            for node in reversed(list(self._cursor.lineage()))
+            if self._cursor.size * width >= _NARROWEST_CURSOR * node.size
+        )
+        frame = next(wide_enough, self._cursor)
+        first = max(0, self._depth() + 1 - room)
+
+        def graph(levels: list[list[_Node]], frame: _Node, root: _Node) -> list[Spans]:
+            lines: list[Spans] = []
+            for level in levels:
+                lines += self._bars(level, frame, root, width, 2 if pitch == 3 else 1)
+                lines += [[]] * (pitch > 1)
+            return lines + [[]] * (pitch == 1)
+
+        lines = graph(self._levels[first : first + room], frame, self._root)
+        if both:
+            root = self._root_before
+            lines += [[("Baseline", "dim")], *graph(self._levels_before, root, root)]
+        return [*lines, self._readout(width), self._key(frame)]
+
+    def _bars(
+        self, level: list[_Node], frame: _Node, root: _Node, width: int, tall: int
+    ) -> list[list[Span]]:
+        """The rows of one depth, on the scale at which `frame` fills the width."""
+        rows: list[list[Span]] = [[] for _ in range(tall)]
+        used = 0
+        for node in level:
+            start, end = (
+                clamped(round((edge - frame.start) * width / frame.size), used, width)
+                for edge in (node.start, node.start + node.size)
+            )
+            if end == start:
+                continue
+            chosen, size = node is self._cursor, end - start - 1
+            role = "chosen bar" if chosen else f"{node.origin} bar"
+            share = whole_percent(100 * node.size / root.size)
+            fits = cell_len(node.name) + len(share) < size
+            texts = (
+                [node.name, share] if tall > 1 else [f"{node.name} {share}" if fits else node.name]
+            )
+            for at, (row, text) in enumerate(zip(rows, texts, strict=True)):
+                text = shortened(text, size) if size >= (3 if at == 0 else len(text)) else ""
+                text += " " * bool(text) + _FILLS.get(node.origin, " ") * size
+                edge = "▶" if chosen and at == 0 else "│"
+                row += [(" " * (start - used), ""), (edge + set_cell_size(text, size), role)]
+            used = end
+        return [[*row, (" " * (width - used), "")] for row in rows]
+
+    def _counterpart(self) -> _Node | None:
+        """The baseline's node that the same chain of functions leads to."""
+        nodes = _reached(self._root_before, self.place)
+        return nodes[0] if len(nodes) == 1 else None
+
+    def _readout(self, width: int) -> Spans:
+        node, row = self._cursor, self._cursor.row
+        before = self._counterpart()
+        was = f" ({units.share(before.size, self._root_before.size)})" if before else ""
+        site = row.get("call_file") and f"from {file_name(row['call_file'])}:{row['call_line']}"
+        parts: list[Spans] = [
+            [(f"{units.share(node.size, self._root.size)}{was} in all", "")],
+            [(f"{units.share(_own_samples(node), self._root.size)} own", "")],
+            [(site or "", "dim")],
+        ]
+        name = shortened(node.name, max(12, width - width_of(joined(parts)) - 2))
+        return joined([[(name, "strong")], *parts])
+
+    def _key(self, frame: _Node) -> Spans:
+        present = {node.origin for level in self._levels for node in level}
+        key: list[Span] = []
+        for origin, label in ORIGIN_LABELS.items():
+            if origin in present:
+                key += [(f"│{label} {_FILLS[origin] * 2}", f"{origin} bar"), ("  ", "")]
+        zoomed = frame is not self._root
+        return [*key, (f"zoomed to {units.share(frame.size, self._root.size)}" * zoomed, "dim")]
+
+
+def _reached(root: _Node, names: list[str]) -> list[_Node]:
+    """The nodes at the end of a chain of functions. Each call site has a node of its own."""
+    nodes = [root]
+    for name in names:
+        nodes = [child for node in nodes for child in node.children if child.name == name]
+    return nodes if names else []
+
+
+def _own_samples(node: _Node) -> int:
+    return node.size - sum(child.size for child in node.children)
