@@ -29,6 +29,7 @@ GROUPS = {
         Key("kernels", "1", "Kernel list"),
         Key("metrics", "2", "Metrics pane"),
         Key("source", "3", "Source pane"),
+        Key("charts", "4", "Charts; on a finding, the one that shows it", yields=True),
         Key("zoom", "z", "Zoom the pane; for metrics, show all details"),
     ),
     "Moving": (

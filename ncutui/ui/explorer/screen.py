@@ -19,6 +19,7 @@ from ncutui.model.report import Result
 from ncutui.model.view_options import CHANGE, SAMPLES
 from ncutui.queries import explain
 from ncutui.ui import messages
+from ncutui.ui.charts.pane import ChartsPane
 from ncutui.ui.environment import environment
 from ncutui.ui.explorer import exporting, rereading
 from ncutui.ui.explorer.bars import Header, Status
@@ -47,8 +48,9 @@ class Explorer(Screen[None]):
         self._header, self._warnings, self._status = Header(), Note(id="warnings"), Status()
         self._kernels = KernelsPane(self._choose)
         self._metrics, self._source, self._table_page = MetricsPane(), SourcePane(), TablePage()
+        self._charts = ChartsPane()
         self._upper = (self._kernels, self._metrics)
-        self._lower = (self._source, self._table_page)
+        self._lower = (self._source, self._table_page, self._charts)
         self.panes = PaneLayout(self, self._upper, self._lower)
         self._choice = ResultChoice(startup.selector, startup.pairs, bool(startup.baseline))
         self._state = ScreenState()
@@ -212,6 +214,11 @@ class Explorer(Screen[None]):
         text = "This is the baseline: choose another result." if marked else "Baseline cleared."
         self._said(messages.Said(text))
 
+    @on(messages.ResultChosen)
+    def _result_chosen(self, message: messages.ResultChosen) -> None:
+        self._choice.choose([message.result])
+        self._list_results()
+
     @on(messages.RankChosen)
     def _rank_chosen(self, message: messages.RankChosen) -> None:
         self.panes.activate(self._source)
@@ -272,6 +279,10 @@ class Explorer(Screen[None]):
 
     def do_source(self) -> None:
         self.panes.activate(self._source)
+
+    def do_charts(self) -> None:
+        self.panes.activate(self._charts)
+        self._charts.open_chart(None)
 
     def do_merge_all(self) -> None:
         self._kernels.toggle_all()
