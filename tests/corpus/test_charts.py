@@ -36,7 +36,14 @@ def test_every_chart_draws_or_says_what_is_missing(path, reports):
     results = reports.results(path)
     pages = [(names.ROOFLINE, loading.launches_page(results, lambda: None))]
     for result in spread(results, 20):
-        pages.append((names.FLAME, loading.flame_page(analysis_of(result))))
+        pages.append(
+            (
+                names.FLAME,
+                loading.flame_page(
+                    analysis_of(result, blame=len(results) < 40 and path.stem != "wide")
+                ),
+            )
+        )
         for name in names.TITLES.keys() - {names.FLAME}:
             pages += [
                 (name, loading.hardware_page(name, result, old)) for old in (None, results[0])

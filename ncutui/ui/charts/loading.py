@@ -4,16 +4,19 @@ The charts are imported here on first use, so that the explorer starts without t
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from ncutui.analysis.findings.gaps import NO_SAMPLES
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.registry import VIEWS
-from ncutui.model.report import Result
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Profile, Result
 from ncutui.queries import tables
+from ncutui.queries.disassembly import read_all
 from ncutui.queries.request import Request
 from ncutui.ui.charts import names
 from ncutui.ui.charts.page import ChartPage
@@ -68,11 +71,29 @@ def flame_page(analysis: ProfileAnalysis) -> ChartPage:
     """Of what the source pane has loaded, so that the two agree under any options."""
     from ncutui.ui.charts.flame import FlameChart
 
-    view, before = VIEWS[names.FLAME], analysis.before()
-    rows = view.compute(analysis)
+    view, code = VIEWS[names.FLAME], analysis.code
+    rows = analysis.table(view)
     if not rows["inclusive"].sum():
         sampled = any(result.samples is not None for result in analysis.profile.results)
         return ChartPage(notes=["None of this code has samples." if sampled else str(NO_SAMPLES)])
+    before = analysis.before()
+    if before and code.complete:
+        before = replace(before, code=_calls_of(before.profile))
+    chart = FlameChart(rows, before.table(view) if before else None)
+    notes = [*view.notes(analysis), *([] if code.complete else [_without_calls(code)])]
     exported = identified(picked(rows, view.columns, analysis.options), analysis.profile.results)
-    chart = FlameChart(rows, view.compute(before) if before else None)
-    return ChartPage(chart, list(view.notes(analysis)), Export(view.name, exported, view.columns))
+    return ChartPage(chart, notes, Export(view.name, exported, view.columns))
+
+
+def _calls_of(baseline: Profile) -> Disassembly:
+    """The explorer disassembles only the later result. Without SASS, each function is a root."""
+    try:
+        return read_all(baseline, analyse=True, ptx=False)
+    except ReportError as error:
+        return Disassembly(problem=str(error))
+
+
+def _without_calls(code: Disassembly) -> str:
+    if code.problem:
+        return f"Calls that were not inlined are not linked to their callers: {code.problem}."
+    return "Still disassembling: calls that were not inlined will move beneath their callers."

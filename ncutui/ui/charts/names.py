@@ -2,7 +2,7 @@
 
 # Each chart has the name of the view whose table it draws.
 UNITS, MEMORY, ROOFLINE, OCCUPANCY, TIMELINE = "unit", "memory", "roofline", "occupancy", "timeline"
-FLAME = "inline"
+FLAME = "call"
 
 TITLES = {
     UNITS: "Units",

@@ -140,6 +140,11 @@ class ChartsPane(Pane):
         self.set_title(_subject(self.state.results), "baseline: ( )" if self.state.baseline else "")
         if analysis is None:
             self._display(names.FLAME, ChartPage(notes=[self.state.why_empty]))
+        elif analysis.baseline:
+            # The baseline's SASS can take long, so keys do not wait for it.
+            self._worker.start(
+                lambda job: job.deliver(partial(arrived, loading.flame_page(analysis)))
+            )
         else:
             self._worker.compute(partial(loading.flame_page, analysis), arrived)
 

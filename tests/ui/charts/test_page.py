@@ -15,8 +15,9 @@ from tests.ui.charts.test_drawing import SNAPSHOTS
 
 async def turn_to(ui, chart):
     await ui.press("4")
-    while f"[{names.TITLES[chart]}]" not in ui.text:
-        await ui.press("]")
+    shown = next(at for at, title in enumerate(names.TITLES.values()) if f"[{title}]" in ui.text)
+    await ui.press(*"]" * ((list(names.TITLES).index(chart) - shown) % len(names.TITLES)))
+    await ui.until(f"[{names.TITLES[chart]}]")
     await ui.loaded()
 
 
