@@ -10,6 +10,8 @@ from ncutui.model import metrics
 WARP_SIZE = 32
 # About what an empty kernel takes, on every GPU from Volta on.
 LAUNCH_NS = 2500
+# Full SMs achieve about this share of their theoretical occupancy.
+USUAL_OCCUPANCY = 0.8
 
 
 class Resource(StrEnum):
@@ -72,6 +74,13 @@ class Shape:
             return 1.0
         rounds = self.waves if self.waves > 1 else self.blocks / self.sms
         return rounds / math.ceil(rounds)
+
+    @property
+    def has_tail(self) -> bool:
+        """Whether the last blocks leave part of the GPU idle for longer than any launch does."""
+        idle_ns = (1 - self.expected_active) * (self.duration_ns or 0)
+        uneven = self.leaves_sms_empty or self.has_uneven_blocks
+        return self.expected_active < 0.95 and idle_ns > 2 * LAUNCH_NS and not uneven
 
     @property
     def has_uneven_blocks(self) -> bool:

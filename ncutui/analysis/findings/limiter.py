@@ -118,7 +118,9 @@ def _why_idle(values: Values, shape: Shape, tensor_pct: float) -> tuple[str, str
             return "idle", idle
         if shape.has_uneven_blocks:
             return "imbalance", f"{idle}: uneven blocks"
-        if shape.expected_active < 0.85:
+        if shape.leaves_sms_empty:
+            return _few_blocks(shape)
+        if shape.has_tail:
             return "tail", f"{idle}: a partial wave"
     if tensor_pct >= TENSOR_KERNEL_PCT:
         return "latency", f"no unit is near its peak; tensor cores at {tensor_pct:.0f}%"

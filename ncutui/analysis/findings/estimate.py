@@ -1,0 +1,180 @@
+"""Estimating what a fix saves, bounded by the next limit that the kernel would meet.
+
+A kernel takes at least as long as its busiest unit needs, and at least as long as its warps would
+wait if no unit were busy. A fix lowers some of those times, and the longest that is left decides.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ncutui.analysis.findings.counters import (
+    ACTIVE_CYCLES,
+    SHARED_BY_ALL_SMS,
+    Unit,
+    number,
+    ratio,
+)
+from ncutui.analysis.findings.kernel import Kernel, Row, total
+from ncutui.analysis.findings.launch_shape import LAUNCH_NS
+from ncutui.analysis.findings.totals import SECTOR_BYTES
+from ncutui.analysis.sass.opcodes import Pipe
+
+# The share of a unit's peak that well-tuned kernels reach.
+REACHABLE = 0.9
+# Two limits that are close overlap imperfectly. This is the power of the norm that adds them.
+_OVERLAP_POWER = 4
+# A kernel that does anything waits for memory at least once.
+_LEAST_WORK_NS = 1000
+
+_PIPES = {
+    Unit.FP32: Pipe.FMA,
+    Unit.MULTIPLY: Pipe.FMA,
+    Unit.INTEGER: Pipe.ALU,
+    Unit.FP64: Pipe.FP64,
+    Unit.FP16: Pipe.FP16,
+    Unit.SPECIAL: Pipe.XU,
+    Unit.TENSOR: Pipe.TENSOR,
+    Unit.TEXTURE: Pipe.TEX,
+    Unit.CONSTANT: Pipe.ADU,
+}
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What removing a cause would change. Shares and factors run from 0 to 1."""
+
+    # The share of each row's executions that goes, and with them their waits.
+    removed: Mapping[Row, float] = field(default_factory=dict)
+    # The share of each row's latency that goes, though it runs as often as before.
+    shortened: Mapping[Row, float] = field(default_factory=dict)
+    # The factor on a unit's load, in place of the one that follows from `removed`.
+    loads: Mapping[Unit, float] = field(default_factory=dict)
+    barrier_wait_removed: float = 0
+    fetch_wait_removed: float = 0
+    # The factors that follow when the same work is spread over more SMs, or over more warps.
+    load_per_sm: float = 1
+    latency_factor: float = 1
+
+
+def _loads(kernel: Kernel) -> dict[Unit, float]:
+    """The share of the working time that each unit needs. For an SM's, in the busiest SM."""
+    working = (1 - kernel.shape.launch_share) * REACHABLE * 100
+    active = kernel.shape.active or 1
+    return {
+        unit: min(1 / REACHABLE, pct / working / (1 if unit in SHARED_BY_ALL_SMS else active))
+        for unit, pct in kernel.busy.items()
+    }
+
+
+def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
+    executed: Counter[Pipe | None] = Counter()
+    removed: Counter[Pipe | None] = Counter()
+    for row in kernel.rows:
+        executed[row.code.entry.pipe] += round(row.executed)
+    for row, share in fix.removed.items():
+        removed[row.code.entry.pipe] += round(row.executed * share)
+    issue = 1 - removed.total() / (executed.total() or 1)
+    factors = {
+        unit: 1 - removed[pipe] / executed[pipe] if executed[pipe] else issue
+        for unit, pipe in _PIPES.items()
+    }
+    factors |= {Unit.ISSUE: issue, **fix.loads}
+    named = [unit for unit in kernel.busy if unit not in (*SHARED_BY_ALL_SMS, Unit.SM)]
+    factors[Unit.SM] = factors.get(max(named, key=kernel.busy.__getitem__), 1) if named else issue
+    return {
+        unit: (1 - kernel.visible * (1 - factors.get(unit, 1)))
+        * (1 if unit in SHARED_BY_ALL_SMS else fix.load_per_sm)
+        for unit in kernel.busy
+    }
+
+
+def _latency(kernel: Kernel, fix: Fix) -> float:
+    """The share of the working time that warps would need on a GPU with nothing else to do."""
+    whole, barrier = kernel.time or 1, total(kernel.rows, "barrier_wait")
+    own, fetch = total(kernel.rows, "latency"), total(kernel.rows, "fetch_wait")
+    for row in {*fix.removed, *fix.shortened}:
+        removed = fix.removed.get(row, 0)
+        own -= row.latency * (1 - (1 - removed) * (1 - fix.shortened.get(row, 0)))
+        fetch -= row.fetch_wait * removed
+    fetch = max(0, fetch - fix.fetch_wait_removed)
+    # More warps on an SM do not bring its instructions in any sooner.
+    left = max(0, own) * fix.latency_factor + fetch * fix.load_per_sm
+    # Warps at a barrier wait for the others, and so their wait shrinks as the others' time does.
+    return left * (1 + (barrier - fix.barrier_wait_removed) / (whole - barrier or 1)) / whole
+
+
+def _combined(load: float, latency: float) -> float:
+    return float((load**_OVERLAP_POWER + latency**_OVERLAP_POWER) ** (1 / _OVERLAP_POWER))
+
+
+def saving_pct(kernel: Kernel, fix: Fix) -> float:
+    loads, factors = _loads(kernel), _factors(kernel, fix)
+    load = max(loads.values(), default=0)
+    load_after = max((loads[unit] * factors[unit] for unit in loads), default=0)
+    before = _combined(load, _latency(kernel, Fix()))
+    if not before:
+        return 0
+    left = max(_combined(load_after, _latency(kernel, fix)) / before, load_after / max(1, load))
+    saving = (1 - kernel.shape.launch_share) * (1 - left)
+    if kernel.shape.duration_ns:
+        saving = min(saving, 1 - (LAUNCH_NS + _LEAST_WORK_NS) / kernel.shape.duration_ns)
+    return 100 * max(0, saving)
+
+
+def unexplained_share(busy: Mapping[Unit, float]) -> float:
+    """Without stall reasons, latency is taken to be whatever the busiest unit does not explain."""
+    load = min(1, max(busy.values(), default=0) / 100 / REACHABLE)
+    return float((1 - load**_OVERLAP_POWER) ** (1 / _OVERLAP_POWER))
+
+
+def _dram_bytes(kernel: Kernel) -> float | None:
+    bits = number(kernel.values, "device__attribute_global_memory_bus_width") or 0
+    kilohertz = number(kernel.values, "device__attribute_memory_clock_rate") or 0
+    peak = number(kernel.values, "dram__bytes.sum.peak_sustained")
+    clock = number(kernel.values, "dram__cycles_elapsed.avg.per_second")
+    per_second = number(kernel.values, "dram__bytes.sum.per_second") or (
+        (peak * clock if peak and clock else 2 * bits / 8 * kilohertz * 1e3)
+        * kernel.busy.get(Unit.DRAM, 0)
+        / 100
+    )
+    return per_second * (kernel.shape.duration_ns or 0) / 1e9 or None
+
+
+def _shared_part_of_l1(kernel: Kernel) -> float:
+    """Shared memory serves one wavefront a cycle."""
+    wavefronts = total(kernel.rows, "wavefronts")
+    if not (total(kernel.rows, "sectors") or total(kernel.rows, "local_sectors")):
+        return 1.0 if wavefronts else 0.0
+    measured = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum.pct_of_peak_sustained_elapsed"
+    cycles = (number(kernel.values, ACTIVE_CYCLES) or 0) * (kernel.shape.sms or 0)
+    pct = number(kernel.values, measured) if wavefronts else 0.0
+    if pct is None:
+        pct = 100 * (ratio(wavefronts, cycles) or 0) * (kernel.shape.active or 1)
+    return min(1.0, ratio(pct, kernel.busy.get(Unit.L1)) or 0)
+
+
+def loads_without_wavefronts(kernel: Kernel, wavefronts: float) -> dict[Unit, float]:
+    share = wavefronts / (total(kernel.rows, "wavefronts") or 1)
+    return {Unit.L1: 1 - _shared_part_of_l1(kernel) * share}
+
+
+def loads_without_sectors(kernel: Kernel, sectors: float) -> dict[Unit, float]:
+    """A level of memory gains only if it now moves more than all that would still be asked for.
+
+    So waste that a cache absorbs saves nothing in the levels behind that cache.
+    """
+    whole = total(kernel.rows, "sectors") + total(kernel.rows, "local_sectors")
+    left = max(0, whole - sectors)
+    asked = left / (whole or 1)
+    in_dram = ratio(_dram_bytes(kernel), SECTOR_BYTES)
+    dram = max(asked, min(1, ratio(left, in_dram) or asked))
+    in_l2 = number(kernel.values, "lts__t_sectors_srcunit_tex.sum")
+    l2 = max(asked, min(1, ratio(left, in_l2) or asked))
+    # What DRAM still delivers passes through L2 as well.
+    passing = ratio(dram * kernel.busy.get(Unit.DRAM, 0), kernel.busy.get(Unit.L2)) or 0
+    return {
+        Unit.L1: 1 - (1 - _shared_part_of_l1(kernel)) * (1 - asked),
+        Unit.L2: max(l2, min(1, passing)),
+        Unit.DRAM: dram,
+    }

@@ -1,0 +1,71 @@
+"""A finding: a cause of slowness, its place, and what removing it would be worth."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ncutui.model.text import place
+from ncutui.model.units import duration
+
+
+class FindingKind(StrEnum):
+    UNCOALESCED = "uncoalesced"
+    NARROW_ACCESS = "narrow_access"
+    BANK_CONFLICTS = "bank_conflicts"
+    LOCAL_MEMORY = "local_memory"
+    CONSTANT_MEMORY = "constant_memory"
+    ATOMICS = "atomics"
+    BARRIER = "barrier"
+    MEMORY_LATENCY = "memory_latency"
+    ASYNC_WAIT = "async_wait"
+    DOUBLE_PRECISION = "double_precision"
+    SLOW_MATH = "slow_math"
+    DIVERGENCE = "divergence"
+    INSTRUCTION_CACHE = "instruction_cache"
+    SMALL_GRID = "small_grid"
+    TAIL = "tail"
+    IMBALANCE = "imbalance"
+    OCCUPANCY = "occupancy"
+    DEBUG_BUILD = "debug_build"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A finding about a launch's shape has no place. Without line information, one about code
+    still has its function and address.
+
+    The saving is an estimate, and is None where the report has nothing to bound it with.
+    """
+
+    kind: FindingKind
+    title: str
+    function: str | None
+    file: str | None
+    line: int | None
+    address: int | None
+    saving_pct: float | None
+    saving_ns: float | None
+    evidence: str
+    advice: str
+    # The other lines that have the same cause, the worst first. The saving is for all of them.
+    other_lines: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def place(self) -> str:
+        """Such as "cases.cu:68", or else the function, or else nothing."""
+        return place(self.file, self.line) if self.file and self.line else self.function or ""
+
+    @property
+    def worth(self) -> str:
+        """Such as "Could save about 95% (880 us).", or nothing without an estimate."""
+        if self.saving_pct is None:
+            return ""
+        time = "" if self.saving_ns is None else f" ({duration(float(f'{self.saving_ns:.2g}'))})"
+        return f"Could save about {rough(self.saving_pct).lstrip('~')}{time}."
+
+
+def rough(saving_pct: float | None) -> str:
+    """A saving in steps of 5%, or of 1% below that, such as "~95%". It never promises all."""
+    if saving_pct is None:
+        return ""
+    step = 1 if saving_pct < 5 else 5
+    return f"~{min(95, step * round(saving_pct / step))}%"

@@ -1,0 +1,39 @@
+"""A last wave of blocks that fills only part of the GPU."""
+
+from ncutui.analysis.findings.cause import Cause
+from ncutui.analysis.findings.counters import ratio
+from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.finding import FindingKind
+from ncutui.analysis.findings.kernel import Kernel
+from ncutui.analysis.findings.launch_shape import USUAL_OCCUPANCY
+
+
+def find(kernel: Kernel) -> Cause | None:
+    shape, waves = kernel.shape, kernel.shape.waves
+    if not (shape.blocks and shape.sms and waves and shape.active):
+        return None
+    if not shape.has_tail:
+        return None
+    at_once = round(shape.blocks / waves) if waves > 1 else shape.sms
+    evidence = (
+        f"{shape.blocks:,} blocks run in rounds of {at_once:,}, which leaves "
+        f"{shape.blocks % at_once:,} for the "
+        f"last. The average SM is idle for {1 - shape.active:.0%} of the time."
+    )
+    if kernel.rebuildable:
+        text = (
+            f"Launch a multiple of {at_once:,} blocks and let each loop over its share, or "
+            "use many "
+            "more blocks with less work each."
+        )
+    else:
+        text = (
+            "Change the size of the problem or batch a little, or run other work beside it in a "
+            "stream."
+        )
+    spread = max(shape.active, shape.expected_active)
+    # A last wave that reaches every SM leaves none idle, but each with too few warps.
+    filled = (ratio(shape.achieved_pct, shape.theoretical_pct) or 1) / USUAL_OCCUPANCY
+    warps = max(shape.expected_active, spread * min(1, filled)) if waves > 1 else spread
+    fix = Fix(load_per_sm=spread, latency_factor=warps)
+    return Cause(FindingKind.TAIL, "Partial last wave", evidence, text, fix)
