@@ -7,11 +7,12 @@ from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, un
 from ncutui.analysis.merge import merged
 from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
 from ncutui.analysis.sass.blame import Disassembly
-from ncutui.analysis.views.inputs import Metrics, Rules, Samples
+from ncutui.analysis.views.inputs import Findings, Metrics, Rules, Samples
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result
 from ncutui.queries import explain
 from ncutui.queries.disassembly import read_all
+from ncutui.queries.findings import read_findings
 from ncutui.queries.metrics import read_metrics
 from ncutui.queries.request import Request, Warn
 
@@ -80,6 +81,8 @@ def load(
             return _samples(needs, request, results, warn)
         case Metrics():
             return read_metrics(needs, result, warn, baseline, metric_names)
+        case Findings():
+            return read_findings(result)
         case Rules():
             return result.report.rules(result)
     raise NotImplementedError(f"nothing loads {needs}, which the view '{request.view.name}' needs")

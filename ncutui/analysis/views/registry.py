@@ -4,6 +4,7 @@ from typing import Any
 
 from ncutui.analysis.views import (
     call,
+    finding,
     function,
     inline,
     instruction,
@@ -25,6 +26,7 @@ from ncutui.model.errors import UsageError
 
 _DECLARED: tuple[View[Any], ...] = (
     kernel.VIEW,
+    finding.VIEW,
     origin.VIEW,
     function.VIEW,
     line.VIEW,
