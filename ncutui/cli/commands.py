@@ -29,12 +29,14 @@ Examples:
   ncutui report.ncu-rep                       explore; ? lists the keys
   ncutui ranks/ -k solve                      every report in a folder
   ncutui new.ncu-rep --baseline old.ncu-rep   before and after, side by side
+  ncutui summary report.ncu-rep               what to change, in a few lines
   ncutui export report.ncu-rep --by function -o functions.csv
   ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5
   ncutui check report.ncu-rep                 what it lacks, and the fix
 
 \b
 Other commands, each with its own --help:
+  summary     Say what limits each kernel, and what to change.
   export      Print or write a table.
   diff        Compare two reports.
   check       Say what a report has and lacks.
@@ -89,6 +91,32 @@ def explore(
     from ncutui.cli.explore import explore
 
     return explore(options, reports, kernel, baseline, pairs, theme)
+
+
+@ncutui.command(epilog="Example: ncutui summary report.ncu-rep --format markdown")
+@click.argument("report", type=REPORT)
+@selector
+@click.option(
+    "--top",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Tell of N kernels, with all of their findings. Default: what fits in 4 kB.",
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+)
+@shared_options
+def summary(
+    options: Options, report: Path, kernel: str | None, top: int | None, format_name: str
+) -> None:
+    """Say what limits the kernels that matter, which lines to change, and what that is worth."""
+    from ncutui.cli.summary import print_summary
+
+    print_summary(options, report, kernel, top, format_name)
 
 
 @ncutui.command(epilog="Example: ncutui export report.ncu-rep --by line -k gather --blame")

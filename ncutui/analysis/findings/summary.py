@@ -1,0 +1,83 @@
+"""The summary of a report: the kernels that matter, each with its verdict and findings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.limiter import Verdict
+from ncutui.analysis.launches import duration_of, grouped, total_duration
+from ncutui.model.report import Result
+
+
+@dataclass(frozen=True)
+class KernelSummary:
+    """All launches of one kernel. The verdict and the findings are those of `result`."""
+
+    result: Result
+    short_name: str
+    launches: int
+    total_ns: int | None
+    verdict: Verdict | None
+    findings: tuple[tuple[Finding, str | None], ...]  # each with the text of its line
+    note: str  # what stands in place of findings
+    fuller_capture: str
+    findings_left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The counts and the time are those of the selected results."""
+
+    report: str
+    device: str
+    results: int
+    kernel_count: int
+    total_ns: int | None
+    kernels: tuple[KernelSummary, ...]
+
+    @property
+    def kernels_left_out(self) -> int:
+        return self.kernel_count - len(self.kernels)
+
+    @property
+    def left_out_ns(self) -> int | None:
+        told = sum(kernel.total_ns or 0 for kernel in self.kernels)
+        return None if self.total_ns is None else self.total_ns - told
+
+    def share_pct(self, nanoseconds: int | None) -> float | None:
+        return (
+            100 * nanoseconds / self.total_ns if self.total_ns and nanoseconds is not None else None
+        )
+
+    def shortened(self, kernels: int, findings: int) -> "Summary":
+        """At most so many kernels, with at most so many findings each."""
+        wanted = _wanted([kernel.result for kernel in self.kernels], kernels)
+        kept = (
+            replace(
+                kernel,
+                findings=kernel.findings[:findings],
+                findings_left_out=kernel.findings_left_out + len(kernel.findings[findings:]),
+            )
+            for kernel in self.kernels
+            if kernel.result in wanted
+        )
+        return replace(self, kernels=tuple(kept))
+
+
+def _wanted(ranked: Sequence[Result], count: int) -> list[Result]:
+    """The first few, but never only a library's kernels when the user has one of their own."""
+    first = list(ranked[:count])
+    own = next((result for result in ranked if result.has_user_code), None)
+    if own and count > 1 and own not in first:
+        first[-1] = own
+    return first
+
+
+def kernels_that_matter(results: Sequence[Result], count: int) -> dict[Result, list[Result]]:
+    """The longest launch of each, with all of its launches. The most time comes first."""
+    kernels = sorted(
+        grouped(results, lambda result: result.name).values(),
+        key=lambda same: (-(total_duration(same) or 0), -sum(each.samples or 0 for each in same)),
+    )
+    longest = {max(same, key=lambda each: duration_of(each) or 0): same for same in kernels}
+    return {result: longest[result] for result in _wanted(list(longest), count)}

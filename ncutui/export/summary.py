@@ -1,0 +1,228 @@
+"""A summary as text for a terminal, as Markdown for a pull request, and as JSON for a program."""
+
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ncutui.analysis.findings.finding import Finding, rough
+from ncutui.analysis.findings.limiter import Verdict
+from ncutui.analysis.findings.summary import KernelSummary, Summary
+from ncutui.export.formats import markdown_text
+from ncutui.model.text import counted, file_name
+from ncutui.model.units import duration, is_number, percent
+
+SCHEMA_VERSION = 1
+MOST_BYTES = 4000
+
+# How many kernels, and findings of each, to try until the output is small enough.
+_SIZES = (
+    (8, 3),
+    (6, 3),
+    (6, 2),
+    (5, 2),
+    (4, 2),
+    (5, 1),
+    (4, 1),
+    (3, 1),
+    (2, 1),
+    (1, 1),
+    (1, 0),
+    (0, 0),
+)
+_NAME, _PATH, _SOURCE = 80, 240, 160
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def _heading(summary: Summary) -> str:
+    time = "" if summary.total_ns is None else f", {duration(summary.total_ns)}"
+    device = f" on {_cut(summary.device, _NAME)}" if summary.device else ""
+    counts = f"{counted(summary.results, 'launch')} of {counted(summary.kernel_count, 'kernel')}"
+    return f"{_cut(summary.report, _NAME)}: {counts}{time}{device}"
+
+
+def _timing(summary: Summary, kernel: KernelSummary) -> str:
+    parts = [f"ID {kernel.result.id}"]
+    if is_number(kernel.result.duration_ns):
+        parts.append(duration(kernel.result.duration_ns))
+    if kernel.launches > 1:
+        together = "" if kernel.total_ns is None else f" that take {duration(kernel.total_ns)}"
+        parts.append(f"the longest of {kernel.launches:,} launches{together}")
+    if summary.kernel_count > 1 and (share := summary.share_pct(kernel.total_ns)) is not None:
+        parts.append(f"{percent(share)} of the time")
+    return ", ".join(parts)
+
+
+def _judgement(verdict: Verdict | None) -> str:
+    if verdict is None:
+        return "No verdict."
+    loads = {
+        "SM": verdict.sm_pct,
+        "L1": verdict.l1_pct,
+        "L2": verdict.l2_pct,
+        "DRAM": verdict.dram_pct,
+    }
+    figures = [f"{unit} {pct:.0f}%" for unit, pct in loads.items() if pct is not None]
+    figures += [f"occupancy {verdict.occupancy}"] if verdict.occupancy else []
+    sentence = f"{verdict.sentence[0].upper()}{verdict.sentence[1:]}."
+    return f"{sentence} {', '.join(figures)}." if figures else sentence
+
+
+def _place(kernel: KernelSummary, finding: Finding) -> str:
+    """A function is named where it is not the kernel itself, as with an OptiX program."""
+    line = (
+        f"{_cut(file_name(finding.file), _NAME)}:{finding.line}"
+        if finding.file and finding.line
+        else ""
+    )
+    other = finding.function if finding.function != kernel.result.name else None
+    return " in ".join(filter(None, [line, other and _cut(other, _NAME)]))
+
+
+def _hints(summary: Summary) -> list[str]:
+    return list(dict.fromkeys(filter(None, (kernel.fuller_capture for kernel in summary.kernels))))
+
+
+def _closing(summary: Summary) -> Iterator[str]:
+    parts = []
+    if summary.kernels_left_out:
+        share = summary.share_pct(summary.left_out_ns)
+        time = "" if share is None else f" with {percent(share)} of the time"
+        parts.append(counted(summary.kernels_left_out, "kernel") + time)
+    if findings := sum(kernel.findings_left_out for kernel in summary.kernels):
+        parts.append(counted(findings, "smaller finding"))
+    if parts:
+        yield f"Left out: {' and '.join(parts)}. See them with `--top N` or `-k`."
+    if any(kernel.findings for kernel in summary.kernels):
+        yield "Savings are rough estimates for one launch, and do not add up."
+    yield from _hints(summary)
+
+
+def _text(summary: Summary, width: int | None) -> str:
+    def wrapped(text: str, indent: int) -> str:
+        margin = " " * indent
+        if width is None:
+            return margin + text
+        return textwrap.fill(
+            text,
+            max(40, width),
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_on_hyphens=False,
+        )
+
+    lines = [wrapped(_heading(summary), 0)]
+    for kernel in summary.kernels:
+        lines += ["", wrapped(f"{_cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]
+        lines += [wrapped(text, 2) for text in (_judgement(kernel.verdict), kernel.note) if text]
+        for finding, source in kernel.findings:
+            parts = (rough(finding.saving_pct), finding.title, _place(kernel, finding))
+            lines.append(wrapped("  ".join(filter(None, parts)), 2))
+            lines += [f"    | {_cut(source, _SOURCE)}"] if source else []
+            lines += [wrapped(finding.evidence, 4), wrapped(finding.advice, 4)]
+    closing = [wrapped(text, 0) for text in _closing(summary)]
+    return "\n".join([*lines, *([""] if closing else []), *closing, ""])
+
+
+def _code(text: str) -> str:
+    """A code span, in which nothing is markup."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _markdown(summary: Summary) -> str:
+    blocks = [f"### {markdown_text(_heading(summary))}"]
+    for kernel in summary.kernels:
+        name = _code(_cut(kernel.short_name, _NAME))
+        judgement = f"{_judgement(kernel.verdict)} {kernel.note}".rstrip()
+        blocks.append(f"**{name}** ({_timing(summary, kernel)}). {judgement}")
+        for finding, source in kernel.findings:
+            place = _place(kernel, finding)
+            title = " ".join(filter(None, (rough(finding.saving_pct), finding.title)))
+            start = f"- **{markdown_text(title)}**{' at ' + _code(place) if place else ''}"
+            start += f": {_code(_cut(source, _SOURCE))}" if source else ""
+            blocks.append(
+                f"{start}\n\n  {markdown_text(finding.evidence)} {markdown_text(finding.advice)}"
+            )
+    return "\n\n".join([*blocks, *_closing(summary)]) + "\n"
+
+
+def _rounded(value: float | None) -> int | None:
+    return round(value) if value is not None and is_number(value) else None
+
+
+def _finding_data(finding: Finding, source: str | None) -> dict[str, Any]:
+    return {
+        "kind": finding.kind.value,
+        "title": finding.title,
+        "function": finding.function and _cut(finding.function, _PATH),
+        "file": finding.file,
+        "line": finding.line,
+        "source": source and _cut(source, _SOURCE),
+        "saving_pct": _rounded(finding.saving_pct),
+        "saving_ns": _rounded(finding.saving_ns),
+        "evidence": finding.evidence,
+        "advice": finding.advice,
+    }
+
+
+def _verdict_data(verdict: Verdict) -> dict[str, Any]:
+    figures = ["sm", "l1", "l2", "dram", "achieved_occupancy", "theoretical_occupancy"]
+    return {
+        "limiter": verdict.limiter,
+        "limiter_pct": _rounded(verdict.pct),
+        "sentence": verdict.sentence,
+        **{f"{name}_pct": _rounded(getattr(verdict, f"{name}_pct")) for name in figures},
+        "occupancy_limit": verdict.occupancy_limit,
+    }
+
+
+def as_data(summary: Summary) -> dict[str, Any]:
+    """What the JSON holds. docs/findings.md describes it."""
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "report": _cut(summary.report, _PATH),
+        "device": _cut(summary.device, _NAME) or None,
+        "launches": summary.results,
+        "total_ns": summary.total_ns,
+        "kernels": [
+            {
+                "id": kernel.result.id,
+                "kernel": _cut(kernel.result.name, _PATH),
+                "short_name": _cut(kernel.short_name, _NAME),
+                "duration_ns": _rounded(kernel.result.duration_ns),
+                "launches": kernel.launches,
+                "total_ns": kernel.total_ns,
+                "verdict": kernel.verdict and _verdict_data(kernel.verdict),
+                "findings": [_finding_data(*entry) for entry in kernel.findings],
+                "note": kernel.note or None,
+            }
+            for kernel in summary.kernels
+        ],
+        "left_out": {
+            "kernels": summary.kernels_left_out,
+            "total_ns": summary.left_out_ns,
+            "findings": sum(kernel.findings_left_out for kernel in summary.kernels),
+        },
+        "capture_hints": _hints(summary),
+    }
+
+
+def render(summary: Summary, format_name: str, limited: bool, width: int | None = None) -> str:
+    """With `limited`, findings and then kernels are left out until it is under `MOST_BYTES`."""
+    formats: dict[str, Callable[[Summary], str]] = {
+        "text": lambda shown: _text(shown, width),
+        "markdown": _markdown,
+        "json": lambda shown: json.dumps(as_data(shown), separators=(",", ":")) + "\n",
+    }
+    if not limited:
+        return formats[format_name](summary)
+    for size in _SIZES:
+        text = formats[format_name](summary.shortened(*size))
+        if len(text.encode(errors="replace")) < MOST_BYTES:
+            break
+    return text

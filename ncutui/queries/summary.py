@@ -1,0 +1,51 @@
+"""Working out the summary of a report, which reads only the kernels that it tells of."""
+
+from collections.abc import Sequence
+
+from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
+from ncutui.analysis.findings.summary import KernelSummary, Summary, kernels_that_matter
+from ncutui.analysis.launches import total_duration
+from ncutui.analysis.short_names import short_names
+from ncutui.model.report import Result
+from ncutui.model.selector import Selector, select
+from ncutui.queries.findings import findings_of, profile_for_findings, verdict_of
+
+DEFAULT_KERNELS = 8
+
+
+def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSummary:
+    profile, verdict = profile_for_findings(result), verdict_of(result)
+    findings = findings_of(result, profile)
+    texts = (
+        profile.source(each.file).line(each.line) if profile and each.file and each.line else None
+        for each in findings
+    )
+    return KernelSummary(
+        result=result,
+        short_name=name,
+        launches=len(launches),
+        total_ns=total_duration(launches),
+        verdict=verdict,
+        findings=tuple(zip(findings, (text and text.strip() for text in texts), strict=True)),
+        note=nothing_to_gain(result, verdict, findings),
+        fuller_capture=fuller_capture(result, verdict, profile),
+    )
+
+
+def summary_of(
+    results: Sequence[Result], selector: Selector = None, top: int | None = None
+) -> Summary:
+    """The `top` kernels with the most time over their launches, with all of their findings."""
+    chosen = select(results, selector)
+    names = short_names(dict.fromkeys(result.name for result in chosen))
+    kernels = kernels_that_matter(chosen, DEFAULT_KERNELS if top is None else top)
+    return Summary(
+        report=results[0].report.name,
+        device=", ".join(dict.fromkeys(result.device for result in chosen if result.device)),
+        results=len(chosen),
+        kernel_count=len(names),
+        total_ns=total_duration(chosen),
+        kernels=tuple(
+            _kernel(result, same, names[result.name]) for result, same in kernels.items()
+        ),
+    )
