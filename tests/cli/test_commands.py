@@ -62,7 +62,7 @@ def test_version_and_help(ncutui):
     ("words", "offered"),
     [
         ("ncutui exp", "plain,export"),
-        ("ncutui export r --by f", "plain,function"),
+        ("ncutui export r --by fu", "plain,function"),
         ("ncutui --base", "plain,--baseline"),
         ("ncutui rep", "file,rep"),
     ],
