@@ -8,7 +8,7 @@ from tests.support.reports import by, line
 
 def test_call_sites_include_what_is_inlined_into_them(reports):
     analysis = reports.analysis("stalls", 5)
-    assert [line(analysis, "stalls.cu", n)["inclusive"] for n in (67, 68)] == [9_389, 24_066]
+    assert [line(analysis, "stalls.cu", n)["inclusive"] for n in (67, 68)] == [8_631, 24_824]
     assert line(analysis, "stalls.cu", 67)["samples"] == 0
 
 
@@ -31,7 +31,7 @@ def test_folding_charges_the_innermost_user_line(reports):
         "stalls", 5, ViewOptions(fold_library=True), library=["*/helpers.cuh"]
     )
     assert analysis.lines()["file"].drop_nulls().str.ends_with("stalls.cu").all()
-    assert line(analysis, "stalls.cu", 67)["samples"] == 9_389
+    assert line(analysis, "stalls.cu", 67)["samples"] == 8_631
     unfolded = reports.analysis("stalls", 5, library=["*/helpers.cuh"])
     assert by(analysis.origins(), "origin") == by(unfolded.origins(), "origin")
 

@@ -54,8 +54,8 @@ def rows(draw):
 def test_rows_survive_a_round_trip(expected):
     parsed = parse_line_table(table(expected))
     (sequence,) = parsed.sequences
-    offsets = [0, *(row.offset for row in sequence.rows)]
-    found = [(row.offset - offsets[n], *row[2:]) for n, row in enumerate(sequence.rows)]
+    offsets = [0, *(row[0] for row in sequence.rows)]
+    found = [(row[0] - offsets[n], *row[2:]) for n, row in enumerate(sequence.rows)]
     assert found == expected
     assert parsed.file_sizes == {"/src/a.cu": 42}
 
@@ -73,7 +73,9 @@ def test_any_mutation_parses_or_is_a_clear_error(valid, data):
         mutated[data.draw(st.integers(0, len(mutated) - 1))] = data.draw(st.integers(0, 255))
     with suppress(ReportError):
         for sequence in parse_line_table(bytes(mutated)).sequences:
-            assert all(row.caller <= n and row.line >= 0 for n, row in enumerate(sequence.rows))
+            assert all(
+                caller <= n and line >= 0 for n, (_, _, line, caller, _) in enumerate(sequence.rows)
+            )
 
 
 def test_a_cut_table_is_an_error():

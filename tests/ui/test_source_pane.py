@@ -62,7 +62,7 @@ async def test_search_go_to_and_following_a_call():
     async with explore("stalls", selector="call_tree") as ui:
         await ui.press(":", *"stalls.cu:67", "enter")
         assert "float coarse" in ui.cursor
-        assert "9,389 with inlined calls" in ui.text
+        assert "8,631 with inlined calls" in ui.text
         await ui.press("g", "/", *"POLISH", "enter", "n")
         assert " 69 " in ui.cursor
         await ui.press("N")

@@ -9,7 +9,6 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ncutui.model.errors import ReportError
 from ncutui.model.text import decode
@@ -21,12 +20,9 @@ _MAX_LINE, _MAX_ADDRESS = 1 << 31, 1 << 62
 _ADDRESS_BYTES = 8
 
 
-class Row(NamedTuple):
-    offset: int  # from the start of the sequence
-    file: str | None
-    line: int
-    caller: int  # the calling row, from 1; 0 when not inlined
-    callee: int  # where the inlined function's name lies in .debug_str
+# The offset from the start of the sequence; the file; the line; the calling row, from 1, or 0 when
+# not inlined; and where the inlined function's name lies in .debug_str.
+Row = tuple[int, str | None, int, int, int]
 
 
 @dataclass
@@ -123,22 +119,25 @@ def _signed_varint(data: bytes, at: int) -> tuple[int, int]:
 def _sequences(data: bytes, header: _Header) -> Iterator[LineSequence]:
     at, opcode_base = header.program.start, len(header.operand_counts)
     sequence, offset, file, line, caller, callee = LineSequence(), 0, 1, 1, 0, 0
-    while at < header.program.stop:
+    # This loop runs several times for each instruction of a module, hence the short cuts for the
+    # numbers that take one byte.
+    stop, step, files, rows = header.program.stop, header.step, header.files, sequence.rows
+    while at < stop:
         opcode = data[at]
         at += 1
         if opcode >= opcode_base or opcode == _COPY:
             if opcode >= opcode_base:
                 steps, lines = divmod(opcode - opcode_base, header.line_range)
-                offset += steps * header.step
+                offset += steps * step
                 line += header.line_base + lines
-            if not 0 <= line < _MAX_LINE or offset >= _MAX_ADDRESS or caller > len(sequence.rows):
+            if not 0 <= line < _MAX_LINE or offset >= _MAX_ADDRESS or caller > len(rows):
                 raise ValueError("a row is out of range")
-            sequence.rows.append(Row(offset, header.files.get(file), line, caller, callee))
+            rows.append((offset, files.get(file), line, caller, callee))
         elif opcode == _ADVANCE_PC:
-            steps, at = varint(data, at)
-            offset += steps * header.step
+            steps, at = (data[at], at + 1) if data[at] < 0x80 else varint(data, at)
+            offset += steps * step
         elif opcode == _ADVANCE_LINE:
-            lines, at = _signed_varint(data, at)
+            lines, at = (data[at], at + 1) if data[at] < 0x40 else _signed_varint(data, at)
             line += lines
         elif opcode == _SET_FILE:
             file, at = varint(data, at)
@@ -165,7 +164,8 @@ def _sequences(data: bytes, header: _Header) -> Iterator[LineSequence]:
                 offset = max(0, address - sequence.address)
             elif extended == _END_SEQUENCE:
                 sequence.size = min(offset, _MAX_ADDRESS)
-                rows = data[sequence.address_field + _ADDRESS_BYTES : at]
-                sequence.checksum = zlib.crc32(rows, header.checksum)
+                program = data[sequence.address_field + _ADDRESS_BYTES : at]
+                sequence.checksum = zlib.crc32(program, header.checksum)
                 yield sequence
                 sequence, offset, file, line, caller, callee = LineSequence(), 0, 1, 1, 0, 0
+                rows = sequence.rows

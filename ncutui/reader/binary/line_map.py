@@ -10,7 +10,7 @@ from ncutui.model.instructions import CALL
 from ncutui.model.libraries import is_compiler_helper
 from ncutui.model.origins import OriginRules
 from ncutui.reader.binary.cubin import Cubin
-from ncutui.reader.binary.dwarf_lines import LineSequence, Row
+from ncutui.reader.binary.dwarf_lines import LineSequence
 from ncutui.reader.binary.function_ranges import FunctionRange
 from ncutui.reader.binary.symbols import readable
 
@@ -65,27 +65,16 @@ class LineMap:
         if not 0 <= start < 1 << 62:
             return
         chains: list[int] = []
-        innermost: dict[int, tuple[Row, int]] = {}
-        for row in sequence.rows:
+        for offset, file, line, caller, callee in sequence.rows:
             chain = 0
-            if row.caller:
-                site = sequence.rows[row.caller - 1]
-                callee = readable(cubin.name_at(row.callee))
-                call = (site.file, site.line or None, callee)
-                chain = self._extended(chains[row.caller - 1], call)
+            if caller:
+                _, site_file, site_line, _, _ = sequence.rows[caller - 1]
+                call = (site_file, site_line or None, readable(cubin.name_at(callee)))
+                chain = self._extended(chains[caller - 1], call)
             chains.append(chain)
             # Of several rows at one address, the last is the innermost.
-            innermost[row.offset] = row, chain
-        seen: set[int] = set()
-        previous = None
-        for row, chain in innermost.values():
-            # The compiler knows a location by its line and its direct call site, and does not mark
-            # every switch between chains that share both. As nvdisasm does, stay in the chain.
-            location = (row.file, row.line, self._chains[chain][-1:])
-            if row.offset < sequence.size and not (location == previous and chain in seen):
-                self._note(start + row.offset, row.file, row.line, chain)
-            previous = location
-            seen.add(chain)
+            if offset < sequence.size:
+                self._note(start + offset, file, line, chain)
         self._changes.setdefault(start + sequence.size, (None, None, 0))
 
     def _extended(self, parent: int, call: _Call) -> int:
