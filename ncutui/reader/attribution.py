@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -31,22 +32,25 @@ def function_names(functions: Sequence[FunctionRange], optix: bool) -> list[str]
     ]
 
 
+def all_addresses(counted: pl.Series, functions: Sequence[FunctionRange]) -> pl.Series:
+    """Those of the counters, and that of each instruction that no counter mentions, in order."""
+    slots = chain.from_iterable(range(each.start, each.end, each.step) for each in functions)
+    return pl.concat([counted, pl.Series("address", list(slots), pl.UInt64)]).unique().sort()
+
+
 def with_functions(
-    counters: pl.DataFrame, functions: Sequence[FunctionRange], names: Sequence[str]
+    addresses: pl.Series, functions: Sequence[FunctionRange], names: Sequence[str]
 ) -> pl.DataFrame:
-    """Add `function`, and a row for each instruction that no counter mentions."""
+    """A frame of `address` and `function`, which is null outside all functions."""
     spans = pl.DataFrame(
-        [(e.start, e.end, e.step, name) for e, name in zip(functions, names, strict=True)],
-        schema={"start": pl.UInt64, "end": pl.UInt64, "step": pl.Int64, "function": pl.String},
+        [(each.start, each.end, name) for each, name in zip(functions, names, strict=True)],
+        schema={"start": pl.UInt64, "end": pl.UInt64, "function": pl.String},
         orient="row",
     )
-    slots = spans.select(address=pl.int_ranges("start", "end", "step", dtype=pl.UInt64))
     return (
-        counters.join(slots.explode("address").drop_nulls(), "address", "full", coalesce=True)
-        .sort("address")
+        addresses.to_frame()
         .join_asof(spans, left_on="address", right_on="start")
-        .with_columns(function=pl.when(pl.col("address") < pl.col("end")).then("function"))
-        .drop("start", "end", "step")
+        .select("address", function=pl.when(pl.col("address") < pl.col("end")).then("function"))
     )
 
 

@@ -15,25 +15,20 @@ class Cache(Generic[_Key, _Value]):
     An exception is never kept, and neither is a value that `worth_keeping` rejects.
     """
 
-    def __init__(
-        self,
-        compute: Callable[[_Key], _Value],
-        size: int,
-        worth_keeping: Callable[[_Value], bool] = lambda _: True,
-    ) -> None:
-        self._compute, self._size, self._worth_keeping = compute, size, worth_keeping
+    def __init__(self, size: int, worth_keeping: Callable[[_Value], bool] = lambda _: True) -> None:
+        self._size, self._worth_keeping = size, worth_keeping
         self._values: OrderedDict[_Key, _Value] = OrderedDict()
         self._computing: dict[_Key, threading.Lock] = {}
         self._lock = threading.Lock()
 
-    def __call__(self, key: _Key) -> _Value:
+    def get(self, key: _Key, compute: Callable[[_Key], _Value]) -> _Value:
         with self._lock:
             turn = self._computing.setdefault(key, threading.Lock())
         try:
             with turn:
                 value = self.peek(key)
                 if value is None:
-                    value = self._compute(key)
+                    value = compute(key)
                     if self._worth_keeping(value):
                         self._keep(key, value)
                 return value

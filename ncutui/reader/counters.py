@@ -1,12 +1,15 @@
-"""A result's per-instruction counters as one frame."""
+"""A result's per-instruction counters, which a report stores sparsely, as columns."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 import polars as pl
 
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
+from ncutui.model.instructions import SAMPLE_TOTALS, count_columns
 from ncutui.model.stalls import NOT_ISSUED, PREFIX, stall_columns
 from ncutui.reader.format.record import Record
 
@@ -23,47 +26,70 @@ def _metric_by_column(record: Record) -> dict[str, str]:
     return columns
 
 
-def _series(name: str, numbers: Sequence[int], limit: int) -> pl.Series:
-    series = pl.Series(name, numbers[:], pl.UInt64, strict=False)
-    if series.has_nulls() or (series >= limit).any():
+def _series(name: str, numbers: Sequence[int], kind: type[pl.DataType], limit: int) -> pl.Series:
+    series = pl.Series(name, numbers[:], kind, strict=False)
+    largest: Any = series.max()
+    if series.null_count() or (largest or 0) >= limit:
         raise ReportError(f"a counter is damaged: {name} is out of range")
     return series
 
 
-def read_counters(record: Record) -> pl.DataFrame:
-    """A row for each address that any counter has, in address order. Absent counts are null."""
-    columns = _metric_by_column(record)
-    # Most counters share one list of addresses, which then needs one conversion and one join.
-    groups: list[tuple[Any, list[pl.Series]]] = []
-    parsed: dict[bytes, tuple[list[pl.Series], pl.Series]] = {}
-    for column, metric in columns.items():
-        fingerprint = record.fingerprint(metric)
-        if fingerprint not in parsed:
-            addresses, counts = record.by_address(metric)
-            group = next((members for known, members in groups if known == addresses), None)
-            if group is None:
-                groups.append((addresses, group := []))
-            parsed[fingerprint] = group, _series(column, counts, _MAX_COUNT).cast(pl.Int64)
-        group, series = parsed[fingerprint]
-        group.append(series.alias(column))
+class Counters:
+    """The counters of one result, in groups that have the same addresses."""
 
-    frame = pl.DataFrame(schema={"address": pl.UInt64})
-    for addresses, members in groups:
-        part = pl.DataFrame([_series("address", addresses.wide, _MAX_ADDRESS), *members])
-        if part["address"].n_unique() != part.height:
-            part = part.group_by("address").sum()
-        frame = frame.join(part, on="address", how="full", coalesce=True)
-    return frame.select("address", *columns).sort("address")
+    def __init__(self, record: Record) -> None:
+        # Most counters share one list of addresses, which then needs only one conversion.
+        groups: list[tuple[Any, list[pl.Series]]] = []
+        parsed: dict[bytes, tuple[list[pl.Series], pl.Series]] = {}
+        metric_by_column = _metric_by_column(record)
+        self._names = list(metric_by_column)
+        for column, metric in metric_by_column.items():
+            fingerprint = record.fingerprint(metric)
+            if fingerprint not in parsed:
+                addresses, counts = record.by_address(metric)
+                group = next((members for known, members in groups if known == addresses), None)
+                if group is None:
+                    groups.append((addresses, group := []))
+                parsed[fingerprint] = group, _series(column, counts, pl.Int64, _MAX_COUNT)
+            group, series = parsed[fingerprint]
+            group.append(series.alias(column))
 
+        self._parts: list[pl.DataFrame] = []
+        for addresses, members in groups:
+            part = pl.DataFrame(
+                [_series("address", addresses.wide, pl.UInt64, _MAX_ADDRESS), *members]
+            )
+            if part["address"].n_unique() != part.height:
+                part = part.group_by("address").sum()
+            self._parts.append(part)
+        # Every address that any counter has, in order.
+        self.addresses = pl.concat(part["address"] for part in self._parts).unique().sort()
 
-def with_sample_totals(frame: pl.DataFrame) -> pl.DataFrame:
-    """Add `samples` and `not_issued`. An address that was never sampled has zero samples."""
-    stalls = stall_columns(frame.columns)
+    def addresses_of(self, column: str) -> list[int]:
+        """The addresses at which one counter has a count, in order."""
+        part = next(part for part in self._parts if column in part.columns)
+        return sorted(part["address"].to_list())
 
-    def total(not_issued: bool) -> pl.Expr:
-        names = [name for name in stalls if name.endswith(NOT_ISSUED) == not_issued]
-        return pl.sum_horizontal(names) if names else pl.lit(None, pl.Int64)
+    def at(self, addresses: pl.Series) -> pl.DataFrame:
+        """A row for each of `addresses`, which are sorted and include `self.addresses`.
 
-    return frame.with_columns(pl.col(stalls).fill_null(0)).with_columns(
-        samples=total(False), not_issued=total(True)
-    )
+        An absent count is null, except that an address that was never sampled has zero samples.
+        """
+        columns: dict[str, pl.Series] = {}
+        for part in self._parts:
+            counted, *counts = part.get_columns()
+            if not counted.equals(addresses):
+                rows = pl.Series([None], dtype=pl.UInt32).new_from_index(0, len(addresses))
+                rows.scatter(addresses.search_sorted(counted), range(len(counted)))
+                counts = [column.gather(rows) for column in counts]
+            columns |= {column.name: column for column in counts}
+        stalls = stall_columns(self._names)
+        blank = pl.Series([None], dtype=pl.Int64).new_from_index(0, len(addresses))
+        for name in stalls:
+            if columns[name].null_count():
+                columns[name] = columns[name].fill_null(0)
+        for total in SAMPLE_TOTALS:
+            not_issued = total == "not_issued"
+            terms = [columns[name] for name in stalls if name.endswith(NOT_ISSUED) == not_issued]
+            columns[total] = reduce(add, terms) if terms else blank
+        return pl.DataFrame({name: columns[name] for name in count_columns(self._names)})

@@ -1,19 +1,20 @@
 """Assembling the one frame per result from which every view is made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
-from ncutui.model.instructions import profile_schema
+from ncutui.model.instructions import DESCRIPTION
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Profile, Result, Routine
 from ncutui.model.source import SourceText
 from ncutui.model.stalls import REASONS, reasons_in
 from ncutui.model.text import decode
-from ncutui.reader.attribution import function_names, with_functions, with_origins
+from ncutui.reader.attribution import all_addresses, function_names, with_functions, with_origins
 from ncutui.reader.binary.function_ranges import (
     FunctionRange,
     cubin_functions,
@@ -22,13 +23,16 @@ from ncutui.reader.binary.function_ranges import (
 )
 from ncutui.reader.binary.line_map import LineMap
 from ncutui.reader.binary.module import Module
-from ncutui.reader.counters import read_counters, with_sample_totals
+from ncutui.reader.cache import Cache
+from ncutui.reader.counters import Counters
 from ncutui.reader.format.record import Record
 from ncutui.reader.format.rules import read_markers
 from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.client import NcuReportClient
 
 FindSource = Callable[[dict[str, bytes], dict[str, int], str], SourceText]
+
+_CACHED_DESCRIPTIONS, _MOST_CACHED_ROWS = 64, 8192
 
 
 class _WorkerFailures(list[str]):
@@ -44,63 +48,91 @@ class _WorkerFailures(list[str]):
         return True
 
 
-def read_profile(
-    result: Result,
-    record: Record,
-    modules: Sequence[Module],
-    nvidia: NcuReportClient,
-    rules: OriginRules,
-    find_source: FindSource,
-) -> tuple[Profile, bool]:
-    """The profile, and whether every worker that it needed has answered."""
-    failures = _WorkerFailures()
+class _Description(NamedTuple):
+    """What is the same in all launches of a kernel: the columns that describe its instructions."""
 
-    def end_of_sass(start: int, limit: int) -> int:
+    frame: pl.DataFrame
+    names: list[str]  # of its functions
+    problem: str = ""
+
+
+class ProfileReader:
+    """Reads the profiles of one report."""
+
+    def __init__(self, rules: OriginRules, find_source: FindSource) -> None:
+        self._rules, self._find_source = rules, find_source
+        self._descriptions: Cache[Hashable, _Description] = Cache(
+            _CACHED_DESCRIPTIONS,
+            lambda known: not known.problem and known.frame.height <= _MOST_CACHED_ROWS,
+        )
+
+    def read(
+        self, result: Result, record: Record, modules: Sequence[Module], nvidia: NcuReportClient
+    ) -> tuple[Profile, bool]:
+        """The profile, and whether every worker that it needed has answered."""
+        failures = _WorkerFailures()
+
+        def end_of_sass(start: int, limit: int) -> int:
+            with failures:
+                return nvidia.end_of_sass(start, limit)
+            return start
+
+        counters = Counters(record)
+        functions = _functions(result, record, modules, counters, end_of_sass)
+        optix = result.optix is not None
+        addresses = all_addresses(counters.addresses, functions)
+        places = tuple((each.symbol, each.start, each.end) for each in functions)
+        key = (record.entry.process, *record.references, optix, places, tuple(addresses.to_list()))
+        described = self._descriptions.get(
+            key, lambda _: self._describe(addresses, functions, optix, nvidia)
+        )
+        frame = described.frame.hstack(counters.at(addresses))
+
+        reasons: dict[str, str] = {}
         with failures:
-            return nvidia.end_of_sass(start, limit)
-        return start
+            reasons = _describe_unknown_reasons(result, frame.columns)
+        used = list(dict.fromkeys(function.module for function in functions if function.module))
+        embedded = {path: text for each in modules for path, text in each.embedded_files.items()}
+        sizes = {path: size for module in used for path, size in module.cubin.file_sizes.items()}
+        problems = [*(module.cubin.problem for module in modules), described.problem]
+        profile = Profile(
+            results=(result,),
+            frame=frame,
+            routines=tuple(map(partial(_routine, result), described.names, functions)),
+            source=partial(self._find_source, embedded, sizes),
+            interval_cycles=result.interval_cycles,
+            files=frozenset(sizes or embedded),
+            headlines=record.values(metrics.HEADLINES),
+            reason_descriptions=reasons,
+            markers=tuple(read_markers(record)),
+            has_code=any(module.has_code for module in modules),
+            debug_build=any(module.cubin.debug_build for module in used),
+            problems=tuple(filter(None, problems)),
+            origin_rules=self._rules,
+        )
+        return profile, not (failures or described.problem)
 
-    counters = read_counters(record)
-    functions = _functions(result, record, modules, counters, end_of_sass)
-    optix = result.optix is not None
-    names = function_names(functions, optix)
-    used = list(dict.fromkeys(function.module for function in functions if function.module))
-    problems = [module.cubin.problem for module in modules if module.cubin.problem]
-
-    lines = LineMap(rules)
-    lines.add_cubins(functions)
-    earlier_failures = len(failures)
-    with failures:
-        for each in functions:
-            if each.module and each.module.protected:
-                lines.add_instructions(each, nvidia.lines(each.start, each.end, each.step))
-    for failure in failures[earlier_failures:]:
-        problems.append(f"the lines of protected modules are unavailable: {failure}")
-    lines.clear_helpers(functions)
-
-    frame = with_sample_totals(with_functions(counters, functions, names))
-    frame = with_origins(lines.locate(frame), rules, optix)
-    descriptions: dict[str, str] = {}
-    with failures:
-        descriptions = _describe_unknown_reasons(result, frame.columns)
-    embedded = {path: text for module in modules for path, text in module.embedded_files.items()}
-    sizes = {path: size for module in used for path, size in module.cubin.file_sizes.items()}
-    profile = Profile(
-        results=(result,),
-        frame=frame.select(profile_schema(frame.columns).names()).rechunk(),
-        routines=tuple(map(partial(_routine, result), names, functions)),
-        source=partial(find_source, embedded, sizes),
-        interval_cycles=result.interval_cycles,
-        files=frozenset(sizes or embedded),
-        headlines=record.values(metrics.HEADLINES),
-        reason_descriptions=descriptions,
-        markers=tuple(read_markers(record)),
-        has_code=any(module.has_code for module in modules),
-        debug_build=any(module.cubin.debug_build for module in used),
-        problems=tuple(problems),
-        origin_rules=rules,
-    )
-    return profile, not failures
+    def _describe(
+        self,
+        addresses: pl.Series,
+        functions: Sequence[FunctionRange],
+        optix: bool,
+        nvidia: NcuReportClient,
+    ) -> _Description:
+        lines, failures = LineMap(self._rules), _WorkerFailures()
+        lines.add_cubins(functions)
+        with failures:
+            for each in functions:
+                if each.module and each.module.protected:
+                    lines.add_instructions(each, nvidia.lines(each.start, each.end, each.step))
+        lines.clear_helpers(functions)
+        names = function_names(functions, optix)
+        frame = lines.locate(with_functions(addresses, functions, names))
+        frame = with_origins(frame, self._rules, optix).select(DESCRIPTION.names()).rechunk()
+        problem = (
+            f"the lines of protected modules are unavailable: {failures[0]}" if failures else ""
+        )
+        return _Description(frame, names, problem)
 
 
 def _routine(result: Result, name: str, function: FunctionRange) -> Routine:
@@ -126,14 +158,14 @@ def _functions(
     result: Result,
     record: Record,
     modules: Sequence[Module],
-    counters: pl.DataFrame,
+    counters: Counters,
     end_of_sass: Callable[[int, int], int],
 ) -> list[FunctionRange]:
     """The functions that the result ran, as ranges that do not overlap, in address order."""
     if result.optix is Optix.BUILD:
         return []
     starts = record.function_starts
-    addresses = counters["address"].to_list()
+    addresses = counters.addresses.to_list()
     touched = sorted(addresses + starts)
     functions = [each for module in modules for each in cubin_functions(module, touched)]
 
@@ -150,7 +182,7 @@ def _functions(
             opaque[start] = (symbol, next(iter(modules), None))
 
     if opaque:
-        executed = counters.drop_nulls("inst_executed")["address"].to_list()
+        executed = counters.addresses_of("inst_executed")
         boundaries = sorted({*loaded, *starts})
         functions += opaque_functions(opaque, boundaries, executed, addresses, end_of_sass)
     return narrowest_wins(functions)

@@ -43,8 +43,8 @@ class ReportCode:
         self._pool, self._disassembler = pool, disassembler
         # Workers and cached text outlive a report, and must not keep it in memory.
         self._owner = object()
-        self._module = Cache(self._read_module, _CACHED_MODULES)
-        self._launch = Cache(self._read_launch, 2)
+        self._modules: Cache[tuple[Span, ...], Module] = Cache(_CACHED_MODULES)
+        self._launches: Cache[int, tuple[list[Module], Excerpt]] = Cache(2)
 
     def modules(self, record: Record) -> list[Module]:
         sources, process = self._container.sources, record.entry.process
@@ -100,11 +100,11 @@ class ReportCode:
     def close(self) -> None:
         self._disassembler.release(self._owner)
         self._pool.release(self._owner)
-        self._module.clear()
-        self._launch.clear()
+        self._modules.clear()
+        self._launches.clear()
 
-    def _read_module(self, spans: tuple[Span, ...]) -> Module:
-        return Module(map(self._container.read, spans))
+    def _module(self, spans: tuple[Span, ...]) -> Module:
+        return self._modules.get(spans, lambda _: Module(map(self._container.read, spans)))
 
     def _read_launch(self, result_id: int) -> tuple[list[Module], Excerpt]:
         record = self._records(result_id)
@@ -123,7 +123,7 @@ class ReportCode:
         return Excerpt(self._owner, key, content, needs_own_process=protected)
 
     def _pieces(self, routine: Routine, with_ptx: bool) -> list[CodePiece]:
-        modules, excerpt = self._launch(routine.result.id)
+        modules, excerpt = self._launches.get(routine.result.id, self._read_launch)
         if not any(module.has_code for module in modules):
             raise ReportError("the report holds no code; capture with `--import-sass on`")
         start = routine.start if routine.loaded_at is None else routine.loaded_at

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -29,7 +30,7 @@ from ncutui.reader.format.session import read_session
 from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.disassembler import Disassembler
 from ncutui.reader.nvidia.pool import WorkerPool
-from ncutui.reader.profile import read_profile
+from ncutui.reader.profile import ProfileReader
 from ncutui.reader.report_code import ReportCode
 from ncutui.reader.result_summary import summarise
 from ncutui.reader.source_files import SourceFinder
@@ -60,7 +61,8 @@ class ReportFile:
         self._code = ReportCode(container, self._record, pool, disassembler)
         self._descriptions: Mapping[str, MetricInfo] = {}
         # What a worker's failure left out may be there the next time.
-        self._profile = Cache(self._read_profile, _CACHED_PROFILES, lambda read: read[1])
+        self._profiles: Cache[Result, tuple[Profile, bool]] = Cache(_CACHED_PROFILES, itemgetter(1))
+        self._profile_reader = ProfileReader(rules, sources.find)
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -98,12 +100,12 @@ class ReportFile:
 
     def profile(self, result: Result) -> Profile:
         self._container.check_open()
-        return self._profile(result)[0]
+        return self._profiles.get(result, self._read_profile)[0]
 
     def _read_profile(self, result: Result) -> tuple[Profile, bool]:
         record = self._record(result.id)
         modules, nvidia = self._code.modules(record), self._code.about_code(record)
-        return read_profile(result, record, modules, nvidia, self._rules, self.sources.find)
+        return self._profile_reader.read(result, record, modules, nvidia)
 
     def disassemble(self, routine: Routine, ptx: bool = True) -> pl.DataFrame:
         self._container.check_open()
@@ -160,4 +162,4 @@ class ReportFile:
         self._container.close()
         self._code.close()
         self._record.clear()
-        self._profile.clear()
+        self._profiles.clear()

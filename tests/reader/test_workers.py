@@ -184,14 +184,14 @@ def test_interrupting_the_wait_for_sass_loses_nothing(reports, monkeypatch):
 
 def test_threads_that_want_one_value_compute_it_once():
     computed, everyone = [], threading.Barrier(4)
-    cache = Cache(lambda key: computed.append(key) or [key], size=2)
+    cache = Cache(size=2)
 
     def get(key):
         everyone.wait()
-        return cache(key)
+        return cache.get(key, lambda key: computed.append(key) or [key])
 
     with ThreadPoolExecutor(4) as threads:
         values = list(threads.map(get, [1, 1, 2, 2]))
     assert (values, sorted(computed)) == ([[1], [1], [2], [2]], [1, 2])
-    cache(3)
+    cache.get(3, lambda key: [key])
     assert [cache.peek(key) for key in (1, 2)].count(None) == 1

@@ -106,11 +106,11 @@ class Records:
     def __init__(self, container: Container) -> None:
         self._container = container
         self._names = MetricNames(container.string)
-        self._last = Cache(self._read, 1)
+        self._last: Cache[int, Record] = Cache(1)
 
     def __call__(self, result_id: int) -> Record:
         self._container.check_open()
-        return self._last(result_id)
+        return self._last.get(result_id, self._read)
 
     def aside(self, result_id: int) -> Record:
         """A record for work in the background, which leaves the cached one in its place."""
