@@ -15,6 +15,7 @@ from ncutui.analysis.aggregation import Row
 from ncutui.analysis.markers import Markers
 from ncutui.analysis.sass import blame
 from ncutui.analysis.sass.blame import Disassembly
+from ncutui.analysis.source_functions import with_callee_names
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View, of_kind
 from ncutui.model.origins import USER
 from ncutui.model.report import Profile
@@ -72,7 +73,8 @@ class ProfileAnalysis:
     @remembered
     def unfiltered(self) -> pl.DataFrame:
         """Every instruction with its SASS, whether or not the options hide it."""
-        frame = aggregation.with_shared_instructions(self.profile.frame)
+        frame = with_callee_names(self.profile.frame, self.profile.source)
+        frame = aggregation.with_shared_instructions(frame)
         frame = blame.with_disassembly(frame, self.code, self.options)
         absent = {"caused", "live_registers"}.difference(frame.columns)
         frame = frame.with_columns(pl.lit(None, pl.Int64).alias(name) for name in absent)

@@ -1,11 +1,15 @@
 """Which source function each line stands in, by tree-sitter."""
 
 import importlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from ncutui.model.source import Language, language_of
+import polars as pl
+
+from ncutui.model.instructions import CALL
+from ncutui.model.source import Language, SourceText, language_of
+from ncutui.model.text import file_name
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -62,3 +66,28 @@ def enclosing_functions(path: str, lines: tuple[str, ...]) -> Mapping[int, str]:
     for first, last, name in sorted(definitions, key=lambda found: found[0] - found[1]):
         owners.update(dict.fromkeys(range(first, last + 1), name))
     return owners
+
+
+def with_callee_names(frame: pl.DataFrame, source: Callable[[str], SourceText]) -> pl.DataFrame:
+    """Correct the inlined callees that carry their kernel's name, as all do in Triton 3.9.
+
+    Such a callee is the Python function in which the chain's next line stands.
+    """
+    outermost = frame["calls"].list.first().struct.field("function")
+    misnamed = (outermost == frame["function"]).arg_true()
+    if misnamed.is_empty():
+        return frame
+
+    @cache
+    def owners(file: str) -> Mapping[int, str]:
+        return enclosing_functions(file, source(file).lines or ())
+
+    chains = frame["calls"].to_list()
+    rows = frame.select("function", "file", "line")[misnamed].iter_rows()
+    for index, (kernel, *innermost) in zip(misnamed, rows, strict=True):
+        calls = chains[index]
+        bodies = [*((call["file"], call["line"]) for call in calls[1:]), tuple(innermost)]
+        for call, (file, line) in zip(calls, bodies, strict=True):
+            if call["function"] == kernel and file and language_of(file) is Language.PYTHON:
+                call["function"] = owners(file).get(line) or f"(in {file_name(file)})"
+    return frame.with_columns(pl.Series("calls", chains, pl.List(CALL)))
