@@ -20,6 +20,14 @@ def split_lines(raw: bytes) -> tuple[str, ...]:
     return tuple(map(decode, raw.splitlines()))
 
 
+def _text(raw: bytes, name: str, found_at: Path | None = None, warning: str = "") -> SourceText:
+    """UTF-16 has a zero byte in most characters, and source in UTF-8 or Latin-1 has none."""
+    if 0 in raw:
+        advice = f"{name} is not UTF-8 text. Save it as UTF-8 to see it."
+        return SourceText(None, found_at, visible(advice))
+    return SourceText(split_lines(raw), found_at, visible(warning))
+
+
 def _folded(parts: Sequence[str]) -> list[str]:
     return [part.casefold() for part in parts]
 
@@ -98,7 +106,11 @@ class SourceFinder:
         size = sizes.get(recorded, 0)
         key, texts = (recorded, content or size), self._texts
         if key not in texts:
-            texts[key] = SourceText(split_lines(content)) if content else self._load(recorded, size)
+            text = _text(content, recorded) if content else self._load(recorded, size)
+            # The report's copy cannot be saved again, but the file on disk can.
+            if content and text.lines is None and (saved := self._load(recorded, 0)).lines:
+                text = saved
+            texts[key] = text
         return texts[key]
 
     def on_disk(self, recorded: str) -> Path | None:
@@ -107,7 +119,7 @@ class SourceFinder:
     def _load(self, recorded: str, size: int) -> SourceText:
         candidates = next(filter(None, self._candidates(recorded)), [])
         if not candidates:
-            cut_short = [root for root, (_, whole) in self._indexes.items() if not whole]
+            cut_short = [root for root, (_, whole) in list(self._indexes.items()) if not whole]
             warnings = [
                 f"Only the first {MAX_FOLDER_ENTRIES:,} entries of {root} were searched."
                 for root in cut_short
@@ -133,7 +145,7 @@ class SourceFinder:
             named = ", ".join(others[:_MAX_CANDIDATES_NAMED])
             more = ", ..." if len(others) > _MAX_CANDIDATES_NAMED else ""
             warnings.append(f"Several files match: using {path}, not {named}{more}.")
-        return SourceText(split_lines(raw), path, visible(" ".join(warnings)))
+        return _text(raw, str(path), path, " ".join(warnings))
 
     def _candidates(self, recorded: str) -> Iterator[list[Path]]:
         """The matches of each place in turn, lazily, so that a folder is walked only if needed."""

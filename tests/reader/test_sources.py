@@ -97,3 +97,12 @@ def test_source_dir_on_a_real_report(folder, mismatch, ncutui):
     assert outcome.rows[0]["line"] == "13"
     assert ("out[i] = value * scale;" in outcome.rows[0]["source"]) != mismatch
     assert ("mismatch" in outcome.err) == mismatch
+
+
+def test_utf_16_gets_a_warning_in_place_of_its_text():
+    saved = "int main() {}\r\n".encode("utf-16")
+    Path("k.cu").write_bytes(saved)
+    for text in (find("k.cu"), find("k.cu", embedded={"k.cu": saved})):
+        assert (text.lines, "not UTF-8 text" in text.warning) == (None, True)
+    write("k.cu", "int main() {}")
+    assert find("k.cu", embedded={"k.cu": saved}).lines == ("int main() {}",)
