@@ -37,6 +37,7 @@ _DATA = re.compile(
     | CU\w+_st""",
     re.VERBOSE,
 )
+_POINTED_TO = re.compile(r"_ptr<(?:\w+::)*(\w+)|\b(\w+)(?: const)?\*")
 # nvcc stands a tag in for a `__device__` lambda: the enclosing function and the lambda's number.
 _LAMBDA_TAG = re.compile(r"__nv_h?dl_\w*tag")
 
@@ -120,8 +121,10 @@ def functor_of(name: str) -> Functor | None:
     parts = scopes(name)
     if not _takes_functors(parts):
         return None
+    # A class that something points to is the type of the elements.
+    elements = {"".join(groups) for groups in _POINTED_TO.findall(name)}
     return min(
-        _functors(parts[-1]),
+        (functor for functor in _functors(parts[-1]) if functor.name not in elements),
         key=lambda functor: (not functor.is_users, not (functor.is_users and functor.is_lambda)),
         default=None,
     )

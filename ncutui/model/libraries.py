@@ -28,6 +28,8 @@ _JULIA_BASE = r"""
     rational reduce reducedim refpointer refvalue reinterpretarray reshapedarray rounding simdloop
     subarray tuple twiceprecision special/\w+
 """
+# Only their capitals tell Kokkos's headers from a user's `kokkos_utils.hpp`.
+_KOKKOS, _KOKKOS_HEADER = "part of Kokkos", r"/Kokkos[A-Za-z\d]*_[A-Z]\w*\.hpp$"
 
 
 def _either(words: str) -> str:
@@ -35,7 +37,7 @@ def _either(words: str) -> str:
 
 
 # What a file is, and the patterns that tell. They are searched for in the normalised path, which
-# gets a leading slash, in any letter case: Windows paths can be recorded in lower case.
+# gets a leading slash, and is put in lower case, as Windows paths can be.
 _FILES = {
     "part of the CUDA toolkit": rf"""
         ^/(usr/local|usr/lib|opt)/cuda(-[\d.]+)?/(include|nvvm)/ /cuda[-/]{_VERSION}/include/
@@ -57,8 +59,8 @@ _FILES = {
         /_deps/(cccl|cub|thrust|libcudacxx)-src/ /(cub/cub|thrust/thrust)/
     """,
     "part of CUTLASS": r"/include/(cutlass|cute)/ /_deps/cutlass-src/",
-    "part of Kokkos": r"""
-        /(?-i:Kokkos[A-Za-z\d]*_[A-Z]\w*)\.hpp$ /kokkos[^/]*/(core|containers|algorithms|simd)/src/
+    _KOKKOS: r"""
+        /kokkos[^/]*/(core|containers|algorithms|simd)/src/
         /include/kokkos/ /desul/atomics/ /__p\d+_bits/ /_deps/kokkos-src/
     """,
     "part of RAJA": r"""
@@ -106,8 +108,8 @@ _FUNCTIONS = {
 
 
 @cache
-def _compiled(patterns: str, flags: int = 0) -> re.Pattern[str]:
-    return re.compile(_either(patterns), flags)
+def _compiled(patterns: str) -> re.Pattern[str]:
+    return re.compile(_either(patterns))
 
 
 def portable(path: str) -> str:
@@ -119,8 +121,10 @@ def portable(path: str) -> str:
 def library_of_file(path: str) -> str | None:
     """What makes a file a library's, as words that follow "is"."""
     path = "/" + portable(path).lstrip("/")
-    matching = (what for what, tells in _FILES.items() if _compiled(tells, re.I).search(path))
-    return next(matching, None)
+    if re.search(_KOKKOS_HEADER, path):
+        return _KOKKOS
+    path = path.lower()
+    return next((what for what, tells in _FILES.items() if _compiled(tells).search(path)), None)
 
 
 def library_of_function(name: str) -> str | None:
