@@ -43,11 +43,20 @@ def _cost(results: Sequence[Result]) -> tuple[int, int]:
     return total_duration(results) or 0, sum(result.samples or 0 for result in results)
 
 
+def longest_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: _cost([result]), reverse=True)
+
+
+def representative(results: Sequence[Result]) -> Result | None:
+    """Launches of one kernel are judged by the longest. Different kernels have no one verdict."""
+    return longest_first(results)[0] if len({result.name for result in results}) == 1 else None
+
+
 def most_relevant(results: Iterable[Result]) -> Result:
     """The longest launch of the user's kernel that takes the most time over all its launches."""
     kernels = grouped(results, lambda result: result.name).values()
     launches = max(kernels, key=lambda launches: (launches[0].has_user_code, _cost(launches)))
-    return max(launches, key=lambda result: _cost([result]))
+    return longest_first(launches)[0]
 
 
 def grouped(results: Iterable[Result], key: Callable[[Result], _Key]) -> dict[_Key, list[Result]]:

@@ -26,7 +26,9 @@ def summarise(pairs: Sequence[Pair], options: ViewOptions, warn: Warn) -> None:
         console.say(f"{short_name(after.name)} (ID {after.id})")
         baseline, profile = profile_of([before]), profile_of([after])
         changes = explain.what_changed(ProfileAnalysis(profile, options, baseline=baseline))
-        for sentence in (*explain.time_change([before], [after]), *changes):
+        if time := explain.time_change([before], [after]):
+            console.say(f"  Time: {time}")
+        for sentence in changes:
             console.say(f"  {sentence}")
     for before, after in both:
         for warning in explain.device_warnings(before, after):

@@ -80,11 +80,14 @@ def _largest_changes(view: pl.DataFrame) -> list[Row]:
     return real.sort(CHANGE, descending=True, maintain_order=True).head(_NAMED_CHANGES).to_dicts()
 
 
-def time_change(before: Sequence[Result], after: Sequence[Result]) -> Iterator[str]:
+def time_change(before: Sequence[Result], after: Sequence[Result]) -> str:
+    """It is empty if either side has no duration."""
     old, new = total_duration(before), total_duration(after)
-    if old and new is not None:
-        change = units.change(100 * (new - old) / old)
-        yield f"Time: {units.duration(old)} to {units.duration(new)} ({change})."
+    if not old or new is None:
+        return ""
+    return (
+        f"{units.duration(old)} to {units.duration(new)} ({units.change(100 * (new - old) / old)})."
+    )
 
 
 def what_changed(analysis: ProfileAnalysis) -> Iterator[str]:

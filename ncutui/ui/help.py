@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ncutui.analysis.views import columns
 from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, UNATTRIBUTED, USER
 from ncutui.model.stalls import REASONS, Reason
 from ncutui.queries import explain
@@ -15,14 +16,17 @@ _ORIGINS = {
     INTERNAL: f"the part of OptiX that NVIDIA does not expose. {explain.OPTIX_LAUNCH}",
     UNATTRIBUTED: "addresses that belong to no known function.",
 }
-_COLUMNS = {
-    "Samples": "how often a warp was found at this code. More samples mean more time.",
-    "Blamed": "scoreboard stalls, moved from the code that waits to the load that it waits for. "
-    "This is an inference from the SASS.",
-    "Incl": "a line's own samples, and those of all that is inlined into it.",
-    "Not issued": "samples taken while the scheduler had nothing to issue: stalls that cost time.",
+_COLUMNS = (
+    *(columns.SAMPLES, columns.NOT_ISSUED, columns.CAUSED, columns.INCLUSIVE),
+    *(columns.AVG_THREADS, columns.LIVE_REGISTERS),
+    *(columns.GLOBAL_SECTORS_RATIO, columns.SHARED_WAVEFRONTS_RATIO),
+)
+_MARKS = {
+    "①": "a finding is about this line. Its saving is a rough estimate.",
     "!": "one of NVIDIA's rules left a note on this line.",
-    "~": "a change that is within sampling noise.",
+    "w r": "in SASS, this writes an operand of the cursor's instruction, or reads its result.",
+    "+ - *": "added, removed or edited since the baseline.",
+    "~": "before a change, it is within sampling noise.",
 }
 
 
@@ -32,20 +36,18 @@ def advice(reason: Reason) -> Iterator[Spans]:
 
 
 def help_text(keymap: Keymap) -> Iterator[Spans]:
-    yield [
-        ("Keys, then whose code is whose, the columns, and what each stall reason means.", "dim")
-    ]
     for title, keys in GROUPS.items():
         yield [(title, "strong")]
         for key in keys:
             yield [(f"  {' '.join(keymap.labels(key.id)):<11}", "accent"), (key.help, "")]
-    yield []
-    yield [("Whose code", "strong")]
+        yield []
+    yield [("Whose code is it?", "strong")]
     for origin, text in _ORIGINS.items():
         yield [(f"  {ORIGIN_LABELS[origin]}: ", origin), (text, "")]
     yield []
-    yield [("Columns and marks", "strong")]
-    for name, text in _COLUMNS.items():
+    yield [("What do the columns and marks mean?", "strong")]
+    meanings = [(each.label, each.help.removesuffix(columns.NEEDS_SASS) + ".") for each in _COLUMNS]
+    for name, text in (*meanings, *_MARKS.items()):
         yield [(f"  {name}: ", "accent"), (text, "")]
     for family, reasons in groupby(REASONS.items(), key=lambda item: item[1].family):
         yield []
@@ -58,9 +60,8 @@ def help_text(keymap: Keymap) -> Iterator[Spans]:
 def commands(keymap: Keymap) -> dict[str, str]:
     """Key ids by their line in the palette. Those that move by a row are of no use there."""
     skipped = {"palette", "up", "down", "left", "right"}
-    ordered = sorted(KEYS, key=lambda key: key in GROUPS["Panes"] + GROUPS["Moving"])
     return {
         f"{''.join(keymap.labels(key.id)[:1]):<10}{key.help}": key.id
-        for key in ordered
+        for key in KEYS
         if key.id not in skipped
     }

@@ -71,3 +71,12 @@ class BackedOut(Message):
 
 class HintsChanged(Message):
     """A pane now shows something for which other keys matter."""
+
+
+@dataclass
+class FindingChosen(Message):
+    index: int
+
+
+class ChartsWanted(Message):
+    """Enter was pressed on a figure that the charts explain."""

@@ -18,6 +18,8 @@ _ROLES: dict[str, tuple[str, str, str]] = {
     "strong": ("bold #eeeeee", "bold #121212", "bold"),
     "accent": ("bold #87d75f", "bold #005f00", "bold green"),
     "warning": ("#ffd75f", "#af5f00", "bold"),
+    "finding": ("bold #ffaf5f", "bold #af5f00", "bold yellow"),
+    "advice": ("#afd7ff", "#005f87", ""),
     "worse": ("#ff8787", "#d70000", "red"),
     "better": ("#87d787", "#008700", "green"),
     "heat": ("#ff875f", "#d75f00", "red"),

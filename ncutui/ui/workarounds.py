@@ -36,6 +36,7 @@ _LOOKALIKES = {
         "◀": "<",
         "◆": "*",
         "○": "o",
+        **{mark: str(number) for number, mark in enumerate("①②③④⑤⑥⑦⑧⑨", 1)},
     }.items()
     for symbol in symbols
 }

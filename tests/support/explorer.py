@@ -20,7 +20,7 @@ from tests.support.commands import csv_rows
 from tests.support.reports import sample
 
 PATIENCE_SECONDS = float(os.getenv("NCUTUI_TEST_PATIENCE", "120"))
-_BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling")
+_BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling", "Looking for")
 
 
 class Driver:

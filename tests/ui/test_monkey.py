@@ -28,8 +28,8 @@ async def press_at_random(ui, seed, bursts):
 
 
 def shows_what_is_chosen(ui):
-    screen = ui.app.screen_stack[1]
-    choice, analysis = screen._choice, screen._state.analysis
+    controller = ui.app.screen_stack[1].controller
+    choice, analysis = controller.choice, controller.state.analysis
     if analysis is None:
         return False
     baseline = analysis.baseline.results if analysis.baseline else ()

@@ -234,7 +234,7 @@ VIEW = View(
     needs=Samples(sass_analysis=True),
     compute=call_tree,
     columns=(*inline.COLUMNS[:4], CALLS, KIND, INFERRED, *inline.COLUMNS[4:]),
-    shown=(CALLS, INFERRED, inline.CALLEE),
+    shown=(CALLS, inline.CALLEE),
     tree=True,
     notes=_notes,
 )

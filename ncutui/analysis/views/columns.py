@@ -6,6 +6,8 @@ Released columns are never removed or renamed, and new ones go after them.
 from ncutui.analysis.views.column import Aggregate, Column, Format, Ratio, Share
 from ncutui.model.stalls import PREFIX
 
+NEEDS_SASS = "; needs `--blame`"
+
 
 def _counter(name: str, label: str, help: str, ranking: str = "") -> Column:
     return Column(name, label, Format.NUMBER, help, Aggregate.SUM, ranking, for_people=False)
@@ -141,20 +143,20 @@ INCLUSIVE = Column(
 BLAMED = _samples(
     "blamed",
     "Blamed",
-    "scoreboard samples, moved to the load that they wait for; needs `--blame`",
+    "scoreboard samples, moved to the load that they wait for" + NEEDS_SASS,
     dispensable=17,
 )
 UNRESOLVED = _samples(
     "unresolved", "Unresolved", "the part of `blamed` for which no cause was found", dispensable=21
 )
 CAUSED = _samples(
-    "caused", "Caused", "every sample, moved to its inferred cause; needs `--blame`", "caused"
+    "caused", "Caused", "every sample, moved to its inferred cause" + NEEDS_SASS, "caused"
 )
 LIVE_REGISTERS = Column(
     "live_registers",
     "Live",
     Format.NUMBER,
-    "registers that hold a value still to be read, at their peak; needs `--blame`",
+    "registers that hold a value still to be read, at their peak" + NEEDS_SASS,
     Aggregate.MAX,
     ranking="live registers",
     dispensable=20,

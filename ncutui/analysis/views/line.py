@@ -17,7 +17,7 @@ from ncutui.model.view_options import ViewOptions
 
 # Samples that have no line get a row per function.
 LINE_KEY = ("file", "line", "lineless_function")
-_LINELESS_FUNCTION = pl.when(pl.col("line").is_null()).then("function").alias("lineless_function")
+LINELESS_FUNCTION = pl.when(pl.col("line").is_null()).then("function").alias("lineless_function")
 
 BEFORE_LINE = Column("before_line", "Was", Format.IDENTIFIER, "the line in the earlier report")
 AFTER_LINE = Column("after_line", "Line", Format.IDENTIFIER, "the line in the later report")
@@ -29,7 +29,7 @@ def by_line(
     frame, options, whole = analysis.frame(), analysis.options, analysis.total()
     frame = frame if function is None else frame.filter(function=function)
     frame = frame if keep_lines else without_lines(frame)
-    own = frame.group_by("file", "line", _LINELESS_FUNCTION).agg(
+    own = frame.group_by("file", "line", LINELESS_FUNCTION).agg(
         *sums(frame.columns),
         of_hottest("function", options),
         of_hottest("origin", options),

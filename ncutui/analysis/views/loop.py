@@ -206,7 +206,7 @@ VIEW = View(
         *(columns.INCLUSIVE, *columns.COUNTS, ADDRESS, columns.ORIGIN, *columns.COUNTERS),
         *(columns.CAUSED, columns.LIVE_REGISTERS, columns.KERNELS),
     ),
-    shown=(ITERATIONS, TRIPS, columns.AVG_THREADS, columns.LINE, LAST_LINE, columns.FUNCTION),
+    shown=(ITERATIONS, TRIPS, columns.AVG_THREADS, columns.FUNCTION),
     tree=True,
     notes=_notes,
 )

@@ -10,12 +10,22 @@ from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.launches import Grouping, group_name, group_totals
 from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
-from ncutui.analysis.views.inputs import LaunchList
-from ncutui.model.report import Result, Value
+from ncutui.analysis.views.inputs import LaunchList, ResultFindings
+from ncutui.model.report import Optix, Result, Value
 from ncutui.ui.widgets.table_spec import containing
 
 BY_ID, BY_TIME, BY_CHANGE = "index", "duration_ns", "change_size_ns"
-_LARGEST_FIRST = (BY_TIME, BY_CHANGE, "duration_pct", "samples", "count")
+BY_SAVING, BY_TIME_SAVED = "saving_pct", "saving_ns"
+_LARGEST_FIRST = (
+    BY_TIME,
+    BY_CHANGE,
+    BY_SAVING,
+    BY_TIME_SAVED,
+    "limiter_pct",
+    "duration_pct",
+    "samples",
+    "count",
+)
 
 
 @dataclass(frozen=True)
@@ -29,10 +39,13 @@ class KernelList:
     pairs: Sequence[Pair] = ()
     comparing: bool = False
     metrics: dict[str, MetricColumn] = field(default_factory=dict)
+    judged: Mapping[Result, ResultFindings] = field(default_factory=dict)
     grouping: Grouping = Grouping.NONE
     unfolded: set[str] = field(default_factory=set)
     sort: str = BY_ID
     descending: bool = False
+    # The kernel view is slow for thousands of launches, so it is kept with what it was made from.
+    _view: tuple[object, pl.DataFrame] | None = None
 
     def sort_by(self, column: str) -> None:
         """Choosing the same column again reverses the order."""
@@ -60,16 +73,31 @@ class KernelList:
         compared = comparison.columns if comparison and self.comparing else ()
         return [*kernel.VIEW.columns, *map(kernel.metric_column, self.metrics), *compared]
 
+    def _kernel_view(self) -> pl.DataFrame:
+        made_from = (self.pairs, self.comparing, dict(self.metrics))
+        if self._view is None or self._view[0] != made_from:
+            values = {name: column.values for name, column in self.metrics.items()}
+            listed = LaunchList(self.pairs, [new for _, new in self.pairs if new], values)
+            compute = kernel.beside_baseline if self.comparing else kernel.by_kernel
+            self._view = made_from, compute(listed)
+        return self._view[1]
+
+    def _saving_pct(self, result: Result) -> float | None:
+        """That of the first finding: 0 if there is none, and blank if it is not known."""
+        found = self.judged.get(result)
+        if found and found.findings:
+            return found.findings[0].saving_pct
+        return 0 if found and not found.fuller_capture and result.optix is not Optix.BUILD else None
+
     def launches(self, search: str) -> pl.DataFrame:
         results = self.results
-        values = {name: column.values for name, column in self.metrics.items()}
-        listed = LaunchList(self.pairs, [pair.after for pair in self.pairs if pair.after], values)
-        rows = kernel.beside_baseline(listed) if self.comparing else kernel.by_kernel(listed)
-        rows = rows.with_columns(
+        rows = self._kernel_view().with_columns(
+            pl.Series(BY_SAVING, list(map(self._saving_pct, results)), pl.Float64),
             pl.Series("report", [result.report.name for result in results], pl.String),
             pl.Series("group", [group_name(each, self.grouping) for each in results], pl.String),
             index=pl.int_range(pl.len()),
         )
+        rows = rows.with_columns((pl.col(BY_SAVING) * pl.col(BY_TIME) / 100).alias(BY_TIME_SAVED))
         searched = ["kernel", "short_name", "nvtx", "process", *["report"] * self.several_reports]
         return rows.filter(containing(search, searched))
 
@@ -91,6 +119,11 @@ class KernelList:
     def _group_rows(self, launches: pl.DataFrame) -> pl.DataFrame:
         numeric = [name for name in self.metrics if launches.schema[name].is_float()]
         more = [pl.col(name).fill_nan(None).median() for name in numeric]
+        saved = sum_or_blank(pl.col(BY_TIME_SAVED))
+        more += [saved, (100 * saved / pl.col(BY_TIME).sum()).fill_nan(None).alias(BY_SAVING)]
+        # The launches of one kernel are judged by the longest.
+        longest = pl.col("limiter", "limiter_pct").get(pl.col(BY_TIME).fill_null(0).arg_max())
+        more.append(pl.when(pl.col("kernel").n_unique() == 1).then(longest))
         if self.comparing:
             more += [sum_or_blank(pl.col(f"{side}_duration_ns")) for side in Pair._fields]
         label = pl.col("short_name" if self.grouping is Grouping.NAME else "group")

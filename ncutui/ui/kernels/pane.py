@@ -18,7 +18,15 @@ from ncutui.model.text import counted
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.jobs import Job
-from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_TIME, KernelList, MetricColumn
+from ncutui.ui.kernels.kernel_list import (
+    BY_CHANGE,
+    BY_ID,
+    BY_SAVING,
+    BY_TIME,
+    BY_TIME_SAVED,
+    KernelList,
+    MetricColumn,
+)
 from ncutui.ui.kernels.table import kernel_table
 from ncutui.ui.keys import following
 from ncutui.ui.launch_facts import Facts, launch_facts, stack_facts
@@ -30,6 +38,9 @@ from ncutui.ui.widgets.table_pane import TablePane, filter_title
 _ORDERS = {
     "ID": BY_ID,
     "duration": BY_TIME,
+    "saving": BY_SAVING,
+    "time to be saved": BY_TIME_SAVED,
+    "limit": "limiter",
     "name": "short_name",
     "samples": "samples",
     "grid": "grid",
@@ -54,6 +65,10 @@ class KernelsPane(TablePane):
     def show_results(
         self, pairs: Sequence[Pair], comparing: bool, chosen: Sequence[Result]
     ) -> None:
+        # A comparison of two reports opens with the largest change on top.
+        two_reports = any(old and new and old.report is not new.report for old, new in pairs)
+        if two_reports and not self._list.comparing:
+            self._list.sort, self._list.descending = BY_CHANGE, True
         self._list.pairs, self._list.comparing = pairs, comparing
         moved = tuple(chosen) != self.state.results
         self._rebuild(chosen[0] if chosen and moved else None)
@@ -62,10 +77,10 @@ class KernelsPane(TablePane):
 
     def show(self, state: ScreenState) -> None:
         super().show(state)
+        if state.judged is not self._list.judged:
+            self._list.judged = state.judged
+            self._rebuild()
         self._retitle()
-
-    def sort_by_change(self) -> None:
-        self._list.sort, self._list.descending = BY_CHANGE, True
 
     def _rebuild(self, cursor_on: Result | None = None) -> None:
         state, results = self._list, self._list.results

@@ -6,13 +6,15 @@ from functools import cache, partial
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.finding import rough
+from ncutui.analysis.findings.limiter import PEAK_PCT
 from ncutui.analysis.launches import group_totals
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.exported import picked
 from ncutui.model import units
 from ncutui.model.view_options import ViewOptions
-from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_TIME, KernelList
+from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_SAVING, BY_TIME, KernelList
 from ncutui.ui.widgets.cells import change_column, declared_column, number_column
 from ncutui.ui.widgets.graphics import sparkline
 from ncutui.ui.widgets.spans import Spans, shortened, shortened_apart
@@ -48,7 +50,7 @@ def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
         wanted,
         cell,
         flexible=True,
-        narrow_width=min(wanted, 16),
+        narrow_width=min(wanted, 10),
         sorts_by="short_name",
     )
 
@@ -75,6 +77,32 @@ def _metric_column(state: KernelList, name: str) -> TableColumn:
     return number_column(prefix + shortened(name, _METRIC_WIDTH), name, width, text)
 
 
+def _limit_column(rows: pl.DataFrame, optional: int) -> TableColumn:
+    def cell(row: Row, width: int) -> Spans:
+        load = "" if row["limiter_pct"] is None else f" {row['limiter_pct']:.0f}%"
+        name = row["limiter"] or ""
+        return [(name, ""), (load if len(name + load) <= width else "", "dim")]
+
+    names = rows["limiter"].str.len_chars()
+    longest = max(names.drop_nulls())
+    with_load = max((names + 4 * rows["limiter_pct"].is_not_null().cast(pl.Int64)).drop_nulls())
+    return TableColumn(
+        kernel.LIMITER.label,
+        max(5, with_load),
+        cell,
+        narrow_width=max(5, min(longest, 8)),
+        optional=optional,
+        sorts_by="limiter",
+    )
+
+
+def _saving(row: Row, _: int) -> Spans:
+    """That no cause was found means that there is none only if the kernel is at a peak."""
+    if row[BY_SAVING] == 0:
+        return [("none" if (row["limiter_pct"] or 0) >= PEAK_PCT else "-", "dim")]
+    return [(rough(row[BY_SAVING]), "finding")]
+
+
 def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     def number(row: Row, _: int) -> str:
         return str(row["id"]) if row["index"] is not None else f"{row['count']}x"
@@ -98,6 +126,18 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     if state.comparing:
         yield change_column(BY_CHANGE, 7)
     yield declared_column(kernel.DURATION_PCT, 6, optional=3)
+    if rows["limiter"].count():
+        yield _limit_column(rows, optional=2)
+    yield TableColumn(
+        "Saving",
+        6,
+        _saving,
+        right=True,
+        narrow_width=4,
+        narrow_title="Save",
+        optional=1 + state.comparing,
+        sorts_by=BY_SAVING,
+    )
     for name in state.metrics:
         yield _metric_column(state, name)
     if state.grouped:

@@ -8,9 +8,10 @@ import polars as pl
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.gaps import gaps
 from ncutui.analysis.findings.limiter import Verdict, verdict
-from ncutui.analysis.launches import has_failed, total_duration
+from ncutui.analysis.findings.notes import nothing_to_gain
+from ncutui.analysis.launches import has_failed, representative, total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
-from ncutui.analysis.views import columns
+from ncutui.analysis.views import columns, finding
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.reason import by_reason
@@ -20,18 +21,23 @@ from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, USER
 from ncutui.model.report import Result
 from ncutui.model.stalls import family_of
 from ncutui.model.text import counted
+from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
+from ncutui.ui import finding_text
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.cells import change, count, origin_split
 from ncutui.ui.widgets.graphics import stacked_bar
-from ncutui.ui.widgets.note import KEEP
+from ncutui.ui.widgets.note import KEEP, wrap
+from ncutui.ui.widgets.pane import Export
 from ncutui.ui.widgets.spans import Span, Spans, fit, joined, width_of
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 UNITS, OCCUPANCY, ORIGINS = "units", "occupancy", "origins"
+WAITING = "Looking for what to change…"
 
 _SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
-_REASON_WIDTH, _LONGEST_BAR = 18, 40
+_REASON_WIDTH, _LONGEST_BAR, _WIDEST_FINDING = 18, 40, 76
+_MOSTLY_YOURS = 0.98
 _REASON_COLUMNS = (
     Column("reason", "Stall", Format.TEXT, "the stall reason"),
     *(
@@ -45,10 +51,8 @@ _REASON_COLUMNS = (
 
 
 def _verdict_of(results: Sequence[Result]) -> Verdict | None:
-    """Launches of one kernel are judged by the longest. Different kernels have no one verdict."""
-    if len({result.name for result in results}) != 1:
-        return None
-    return verdict(max(results, key=lambda result: total_duration([result]) or 0).metrics)
+    result = representative(results)
+    return verdict(result.metrics) if result else None
 
 
 def _time(state: ScreenState) -> list[Span]:
@@ -68,13 +72,17 @@ def _time(state: ScreenState) -> list[Span]:
     return [(text.replace(" ", KEEP), role) for text, role in parts]
 
 
-def headline(state: ScreenState) -> list[Spans]:
+def headline(state: ScreenState, width: int = 0) -> list[Spans]:
     """It needs no samples, so it shows as soon as a result is chosen."""
     if not state.results:
         return []
     judged, launches = _verdict_of(state.results), len(state.results)
     merged = f"{counted(launches, 'launch')} merged" if launches > 1 else ""
-    return [joined([_time(state), [(merged, "dim")], [(judged.sentence if judged else "", "")]])]
+    time, sentence = _time(state), [(judged.sentence if judged else "", "strong")]
+    line = joined([time, [(merged, "dim")], sentence])
+    # The list has a plain duration too, so here it gives way to the verdict.
+    is_plain = len(time) == launches == 1
+    return [sentence if judged and is_plain and width_of(line) > width > 0 else line]
 
 
 def _loads(now: Verdict, old: Verdict | None) -> Spans:
@@ -102,8 +110,7 @@ def _origins(analysis: ProfileAnalysis, width: int) -> Spans:
     return joined([line, stacked_bar(parts, sum(split.values()), room) if room > 4 else []])
 
 
-def facts(state: ScreenState, width: int) -> dict[str, Spans]:
-    """The lines between the findings and the stall reasons, by name."""
+def _figures(state: ScreenState, width: int) -> dict[str, Spans]:
     lines: dict[str, Spans] = {}
     if judged := _verdict_of(state.results):
         lines[UNITS] = _loads(judged, _verdict_of(state.baseline))
@@ -113,10 +120,25 @@ def facts(state: ScreenState, width: int) -> dict[str, Spans]:
         else:
             lines[OCCUPANCY] = occupancy
     analysis = state.analysis
-    if analysis and any(samples for origin, samples in analysis.split().items() if origin != USER):
+    split = analysis.split() if analysis else {}
+    if analysis and split.get(USER, 0) < _MOSTLY_YOURS * sum(split.values()):
         # Whose code it is matters more than the loads, which include everybody's.
         lines = {ORIGINS: _origins(analysis, width), **lines}
     return {name: line for name, line in lines.items() if line}
+
+
+def facts(state: ScreenState, width: int) -> dict[str, Spans]:
+    """The sentences between the findings and the stall reasons, by name."""
+    found, result = state.findings, representative(state.results)
+    if found is None or result is None:
+        waiting = result and state.analysis
+        return {**({"waiting": [(WAITING, "dim")]} if waiting else {}), **_figures(state, width)}
+    lines: dict[str, Spans] = {
+        "nothing": [(nothing_to_gain(result, verdict(result.metrics), found.findings), "better")],
+        **_figures(state, width),
+        "capture": [(found.fuller_capture, "warning")],
+    }
+    return {name: line for name, line in lines.items() if width_of(line)}
 
 
 @remembered
@@ -151,30 +173,52 @@ def _reason_line(row: Row, analysis: ProfileAnalysis, percent: bool, width: int)
 
 
 def overview_table(state: ScreenState, width: int) -> TableSpec:
-    analysis, lines = state.analysis, facts(state, width)
-    parts = [of_kind(pl.DataFrame({"name": list(lines)}, {"name": pl.String}), RowKind.FACT)]
-    if analysis:
-        parts.append(by_reason(analysis).with_columns(name="reason"))
+    analysis, found = state.analysis, state.findings
+    findings = found.findings if found else ()
+    lines = {
+        (name, part): line
+        for name, text in facts(state, width).items()
+        for part, line in enumerate(wrap(text, width))
+    }
+
+    def rows_of(kind: RowKind, keys: Sequence[tuple[str, int]]) -> pl.DataFrame:
+        schema = {"name": pl.String, "part": pl.Int64}
+        return of_kind(pl.DataFrame(keys, schema, orient="row"), kind)
+
+    parts = [
+        rows_of(RowKind.FINDING, [(each.title, index) for index, each in enumerate(findings)]),
+        rows_of(RowKind.FACT, list(lines)),
+        *([by_reason(analysis).with_columns(name="reason")] if analysis else []),
+    ]
 
     def cell(row: Row, width: int) -> Spans:
+        if row[ROW_KIND] == RowKind.FINDING:
+            return finding_text.row(row["part"], findings[row["part"]], min(width, _WIDEST_FINDING))
         if row[ROW_KIND] == RowKind.FACT:
-            return lines[row["name"]]
+            return lines[row["name"], row["part"]]
         assert analysis
         return _reason_line(row, analysis, state.percent, width)
-
-    def export(rows: pl.DataFrame) -> pl.DataFrame:
-        reasons = rows.filter(pl.col(ROW_KIND) == RowKind.REASON.value)
-        assert analysis
-        return identified(picked(reasons, _REASON_COLUMNS, analysis.options), state.results)
 
     return TableSpec(
         pl.concat(parts, how="diagonal"),
         [TableColumn("", 10, cell, flexible=True)],
-        key=("name",),
+        key=("name", "part"),
         searched=("name",),
         header=False,
         when_empty="" if analysis else state.why_empty,
-        name="stalls",
-        declared=_REASON_COLUMNS,
-        export=export,
     )
+
+
+def exported(state: ScreenState, rows: pl.DataFrame, kind: RowKind) -> Export | None:
+    """The findings among `rows` if the cursor's `kind` is that, or else the stall reasons."""
+    of_findings = kind == RowKind.FINDING
+    rows = rows.filter(pl.col(ROW_KIND) == (kind if of_findings else RowKind.REASON).value)
+    if rows.is_empty():
+        return None
+    if of_findings and (found := state.findings) and (result := representative(state.results)):
+        chosen = picked(
+            finding.by_finding(found)[rows["part"]], finding.VIEW.columns, ViewOptions()
+        )
+        return Export("findings", identified(chosen, [result]), finding.VIEW.columns)
+    reasons = picked(rows, _REASON_COLUMNS, ViewOptions())
+    return Export("stalls", identified(reasons, state.results), _REASON_COLUMNS)

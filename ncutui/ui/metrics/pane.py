@@ -7,6 +7,7 @@ from functools import partial
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.metric import instance_view
 from ncutui.analysis.views.reason import by_reason
@@ -18,7 +19,7 @@ from ncutui.model.stalls import REASONS, family_of, stall_column
 from ncutui.model.text import counted
 from ncutui.queries import explain
 from ncutui.queries.details import read_details
-from ncutui.ui import messages
+from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.help import advice
 from ncutui.ui.jobs import Job
@@ -32,6 +33,11 @@ from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table_pane import TablePane, filter_title
 from ncutui.ui.widgets.table_spec import TableSpec, containing
 
+_ENTER_HINTS = {
+    RowKind.FINDING: "go to it",
+    RowKind.FACT: "charts",
+    RowKind.REASON: "rank lines by it",
+}
 _LOADS = (
     "Each unit's load is a share of its peak. Occupancy is the share of an SM's warp slots that "
     "were filled, of the share that the launch's registers, shared memory and block size allow."
@@ -54,7 +60,7 @@ class MetricsPane(TablePane):
     def show(self, state: ScreenState) -> None:
         old, self.state = self.state, state
         self._notes = [[note] for note in overview.notes(state.analysis)] if state.analysis else ()
-        self.notice.show(overview.headline(state))
+        self.notice.show(overview.headline(state, self.size.width - 2))
         if self.zoomed:
             self._show_details()
             return
@@ -128,6 +134,8 @@ class MetricsPane(TablePane):
         analysis = self.state.analysis
         if self.zoomed:
             return self.describe(row)
+        if finding := self.current_finding():
+            return finding_text.paragraphs(row["part"], finding)
         if row[ROW_KIND] == RowKind.FACT:
             lines = overview.facts(self.state, width=0).values()
             return [*overview.headline(self.state), *lines, [(_LOADS, "dim")], [], *self._notes]
@@ -147,8 +155,15 @@ class MetricsPane(TablePane):
         return [(f": {counted(samples, 'sample')}, {share}", "")]
 
     def exported(self) -> Export | None:
-        exported = super().exported() if self.state.analysis else None
-        return exported if exported and exported.rows.height else None
+        row = self.table.row
+        if self.zoomed or row is None:
+            return super().exported()
+        return overview.exported(self.state, self.table.chosen_rows(), RowKind(row[ROW_KIND]))
+
+    def current_finding(self) -> Finding | None:
+        row, found = self.table.row, self.state.findings
+        on_finding = row and row[ROW_KIND] == RowKind.FINDING
+        return found.findings[row["part"]] if row and found and on_finding else None
 
     def hints(self) -> Sequence[tuple[str, str]]:
         if self.zoomed:
@@ -156,11 +171,13 @@ class MetricsPane(TablePane):
                 *(("search", "filter"), ("next_hot", "next heading"), ("enter", "link, instances")),
                 *(("select_range", "select"), ("export", "export"), ("zoom", "back")),
             )
+        row = self.table.row
+        enter = _ENTER_HINTS.get(row[ROW_KIND], "") if row else ""
         return (
-            ("zoom", "details"),
+            ("enter", enter),
             ("describe", "explain"),
-            ("enter", "rank lines by it"),
-            ("export", "export"),
+            ("zoom", "details"),
+            ("charts", "charts"),
         )
 
     def go_back(self) -> None:
@@ -179,6 +196,10 @@ class MetricsPane(TablePane):
     def do_enter(self) -> None:
         row = self.table.row
         match row and row[ROW_KIND]:
+            case RowKind.FINDING if row:
+                self.tell(messages.FindingChosen(row["part"]))
+            case RowKind.FACT if not self.zoomed:
+                self.tell(messages.ChartsWanted())
             case RowKind.REASON if row:
                 self.tell(messages.RankChosen(stall_column(row["reason"])))
             case RowKind.RULE if row and row["links"]:

@@ -3,8 +3,9 @@
 import polars as pl
 
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
-from ncutui.analysis.views import function, instruction, line
+from ncutui.analysis.views import function, instruction, line, opcode
 from ncutui.analysis.views.inputs import Samples
+from ncutui.analysis.views.view import of_kind
 from ncutui.model.origins import ORIGIN_LABELS
 from ncutui.ui.source.place import Listing, Place
 
@@ -28,6 +29,11 @@ def _yours_first(functions: pl.DataFrame) -> pl.DataFrame:
     return functions.sort(pl.col("origin").replace_strict(order, default=0), maintain_order=True)
 
 
+def instructions_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
+    frame, subset = analysis.frame(), place.subset
+    return frame.join(subset.instructions, ["function", "address"], "semi") if subset else frame
+
+
 @remembered
 def rows_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
     if awaits_sass(analysis, place):
@@ -41,6 +47,9 @@ def rows_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
             return instruction.in_address_order(analysis)
         case line.VIEW if place.function:
             return line.lines_of(analysis, place.function)
+        case opcode.VIEW if place.subset:
+            mix = opcode.instruction_mix(instructions_of(analysis, place), analysis.options)
+            return of_kind(mix, opcode.VIEW.rows)
         case function.VIEW if not analysis.baseline:
             return _yours_first(analysis.table(function.VIEW))
         case view:

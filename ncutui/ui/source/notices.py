@@ -2,23 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 
+import polars as pl
+
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
-from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.views import opcode
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.model import units
 from ncutui.queries import explain
 from ncutui.ui.keys import Keymap
-from ncutui.ui.source.frames import awaits_sass
+from ncutui.ui.source.frames import awaits_sass, rows_of
 from ncutui.ui.source.number_columns import waits_for_sass
 from ncutui.ui.source.place import Listing, Place, device_function
 from ncutui.ui.widgets.cells import origin_split
-from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.note import KEEP
+from ncutui.ui.widgets.spans import Spans, joined
 
 _CONFLICT_COUNTER = (
     " The hardware's bank-conflict counter can be above zero all the same: it also counts the "
     "cycles in which other L1 traffic had the banks, which no layout of yours can avoid."
 )
+
+
+@remembered
+def _categories(analysis: ProfileAnalysis, where: Place) -> Spans:
+    """The instruction mix in one line, by executed instructions if they were counted."""
+    mix = rows_of(analysis, where).filter(pl.col("opcode").is_not_null())
+    by = "inst_executed" if mix["inst_executed"].sum() else analysis.options.weight
+    sums = mix.group_by("category").agg(pl.col(by).sum()).sort(by, "category", descending=True)
+    shares = (
+        (name, units.share(count, int(sums[by].sum()))) for name, count in sums.head(8).rows()
+    )
+    title = "executed:" if by == "inst_executed" else "samples:"
+    return joined([[(title, "dim")], *([(f"{name}{KEEP}{share}", "")] for name, share in shares)])
 
 
 def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
@@ -44,6 +62,7 @@ def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[S
     if view and view.rows is RowKind.FUNCTION and any(analysis.split().values()):
         remarks.append(origin_split(analysis.split()))
     if view and not awaits_sass(analysis, where):
+        remarks += [_categories(analysis, where)] if view is opcode.VIEW else []
         remarks += ([(note, "dim")] for note in view.notes(analysis))
     return [*remarks, *([(text, "warning")] for text in warnings if text)]
 
@@ -60,11 +79,14 @@ def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
         yield [(analysis.profile.why_origin(function, file), "dim")]
 
 
-def hints(where: Place) -> Sequence[tuple[str, str]]:
+def hints(where: Place, has_findings: bool, on_finding: bool) -> Sequence[tuple[str, str]]:
+    if on_finding:
+        return (("next_finding", "next finding"), ("charts", "its chart"), ("hottest", "hottest"))
     if where.view is None:
         return (
+            *[("next_finding", "finding")] * has_findings,
             *(("next_hot", "next hot"), ("cause", "cause"), ("describe", "explain")),
-            *(("functions", "functions"), ("sass", "SASS"), ("export", "export")),
+            *(("functions", "functions"), ("sass", "SASS"), ("charts", "charts")),
         )
     folding = (("left", "fold"), ("right", "unfold")) if where.view.tree else ()
     return (

@@ -103,7 +103,7 @@ def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[TableColumn]:
 
     compared = analysis.baseline is not None
     return [
-        TableColumn("", 14, bar, narrow_width=5, optional=5 * compared),
+        TableColumn("", 14, bar, narrow_width=5, optional=5 if compared else 3),
         TableColumn("Top stall", 18, top, narrow_width=9, optional=1 * compared),
     ]
 

@@ -1,28 +1,34 @@
 """The source pane's state and keys."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.gaps import unreadable_sass
+from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
+from ncutui.analysis.views import opcode
 from ncutui.analysis.views.view import View
 from ncutui.model.names import short_name
 from ncutui.model.text import file_name
-from ncutui.ui import messages
+from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.keys import following
-from ncutui.ui.source import bookmark, commentary, files, jumps, notices
+from ncutui.ui.source import bookmark, commentary, files, jumps, notices, selection_mix
 from ncutui.ui.source.colouring import Colouring
+from ncutui.ui.source.finding_tour import FindingTour
 from ncutui.ui.source.frames import awaits_sass, hot_rows, rows_of
+from ncutui.ui.source.marks import Marks
 from ncutui.ui.source.number_columns import rank_name, ranks, waits_for_sass
 from ncutui.ui.source.place import ColumnSet, JumpTarget, Listing, Look, Place
 from ncutui.ui.source.tables import SourceTables
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker, Prompt
+from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table_pane import TablePane
 from ncutui.ui.widgets.table_spec import TableSpec
@@ -43,6 +49,8 @@ class SourcePane(TablePane):
         self._typed_ahead: Callable[[], None] | None = None
         self._bookmark: bookmark.Bookmark | None = None
         self._folded: set[int] = set()
+        self._marks = Marks()
+        self._tour = FindingTour()
         self._worker = environment(self).new_worker(self)
         self._colouring = Colouring(environment(self).new_worker(self), self._coloured)
         self.table.when_sorted = self._rank_by
@@ -90,6 +98,9 @@ class SourcePane(TablePane):
     def show(self, state: ScreenState) -> None:
         old, self.state = self.state, state
         self._look = replace(self._look, percent=state.percent)
+        if old.results != state.results:
+            self._tour = FindingTour()
+            self.detail.remove_class("-finding")
         if state.analysis is None:
             if old.results != state.results:
                 self._typed_ahead = None
@@ -101,6 +112,17 @@ class SourcePane(TablePane):
             self._land()
         elif old.analysis is not state.analysis or old.percent != state.percent:
             self._redraw(old.analysis)
+        self._marks.findings = state.findings.findings if state.findings else ()
+        if state.analysis and (old.findings is not state.findings or old.analysis is None):
+            self._findings_arrived()
+
+    def _findings_arrived(self) -> None:
+        """Without samples there is nothing else to say beneath the table."""
+        self.table.refresh()
+        if self._tour.awaited and self.state.findings:
+            self._step_to_finding(self._tour.awaited)
+        elif self._marks.findings and not self.analysis.total()["samples"]:
+            self._tell_of_finding(0)
 
     def _land(self) -> None:
         target, rank = self._landing(self.analysis)
@@ -126,7 +148,7 @@ class SourcePane(TablePane):
 
     def _table_spec(self) -> TableSpec:
         analysis = self.analysis
-        spec = SourceTables(analysis, self._look, self._colouring.line, self._folded)
+        spec = SourceTables(analysis, self._look, self._colouring.line, self._marks, self._folded)
         why = "There is no code to show."
         if awaits_sass(analysis, self._place):
             why = "This appears when disassembling is done."
@@ -151,7 +173,8 @@ class SourcePane(TablePane):
             if where.shows is Listing.SOURCE
             else str(where.shows),
             file_name(where.file) if where.file else short_name(where.function or ""),
-            "" if where.view else self._hot_title,
+            where.subset.title if where.subset else "",
+            self._tour.title(len(self._marks.findings)) or ("" if where.view else self._hot_title),
             "" if options.rank == "samples" else f"by {rank_name(options.rank)}",
             "" if self._look.columns is ColumnSet.STALLS else f"{self._look.columns} columns",
         )
@@ -175,7 +198,11 @@ class SourcePane(TablePane):
         self._on_hot_row = rank is not None
 
     def _go(
-        self, target: JumpTarget | str | None, remember: bool = True, rank: int | None = None
+        self,
+        target: JumpTarget | str | None,
+        remember: bool = True,
+        rank: int | None = None,
+        then: Callable[[], None] = lambda: None,
     ) -> None:
         if not isinstance(target, JumpTarget):
             self.say(target or "This line has no instructions of its own.")
@@ -185,11 +212,15 @@ class SourcePane(TablePane):
             key = {name: row[name] for name in self.table.spec.key if name in row}
             self._history.append(JumpTarget(self._place, key))
         self._chosen_view = target.place.view
-        if target.place == self._place:
+
+        def arrive(_: object = None) -> None:
             self._arrive(target, rank)
+            then()
+
+        if target.place == self._place:
+            arrive()
         else:
-            rows = partial(rows_of, self.analysis, target.place)
-            self._worker.compute(rows, lambda _: self._arrive(target, rank))
+            self._worker.compute(partial(rows_of, self.analysis, target.place), arrive)
 
     def _visit_hot(self, rank: int) -> None:
         hot = hot_rows(self.analysis, self._listing)
@@ -204,7 +235,11 @@ class SourcePane(TablePane):
         """The key of the view that is open leaves it again."""
 
         def toggle() -> None:
-            if self._place != Place(view):
+            if view is opcode.VIEW and self._place.view is not view:
+                selected = self.table.chosen_rows() if self.table.selection else None
+                subset = selection_mix.subset(self.analysis, self._place, self.table.row, selected)
+                self._go(JumpTarget(Place(view, subset=subset)))
+            elif self._place.view is not view or self._place.function:
                 self._go(jumps.to_view(self.table.row, view))
             elif self._history:
                 self.go_back()
@@ -230,6 +265,9 @@ class SourcePane(TablePane):
 
     def cursor_moved(self, row: Row) -> None:
         self._on_hot_row = False
+        self.table.refresh_where("address", self._marks.follow_cursor(self.analysis, row))
+        if self._tour.leave(self._place, self.table.cursor):
+            self._tell_of_finding(None)
         if not (self.analysis.code.complete or self.analysis.code.problem):
             shown = jumps.addresses_shown(self.analysis, row, self.table.visible_rows)
             self.tell(messages.CodeWanted(shown))
@@ -238,6 +276,9 @@ class SourcePane(TablePane):
 
     def describe(self, row: Row) -> Sequence[Spans]:
         width, lines = self.detail.size
+        if (finding := self.current_finding()) and self._tour.shown is not None:
+            paragraphs = finding_text.paragraphs(self._tour.shown, finding)
+            return [paragraphs[0], *(line for text in paragraphs[1:] for line in wrap(text, width))]
         return commentary.beneath(row, self.analysis, environment(self).keymap, width, lines)
 
     def on_resize(self) -> None:
@@ -250,13 +291,61 @@ class SourcePane(TablePane):
             *notices.about(row, self.analysis),
             *notices.above(self._place, self.analysis, keymap),
         ]
-        return [*commentary.in_full(row, self.analysis, keymap), *([[], *notes] if notes else [])]
+        indexes = self._marks.findings_at(row) if self._tour.shown is None else [self._tour.shown]
+        findings = (finding_text.paragraphs(at, self._marks.findings[at]) for at in indexes)
+        return [
+            *(paragraph for paragraphs in findings for paragraph in (*paragraphs, [])),
+            *commentary.in_full(row, self.analysis, keymap),
+            *([[], *notes] if notes else []),
+        ]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
         return commentary.total(rows, self.analysis)
 
     def hints(self) -> Sequence[tuple[str, str]]:
-        return notices.hints(self._place)
+        return notices.hints(self._place, bool(self._marks.findings), self._tour.shown is not None)
+
+    # Findings.
+
+    def current_finding(self) -> Finding | None:
+        return None if self._tour.shown is None else self._marks.findings[self._tour.shown]
+
+    def _tell_of_finding(self, index: int | None) -> None:
+        self._tour.show(index, self._place, self.table.cursor)
+        self.detail.set_class(index is not None, "-finding")
+        self._retitle()
+        self.on_resize()
+        self.tell(messages.HintsChanged())
+
+    def go_to_finding(self, index: int) -> None:
+        """A finding about the launch's shape has no place, so the cursor stays."""
+
+        def go() -> None:
+            row = asdict(self._marks.findings[index])
+            self._tour.last = index
+            arrived = partial(self._tell_of_finding, index)
+            if target := jumps.to_listing(self.analysis, row, self._listing):
+                self._go(target, then=arrived)
+            else:
+                arrived()
+
+        self._when_loaded(go)
+
+    def _step_to_finding(self, step: int) -> None:
+        found = self.state.findings
+        self._tour.awaited = 0 if found else step
+        if found and found.findings:
+            self.go_to_finding(self._tour.following(step, len(found.findings)))
+        elif found:
+            self.say(" ".join(filter(None, ["There are no findings.", found.fuller_capture])))
+        elif representative(self.state.results) is None:
+            self.say("Findings are of one kernel: choose one in the list.")
+
+    def do_next_finding(self) -> None:
+        self._step_to_finding(1)
+
+    def do_previous_finding(self) -> None:
+        self._step_to_finding(-1)
 
     # Keys.
 
@@ -304,8 +393,8 @@ class SourcePane(TablePane):
         view, row = self._place.view, self.table.row
         if not (view and view.tree):
             return False
-        if row and row["has_children"] and (row["node"] in self._folded) != fold:
-            self._folded ^= {row["node"]}
+        if row and row["has_children"] and (row["position"] in self._folded) != fold:
+            self._folded ^= {row["position"]}
             self._draw(None)
         return True
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+import polars as pl
+
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.view import View
@@ -24,11 +26,20 @@ class ColumnSet(StrEnum):
     MEMORY = "memory"
 
 
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some of the instructions, by function and address."""
+
+    title: str
+    instructions: pl.DataFrame
+
+
 @dataclass(frozen=True)
 class Place:
     shows: Listing | View[ProfileAnalysis]
     file: str | None = None  # of a listing
     function: str | None = None  # whose lines alone are ranked
+    subset: Subset | None = None  # of which the instruction mix is
 
     @property
     def view(self) -> View[ProfileAnalysis] | None:

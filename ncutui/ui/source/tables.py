@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
@@ -14,19 +15,20 @@ from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
+from ncutui.model.source import SourceText
 from ncutui.model.text import file_name, place
 from ncutui.ui.source.frames import rows_of
+from ncutui.ui.source.marks import Marks
 from ncutui.ui.source.number_columns import number_columns
 from ncutui.ui.source.place import Listing, Look, Place
 from ncutui.ui.source.trees import as_tree
-from ncutui.ui.widgets.cells import declared_columns, short_address
+from ncutui.ui.widgets.cells import declared_columns, loop_name, short_address
 from ncutui.ui.widgets.highlight import sass_spans
-from ncutui.ui.widgets.spans import Spans, joined, shortened, spans, without_first
+from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, spans, without_first
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
-_CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 44
+_CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 42
 _CRAMPED = 60
-_STATUS_MARKS = {"added": ("+", "worse"), "removed": ("-", "better"), "edited": ("*", "warning")}
 
 
 def _code_column(
@@ -63,15 +65,21 @@ def _function_column() -> TableColumn:
     return TableColumn("Function", 24, cell, optional=6)
 
 
-def _annotated(name: TableColumn) -> TableColumn:
-    """A name is followed by where it is called, and by what became of it."""
+def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableColumn:
+    """A name is followed by where it is called, and by what became of it. A loop is its lines."""
 
     def cell(row: Row, width: int) -> Spans:
-        site = (
-            row.get("call_line") and row["call_file"] and place(row["call_file"], row["call_line"])
-        )
-        notes = ([(note, "dim")] for note in (site, row.get("status")) if note)
-        return joined([spans(name.cell(row, width)), *notes])
+        if row[ROW_KIND] == RowKind.LOOP and row["depth"]:
+            text = source(row["file"]).line(row["line"]) if row["line"] else None
+            return joined([[(loop_name(row), "dim" if text else "")], [((text or "").strip(), "")]])
+        called = row[ROW_KIND] == RowKind.CALL and row["call_file"] and row["call_line"]
+        notes = [
+            called and place(row["call_file"], row["call_line"]),
+            row.get("kind") if row.get("kind") in ("call", "recursion") else "",
+            row.get("inferred") and "inferred",
+            row.get("status"),
+        ]
+        return joined([spans(name.cell(row, width)), *([(note, "dim")] for note in notes if note)])
 
     return replace(name, cell=cell)
 
@@ -82,6 +90,7 @@ class SourceTables:
     look: Look
     # A line of a file in colour, or None while it has not been lexed.
     coloured: Callable[[str, int], Spans | None]
+    marks: Marks
     folded: Collection[int]  # rows of a tree
 
     def of(self, where: Place) -> TableSpec:
@@ -98,7 +107,7 @@ class SourceTables:
             case line.VIEW:
                 return self._ranked_lines(rows)
             case view:
-                return self._declared(view, rows)
+                return self._declared(view, rows, is_whole=where.subset is None)
 
     def _spec(
         self,
@@ -139,14 +148,7 @@ class SourceTables:
         return self.analysis.options.rank_column(rows.columns)
 
     def _mark(self) -> TableColumn:
-        markers = self.analysis.markers()
-
-        def cell(row: Row, _: int) -> Spans:
-            if row.get("status") in _STATUS_MARKS:
-                return [_STATUS_MARKS[row["status"]]]
-            return [("!", "warning")] if markers.of(row) else []
-
-        return TableColumn("", 1, cell)
+        return TableColumn("", 1, partial(self.marks.note, self.analysis))
 
     def _text(self, row: Row, width: int) -> Spans:
         if row["source"] is None:
@@ -181,8 +183,12 @@ class SourceTables:
         def cell(row: Row, width: int) -> Spans:
             if row[ROW_KIND] == RowKind.LINE:
                 return self._text({**row, "hottest_sass": None}, width)
-            address = (f"    {short_address(row['address'])}  ", "dim")
-            return [address, *self._instruction(row, width)]
+            link = fit(self.marks.link(row, 0), 3, right=True)
+            return [
+                *link,
+                (f" {short_address(row['address'])}  ", "dim"),
+                *self._instruction(row, width),
+            ]
 
         def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
             """A line stands for its instructions, if it has any."""
@@ -206,6 +212,7 @@ class SourceTables:
         own = [
             *declared_columns([instruction.ADDRESS], rows, flexible=False),
             self._mark(),
+            TableColumn("", 2, self.marks.link, right=True),
             _code_column(instruction.SASS.label, self._instruction, 52),
             *([TableColumn("Line", 20, _where, optional=5)] if rows["line"].count() else []),
             _function_column(),
@@ -231,12 +238,18 @@ class SourceTables:
         spec = self._spec(line.VIEW, rows, own)
         return replace(spec, key=key, searched=("source", "file", "function"))
 
-    def _declared(self, view: View[ProfileAnalysis], rows: pl.DataFrame) -> TableSpec:
+    def _declared(
+        self, view: View[ProfileAnalysis], rows: pl.DataFrame, is_whole: bool
+    ) -> TableSpec:
         """Any other view of samples, from its declaration alone."""
         whole = self.analysis.total()[self.analysis.options.weight]
         *others, name = declared_columns(view.shown, rows, whole if self.look.percent else None)
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)
-        spec = self._spec(view, rows, [*others, _annotated(name), *kernels])
+        spec = self._spec(
+            view, rows, [*others, _annotated(name, self.analysis.profile.source), *kernels]
+        )
         searched = [each.name for each in view.shown if rows.schema[each.name] == pl.String]
         spec = replace(spec, searched=searched)
-        return as_tree(spec, self.folded) if view.tree else self._in_order_of_export(view, spec)
+        if view.tree:
+            return as_tree(spec, self.folded)
+        return self._in_order_of_export(view, spec) if is_whole else spec

@@ -23,27 +23,29 @@ def subtree_ends(depths: list[int]) -> list[int]:
 
 def as_tree(spec: TableSpec, folded: Collection[int]) -> TableSpec:
     """Indent the flexible column, and hide what the `folded` rows hold."""
-    tree = spec.frame.with_row_index("node")
+    tree = spec.frame.with_row_index("position")
     ends = subtree_ends(tree["depth"].to_list())
-    folded = {node for node in folded if node < len(ends)}
-    hidden = [row for node in folded for row in range(node + 1, ends[node])]
+    folded = {at for at in folded if at < len(ends)}
+    hidden = [row for at in folded for row in range(at + 1, ends[at])]
     name = next(column for column in spec.columns if column.flexible)
 
     def indented(row: Row, width: int) -> Spans:
-        fold = "▸ " if row["node"] in folded else "▾ " if row["has_children"] else "  "
+        fold = "▸ " if row["position"] in folded else "▾ " if row["has_children"] else "  "
         indent = "  " * row["depth"] + fold
         return [(indent, "dim"), *spans(name.cell(row, width - len(indent)))]
 
     def resolve(rows: pl.DataFrame) -> pl.DataFrame:
         """A folded row stands for all that it hides."""
-        reach = (range(node, ends[node] if node in folded else node + 1) for node in rows["node"])
+        reach = (range(at, ends[at] if at in folded else at + 1) for at in rows["position"])
         return tree[sorted({row for rows in reach for row in rows})]
 
     has_children = pl.Series([end > row + 1 for row, end in enumerate(ends)], dtype=pl.Boolean)
     return replace(
         spec,
-        frame=tree.with_columns(has_children=has_children).filter(~pl.col("node").is_in(hidden)),
+        frame=tree.with_columns(has_children=has_children).filter(
+            ~pl.col("position").is_in(hidden)
+        ),
         columns=[replace(each, cell=indented) if each is name else each for each in spec.columns],
-        key=("node",),
+        key=("position",),
         resolve=resolve,
     )

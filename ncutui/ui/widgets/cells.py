@@ -11,7 +11,7 @@ from ncutui.analysis.views.column import Column, Format
 from ncutui.model import units
 from ncutui.model.names import short_name
 from ncutui.model.origins import ORIGIN_LABELS
-from ncutui.model.text import file_name
+from ncutui.model.text import file_name, place
 from ncutui.model.view_options import CHANGE
 from ncutui.ui.widgets.note import KEEP
 from ncutui.ui.widgets.spans import Spans, joined, shortened
@@ -31,6 +31,14 @@ def count(value: int | None) -> str:
 def short_address(address: int) -> str:
     """The last five digits, which are enough to find an instruction in a function."""
     return f"{address & 0xFFFFF:05x}"
+
+
+def loop_name(row: Row) -> str:
+    """Its lines, or without them its first instruction."""
+    if not row["line"]:
+        return f"loop at {short_address(row['address'])}"
+    end = f"-{row['last_line']}" if (row["last_line"] or 0) > row["line"] else ""
+    return place(row["file"], row["line"]) + end
 
 
 def number_column(

@@ -9,6 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
 
+from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.column import Column
 from ncutui.model.text import visible
@@ -52,6 +53,9 @@ class Pane(Vertical):
         return ()
 
     def exported(self) -> Export | None:
+        return None
+
+    def current_finding(self) -> Finding | None:
         return None
 
     def set_active(self, active: bool) -> None:

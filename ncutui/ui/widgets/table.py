@@ -1,6 +1,6 @@
 """The one table widget. It draws visible rows only, and two rows for a move of the cursor."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import polars as pl
 from textual import events
@@ -22,6 +22,11 @@ _WHEEL_ROWS = 3
 
 def _nothing(*_: object) -> None:
     pass
+
+
+def _title(column: TableColumn, width: int) -> Spans:
+    fits = len(column.title) <= width
+    return [(column.title if fits else column.narrow_title or column.title, "dim")]
 
 
 class Table(Widget):
@@ -114,6 +119,11 @@ class Table(Widget):
         self.active = active
         self._refresh_rows(self.cursor)
 
+    def refresh_where(self, column: str, values: Collection[object]) -> None:
+        """Repaint the visible rows that have one of the values."""
+        visible = self.visible_rows.get_column(column, default=pl.Series())
+        self._refresh_rows(*(self._top + at for at, value in enumerate(visible) if value in values))
+
     def _set_top(self, top: int) -> None:
         self._top = max(0, min(top, self.spec.frame.height - self.page))
 
@@ -148,7 +158,7 @@ class Table(Widget):
             return strip(fit([(" ", ""), *(lines[y] if y < len(lines) else [])], width), palette)
         slot = y - self.spec.header
         if slot < 0:
-            titles = self._cells(lambda column, _: [(column.title, "dim")], 0)
+            titles = self._cells(_title, 0)
             return strip(fit([(" " * _GUTTER, ""), *titles], width), palette)
         index = self._top + slot
         if index >= frame.height:

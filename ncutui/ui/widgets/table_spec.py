@@ -26,6 +26,7 @@ class TableColumn:
     narrow_width: int | None = None
     # When room is short, the highest of these goes first. Columns with 0 stay.
     optional: int = 0
+    narrow_title: str = ""  # for when the title does not fit
     sorts_by: str | None = None
 
 

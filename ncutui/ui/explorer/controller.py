@@ -1,0 +1,184 @@
+"""Turning the user's choices and the background's results into the one state of the screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
+
+from ncutui.analysis.launches import representative
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.model.errors import NcutuiError
+from ncutui.model.names import short_name
+from ncutui.model.report import Result
+from ncutui.model.view_options import CHANGE, SAMPLES, ViewOptions
+from ncutui.queries import explain
+from ncutui.ui.explorer import rereading
+from ncutui.ui.explorer.bars import Header
+from ncutui.ui.explorer.loading import Listener, Loader
+from ncutui.ui.explorer.result_choice import ResultChoice
+from ncutui.ui.explorer.scanning import Scan, scan
+from ncutui.ui.explorer.triage import Triage
+from ncutui.ui.jobs import LatestJobWorker
+from ncutui.ui.startup import Startup
+from ncutui.ui.state import ScreenState
+
+
+class Display(Protocol):
+    """What the controller asks of the screen."""
+
+    def prepare(self, analysis: ProfileAnalysis) -> None:
+        """Runs in the background."""
+
+    def show_state(self, state: ScreenState) -> None: ...
+
+    def list_results(self, choice: ResultChoice) -> None: ...
+
+    def listed(self) -> tuple[Result, ...]: ...
+
+    def keep_place(self) -> None: ...
+
+    def say(self, text: str, role: str = "") -> None: ...
+
+    def give_up(self, error: NcutuiError) -> None: ...
+
+
+class Controller:
+    def __init__(
+        self,
+        startup: Startup,
+        display: Display,
+        header: Header,
+        new_worker: Callable[[], LatestJobWorker],
+    ) -> None:
+        self.choice = ResultChoice(startup.selector, startup.pairs, bool(startup.baseline))
+        self.state = ScreenState()
+        self._startup, self._display, self._header = startup, display, header
+        self._scanner, self._watcher = new_worker(), new_worker()
+        listener = Listener(
+            display.prepare,
+            lambda analysis: self.update(analysis=analysis),
+            self._failed,
+            partial(header.show_progress, "result"),
+        )
+        options = replace(startup.options, rank=CHANGE) if startup.baseline else startup.options
+        self.loader = Loader(new_worker, listener, options)
+        self._triage = Triage(
+            new_worker(), self.update, partial(header.show_progress, "triage", "judging")
+        )
+
+    def start(self) -> None:
+        self.update()
+        self._header.show_progress("scan", "reading", 0)
+        self._scanner.start(partial(scan, self._startup, self._scanned))
+
+    @property
+    def options(self) -> ViewOptions:
+        return self.loader.options
+
+    def set_options(self, **changes: Any) -> None:
+        self.loader.recompute(replace(self.options, **changes))
+        self._header.show_facts(self.choice, self.options)
+
+    def update(self, **changes: Any) -> None:
+        self.state = replace(self.state, judged=self._triage.known, **changes)
+        self._header.show_facts(self.choice, self.options)
+        self._display.show_state(self.state)
+        self._judge()
+
+    def _judge(self) -> None:
+        """What is on screen comes first: its samples, its findings, its SASS, and then the rest."""
+        analysis, found = self.state.analysis, self.choice.scan
+        first = representative(self.state.results) if analysis else None
+        has_code = analysis and (analysis.code.complete or analysis.code.problem)
+        is_idle = has_code and found.done and (first is None or first in self._triage.known)
+        self._triage.judge(first, found.results if is_idle else ())
+
+    def _failed(self, why: str) -> None:
+        self._header.show_progress("result", "", None)
+        self.update(analysis=None, why_empty=why)
+
+    # The choice of results.
+
+    def choose(self, results: Sequence[Result] | None) -> None:
+        """The user has moved in the kernel list, or with None has only filtered it."""
+        if results:
+            self.choice.choose(results)
+        self._follow_choice()
+
+    def turn_to(self, result: Result) -> None:
+        """Choose a result from outside the kernel list."""
+        self.choice.choose([result])
+        self._list_results()
+
+    def toggle_baseline(self, result: Result) -> None:
+        marked = self.choice.toggle_mark(result)
+        self.set_options(rank=CHANGE if self.choice.is_comparing else SAMPLES)
+        self._list_results()
+        self._display.say(
+            "This is the baseline: choose another result." if marked else "Baseline cleared."
+        )
+
+    def _follow_choice(self) -> None:
+        """Load what is chosen, unless that is loaded. Any event may call this, in any order."""
+        choice, state = self.choice, self.state
+        changes: dict[str, Any] = {"listed": self._display.listed()}
+        if (choice.chosen, choice.before) != (state.results, state.baseline):
+            self.loader.load(choice.chosen, choice.before)
+            changes |= {"results": choice.chosen, "baseline": choice.before}
+            changes |= {"analysis": None, "why_empty": "Loading…"}
+        if any(getattr(state, name) != value for name, value in changes.items()):
+            self.update(earlier_run=choice.earlier_run, **changes)
+        self._header.show_facts(choice, self.options)
+
+    def _list_results(self) -> None:
+        self._display.list_results(self.choice)
+        self._follow_choice()
+
+    def _scanned(self, found: Scan) -> None:
+        self.choice.update(found)
+        if failure := self.choice.failure:
+            self._display.give_up(failure)
+            return
+        self._header.show_progress("scan", "reading", None if found.done else found.progress)
+        self._list_results()
+        if found.done:
+            self._watch()
+            self._judge()
+
+    # Reading again.
+
+    def _watch(self) -> None:
+        self._header.show_change(False)
+        changed = partial(self._header.show_change, True)
+        self._watcher.start(partial(rereading.watch, self.choice.scan, changed))
+
+    def read_again(self) -> None:
+        if self._header.shows_progress("scan"):
+            self._display.say("The report is still being read.")
+            return
+        self._header.show_progress("scan", "reading", 0)
+        known, on_screen = self.choice.scan, {result.report for result in self.choice.chosen}
+        self._scanner.start(
+            partial(rereading.read_again, self._startup, known, on_screen, self._reread, self._kept)
+        )
+
+    def _kept(self, why: str) -> None:
+        self._header.show_progress("scan", "", None)
+        self._display.say(why, "warning")
+
+    def _reread(self, found: Scan) -> None:
+        choice = self.choice
+        replaced = set(choice.scan.all_reports).difference(found.all_reports)
+        self._header.show_progress("scan", "", None)
+        if any(result.report in replaced for result in (*choice.chosen, *choice.before)):
+            self._display.keep_place()
+        choice.follow_rerun(found)
+        self._triage.forget_all_but([*found.results, *found.baseline])
+        self._list_results()
+        self._watch()
+        for report in replaced:
+            self._startup.release(report)
+        earlier = [choice.earlier_run[each] for each in choice.chosen if each in choice.earlier_run]
+        name = short_name(choice.chosen[0].name) if representative(choice.chosen) else "In all"
+        change = explain.time_change(earlier, choice.chosen)
+        self._display.say(f"Read again. {name}: {change}" if change else "Read again.", "accent")

@@ -1,0 +1,67 @@
+"""Working out findings in the background: the chosen result's first, then the other launches'."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from ncutui.analysis.launches import longest_first
+from ncutui.analysis.views.inputs import ResultFindings
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Result
+from ncutui.queries.findings import read_findings
+from ncutui.ui.jobs import Job, LatestJobWorker
+
+# Beyond the longest of a report's launches there is little to save. Choosing one still judges it.
+MOST_LAUNCHES = 300
+_SECONDS_BETWEEN_UPDATES = 1.0
+# Between two launches the keys get the interpreter to themselves for a moment.
+_SECONDS_BETWEEN_LAUNCHES = 0.01
+
+
+def _read(result: Result) -> ResultFindings:
+    try:
+        return read_findings(result)
+    except ReportError as error:
+        return ResultFindings((), f"No findings: {error}.")
+
+
+class Triage:
+    """`known` is replaced, never changed, and only on the screen's thread."""
+
+    def __init__(
+        self,
+        worker: LatestJobWorker,
+        arrived: Callable[[], None],
+        progressed: Callable[[float | None], None],
+    ) -> None:
+        self.known: Mapping[Result, ResultFindings] = {}
+        self._worker, self._arrived, self._progressed = worker, arrived, progressed
+        self._request: tuple[Result, ...] = ()
+
+    def forget_all_but(self, results: Sequence[Result]) -> None:
+        self.known = {result: self.known[result] for result in results if result in self.known}
+
+    def judge(self, first: Result | None, others: Sequence[Result]) -> None:
+        """Asking for the same again, or for what is left of it, does not start it anew."""
+        wanted = [*([first] if first else []), *longest_first(others)[:MOST_LAUNCHES]]
+        waiting = tuple(each for each in dict.fromkeys(wanted) if each not in self.known)
+        if waiting != tuple(each for each in self._request if each not in self.known):
+            self._request = waiting
+            self._progressed(None)
+            self._worker.start(partial(self._work, waiting))
+
+    def _work(self, waiting: Sequence[Result], job: Job) -> None:
+        found: dict[Result, ResultFindings] = {}
+        due = 0.0
+        for done, result in enumerate(waiting, 1):
+            found[result] = _read(result)
+            if time.monotonic() >= due or done == len(waiting):
+                progress = done / len(waiting) if done < len(waiting) else None
+                job.deliver(partial(self._add, found, progress))
+                found, due = {}, time.monotonic() + _SECONDS_BETWEEN_UPDATES
+            job.pause(_SECONDS_BETWEEN_LAUNCHES)
+
+    def _add(self, found: Mapping[Result, ResultFindings], progress: float | None) -> None:
+        self.known = {**self.known, **found}
+        self._progressed(progress)
+        self._arrived()

@@ -1,0 +1,53 @@
+"""The signs beside a row: findings, changes, NVIDIA's notes and the cursor's dependencies."""
+
+from collections.abc import Sequence
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.dependencies import dependencies
+from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.ui import finding_text
+from ncutui.ui.widgets.spans import Spans
+
+_STATUS_MARKS = {"added": ("+", "worse"), "removed": ("-", "better"), "edited": ("*", "warning")}
+
+
+class Marks:
+    """The table asks it as each row is drawn, so a change here needs no new table."""
+
+    def __init__(self) -> None:
+        self.findings: Sequence[Finding] = ()
+        self._links: dict[int, str] = {}
+
+    def findings_at(self, row: Row) -> list[int]:
+        """The indexes of the findings about a line or an instruction."""
+        kind = row[ROW_KIND]
+        return [
+            index
+            for index, finding in enumerate(self.findings)
+            if (
+                kind == RowKind.LINE
+                and (row["file"], row["line"]) in finding_text.lines_of(finding)
+            )
+            or (kind == RowKind.INSTRUCTION and row["address"] == finding.address)
+        ]
+
+    def note(self, analysis: ProfileAnalysis, row: Row, _: int) -> Spans:
+        if found := self.findings_at(row):
+            return [finding_text.mark(found[0])]
+        if row.get("status") in _STATUS_MARKS:
+            return [_STATUS_MARKS[row["status"]]]
+        return [("!", "warning")] if analysis.markers().of(row) else []
+
+    def link(self, row: Row, _: int) -> Spans:
+        return [(self._links.get(row["address"], ""), "accent")]
+
+    def follow_cursor(self, analysis: ProfileAnalysis, row: Row) -> set[int]:
+        """Returns the addresses whose sign has changed."""
+        old, self._links = self._links, {}
+        if row[ROW_KIND] == RowKind.INSTRUCTION:
+            writers, readers = dependencies(analysis.code, row["function"], row["address"])
+            for address in (writers.keys() | readers.keys()) - {row["address"]}:
+                self._links[address] = "w" * (address in writers) + "r" * (address in readers)
+        return {address for address, _ in old.items() ^ self._links.items()}
