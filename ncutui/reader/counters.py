@@ -1,15 +1,13 @@
 """A result's per-instruction counters, which a report stores sparsely, as columns."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import add
 from typing import Any
 
 import polars as pl
 
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
-from ncutui.model.instructions import SAMPLE_TOTALS, count_columns
+from ncutui.model.instructions import count_columns
 from ncutui.model.stalls import NOT_ISSUED, PREFIX, stall_columns
 from ncutui.reader.format.record import Record
 
@@ -75,21 +73,24 @@ class Counters:
 
         An absent count is null, except that an address that was never sampled has zero samples.
         """
-        columns: dict[str, pl.Series] = {}
+        # Joins would do, but for a small kernel planning them takes far longer than this.
+        columns: list[pl.Series] = []
         for part in self._parts:
-            counted, *counts = part.get_columns()
-            if not counted.equals(addresses):
+            if not part["address"].equals(addresses):
                 rows = pl.Series([None], dtype=pl.UInt32).new_from_index(0, len(addresses))
-                rows.scatter(addresses.search_sorted(counted), range(len(counted)))
-                counts = [column.gather(rows) for column in counts]
-            columns |= {column.name: column for column in counts}
+                own_rows = pl.Series(range(part.height), dtype=pl.UInt32)
+                part = part[rows.scatter(addresses.search_sorted(part["address"]), own_rows)]
+            columns += part.get_columns()[1:]
         stalls = stall_columns(self._names)
-        blank = pl.Series([None], dtype=pl.Int64).new_from_index(0, len(addresses))
-        for name in stalls:
-            if columns[name].null_count():
-                columns[name] = columns[name].fill_null(0)
-        for total in SAMPLE_TOTALS:
-            not_issued = total == "not_issued"
-            terms = [columns[name] for name in stalls if name.endswith(NOT_ISSUED) == not_issued]
-            columns[total] = reduce(add, terms) if terms else blank
-        return pl.DataFrame({name: columns[name] for name in count_columns(self._names)})
+
+        def total(not_issued: bool) -> pl.Expr:
+            names = [name for name in stalls if name.endswith(NOT_ISSUED) == not_issued]
+            return pl.sum_horizontal(names) if names else pl.lit(None, pl.Int64)
+
+        return (
+            pl.LazyFrame(columns)
+            .with_columns(pl.col(stalls).fill_null(0))
+            .with_columns(samples=total(False), not_issued=total(True))
+            .select(count_columns(self._names))
+            .collect(engine="in-memory")
+        )

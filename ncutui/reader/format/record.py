@@ -72,7 +72,12 @@ class Record:
         return int(value) if value is not None and is_number(value) else None
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
-        return {name: self.value(name) for name in names if name in self.positions}
+        encoded, positions = self.message.metrics, self.positions
+        return {
+            name: _value(schema.parse("Scalar", encoded[positions[name]]).value)
+            for name in names
+            if name in positions
+        }
 
     def instances(self, name: str) -> list[tuple[Value, Value]]:
         instances = schema.parse("Instanced", self.encoded(name)).instances
