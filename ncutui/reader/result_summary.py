@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from operator import methodcaller
 from typing import Any
 
 from ncutui.model import metrics
@@ -18,7 +17,6 @@ from ncutui.reader.call_stacks import call_site
 from ncutui.reader.format.record import Record
 
 _OPTIX_LAUNCH = "optixLaunch"
-_IS_STALL = methodcaller("startswith", metrics.STALL_PREFIX)
 _MAX_INTEGER = 1 << 62
 
 
@@ -107,7 +105,7 @@ def _duration(record: Record) -> int | float | None:
 
 
 def _samples(record: Record) -> int | None:
-    if not any(map(_IS_STALL, reversed(record.positions))):
+    if not record.stall_metrics:
         return None
     total = record.integer(metrics.SAMPLE_COUNT)
     if total is None:

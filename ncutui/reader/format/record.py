@@ -1,11 +1,11 @@
 """One result's message, with its metrics parsed only on demand."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ncutui.model import metrics
+from ncutui.model.errors import ReportError
 from ncutui.model.report import Kind, Value
 from ncutui.model.text import decode
 from ncutui.model.units import is_number
@@ -13,7 +13,7 @@ from ncutui.reader.cache import Cache
 from ncutui.reader.format import schema
 from ncutui.reader.format.container import Container, Entry
 
-_START_OF_METRIC = itemgetter(slice(6))  # a tag and a 32-bit varint
+_CACHED_LAYOUTS = 32
 
 
 def _value(message: Any) -> Value:
@@ -22,37 +22,26 @@ def _value(message: Any) -> Value:
     return None
 
 
-class MetricNames(dict[bytes, str]):
-    """Names by the first bytes of an encoded metric, so that a known one costs no Python code."""
+class MetricLayout(NamedTuple):
+    """Where each metric is in a result's message. Most results of a report share one."""
 
-    def __init__(self, string: Callable[[int], str]) -> None:
-        super().__init__()
-        self._string = string
-
-    def __missing__(self, start: bytes) -> str:
-        self[start] = self._string(schema.leading_id(start))
-        return self[start]
+    positions: Mapping[str, int]
+    stall_metrics: Sequence[str]
 
 
 class Record:
     """One result's message, and where each of its metrics is in it."""
 
-    def __init__(self, entry: Entry, data: bytes, names: MetricNames) -> None:
+    def __init__(self, entry: Entry, message: Any, layout: MetricLayout) -> None:
         self.entry = entry
-        self.message = schema.parse(schema.RESULT_KINDS[entry.kind][1], data)
-        starts = map(_START_OF_METRIC, self.message.metrics)
-        # A name can occur twice; the last one counts.
-        self.positions = dict(zip(map(names.__getitem__, starts), count()))
+        self.message = message
+        self.positions, self.stall_metrics = layout
 
     @property
     def references(self) -> list[int]:
         if self.entry.kind is Kind.KERNEL:
             return [self.message.source.reference]
         return list(dict.fromkeys(self.message.references))
-
-    @property
-    def stall_metrics(self) -> list[str]:
-        return [name for name in self.positions if name.startswith(metrics.STALL_PREFIX)]
 
     @property
     def function_starts(self) -> list[int]:
@@ -110,7 +99,7 @@ class Records:
 
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._names = MetricNames(container.string)
+        self._layouts: Cache[tuple[int, ...], MetricLayout] = Cache(_CACHED_LAYOUTS)
         self._last: Cache[int, Record] = Cache(1)
 
     def __call__(self, result_id: int) -> Record:
@@ -126,4 +115,16 @@ class Records:
 
     def _read(self, result_id: int) -> Record:
         entry = self._container.entry(result_id)
-        return Record(entry, self._container.read(entry.span), self._names)
+        data, kind = self._container.read(entry.span), schema.RESULT_KINDS[entry.kind][1]
+        view = "KernelNames" if entry.kind is Kind.KERNEL else "WorkloadNames"
+        numbers = tuple(schema.parse(view, data, kind).metrics.names[:])
+        message = schema.parse(kind, data)
+        if len(numbers) != len(message.metrics):
+            raise ReportError("a metric has no name")
+        return Record(entry, message, self._layouts.get(numbers, self._layout))
+
+    def _layout(self, numbers: tuple[int, ...]) -> MetricLayout:
+        # A name can occur twice; the last one counts.
+        positions = dict(zip(map(self._container.string, numbers), count()))
+        stalls = [name for name in positions if name.startswith(metrics.STALL_PREFIX)]
+        return MetricLayout(positions, stalls)

@@ -43,6 +43,10 @@ _MESSAGES = {
     "Graph": """thread:uint32=1 metrics:bytes*=4 nvtx:Nvtx=10 stream:uint32=12
         stream_name:bytes=15 native_stack:Stack=16 references:uint64*=17 python_stack:Stack=19
         rules:bytes*=22""",
+    # The same bytes again. With the metrics singular, the parser gathers their names in one array.
+    "KernelNames": "metrics:MetricNames=13",
+    "WorkloadNames": "metrics:MetricNames=4",
+    "MetricNames": "names:uint32*=1",
     "Size": "x:uint64=1 y:uint64=2 z:uint64=3",
     "Launch": "grid:Size=1 block:Size=2",
     "Stack": "frames:Frame*=1",
@@ -103,11 +107,12 @@ def new(name: str, /, **fields: object) -> Any:
     return _CLASSES[name](**fields)
 
 
-def parse(name: str, data: bytes) -> Any:
+def parse(name: str, data: bytes, called: str = "") -> Any:
+    """`called` is the message's name in an error, if `name` is only one way to declare it."""
     try:
         return _CLASSES[name].FromString(data)
     except DecodeError:
-        raise ReportError(f"a {name} message is damaged") from None
+        raise ReportError(f"a {called or name} message is damaged") from None
 
 
 def varint(data: bytes, at: int) -> tuple[int, int]:
@@ -125,7 +130,7 @@ def varint(data: bytes, at: int) -> tuple[int, int]:
 
 
 def leading_id(data: bytes) -> int:
-    """Field 1 of a metric or a source, which comes first, without parsing the bulk after it."""
+    """Field 1 of a source, which comes first, without parsing the bulk after it."""
     try:
         if data[0] == 0x08:
             return varint(data, 1)[0]
