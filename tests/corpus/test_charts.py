@@ -2,12 +2,17 @@
 
 import re
 
+import polars as pl
 import pytest
 
+from ncutui.analysis.views.registry import VIEWS
+from ncutui.queries.inputs import load
+from ncutui.queries.request import Request
 from ncutui.ui.charts import loading, names
 from ncutui.ui.widgets.spans import width_of
 from tests.analysis.hardware import against_ncu
-from tests.support.reports import CORPUS, analysis_of, spread
+from tests.corpus.test_corpus import named
+from tests.support.reports import CORPUS, spread
 
 pytestmark = pytest.mark.corpus
 each_report = pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
@@ -36,14 +41,8 @@ def test_every_chart_draws_or_says_what_is_missing(path, reports):
     results = reports.results(path)
     pages = [(names.ROOFLINE, loading.launches_page(results, lambda: None))]
     for result in spread(results, 20):
-        pages.append(
-            (
-                names.FLAME,
-                loading.flame_page(
-                    analysis_of(result, blame=len(results) < 40 and path.stem != "wide")
-                ),
-            )
-        )
+        analysis = load(Request(VIEWS[names.FLAME]), [result], lambda _: None)
+        pages.append((names.FLAME, loading.flame_page(analysis)))
         for name in names.TITLES.keys() - {names.FLAME}:
             pages += [
                 (name, loading.hardware_page(name, result, old)) for old in (None, results[0])
@@ -58,3 +57,9 @@ def test_every_chart_draws_or_says_what_is_missing(path, reports):
             assert not re.search(
                 r"\b(None\b(?! of)|nan\b)", str([text for line in lines for text in line])
             )
+
+
+def test_library_frames_around_a_lambda_stay_the_librarys(reports):
+    chart = loading.flame_page(reports.analysis(named("solver"), 2)).chart
+    origins = chart.table.filter(pl.col("inclusive") > 19_000)["origin"].to_list()
+    assert origins == ["library"] * (len(origins) - 1) + ["user"]

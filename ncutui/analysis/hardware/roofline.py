@@ -32,7 +32,7 @@ _OPERATIONS = {
     "fp16": {"hfma": 4, "hadd": 2, "hmul": 2},
 }
 # Compilers load constants with a half-precision instruction: about this share of the peak.
-_INCIDENTAL_FP16 = 0.03
+INCIDENTAL_FP16 = 0.03
 _TENSOR_PREFIX = "sm__ops_path_tensor_"
 _TENSOR_PATH = re.compile(
     _TENSOR_PREFIX + r"(?:op_([a-z]+)_)?src_(\w+?)(?:_dst_([a-z0-9]+))?(?:_sparsity_(on|off))?"
@@ -130,7 +130,7 @@ def _traffic(readings: Readings) -> Iterator[_Rate]:
 
 def _importance(work: _Rate) -> tuple[bool, float]:
     share = ratio(work.achieved, work.peak) or 0
-    return work.name != "fp16" or share > _INCIDENTAL_FP16, share
+    return work.name != "fp16" or share > INCIDENTAL_FP16, share
 
 
 def roofline_table(readings: Readings) -> pl.DataFrame:

@@ -1,8 +1,9 @@
 """The call tree as a flame graph, with the callers on top."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, takewhile
 
 import polars as pl
 from rich.cells import cell_len, set_cell_size
@@ -17,6 +18,8 @@ from ncutui.ui.widgets.spans import Span, Spans, joined, shortened, width_of
 
 # What fills a bar after its name. It tells the origins apart without colour.
 _FILLS = {USER: " ", LIBRARY: "·", INTERNAL: "/", UNATTRIBUTED: "?"}
+# What a narrow bar can do without: the start of an OptiX program's name.
+_PROGRAM_KIND = re.compile(r"^__[a-z_]+?__(?=.)")
 # The graph zooms in until the bar under the cursor is this wide.
 _NARROWEST_CURSOR = 3
 
@@ -35,7 +38,7 @@ class _Node:
 
     @property
     def origin(self) -> str:
-        """A caller without instructions of its own takes the origin of its largest callee."""
+        """Where nothing else is known of a caller, it takes the origin of its largest callee."""
         own = self.row.get("origin")
         return str(own or (self.children[0].origin if self.children else USER))
 
@@ -97,11 +100,11 @@ class FlameChart(Chart):
         own = [node for node in nodes if node.origin == USER]
         hottest = max(own or nodes, key=_own_samples)
         caller = hottest.parent
-        called = f", called from {shortened(caller.name, 30)}" if caller and caller.parent else ""
-        among = "of your functions" if 0 < len(own) < len(nodes) else "function"
+        called = f", called from {shortened(caller.name, 30)}," if caller and caller.parent else ""
+        among = "Of your functions, " if 0 < len(own) < len(nodes) else ""
         share = whole_percent(100 * _own_samples(hottest) / self._root.size)
         name = shortened(hottest.name, 40)
-        return f"The hottest {among} is {name}{called}: {share} of the samples are its own."
+        return f"{among}{name}{called} has the most samples of its own: {share}."
 
     def move(self, right: int, down: int) -> None:
         if self._cursor is self._root:
@@ -121,17 +124,18 @@ class FlameChart(Chart):
     def draw(self, width: int, height: int) -> list[Spans]:
         if not self._levels:
             return []
-        room = max(1, height - 3)
-        both = 0 < len(self._levels_before) <= room - len(self._levels) - 2
-        depth = len(self._levels) + both * (len(self._levels_before) + 2)
-        # With room to spare, a bar gets a second row for its share, and a blank one beneath.
-        pitch = clamped((room + 1) // depth, 1, 3)
         wide_enough = (
             node
             for node in reversed(list(self._cursor.lineage()))
             if self._cursor.size * width >= _NARROWEST_CURSOR * node.size
         )
         frame = next(wide_enough, self._cursor)
+        levels = _visible(self._levels, frame, width)
+        before = _visible(self._levels_before, self._root_before, width)
+        room = max(1, height - 3)
+        both = 0 < len(before) <= room - len(levels) - 2
+        # With room to spare, a bar gets a blank row beneath it, and a second row for its share.
+        pitch = clamped((room + 1) // (len(levels) + both * (len(before) + 1)), 1, 3)
         first = max(0, self._depth() + 1 - room)
 
         def graph(levels: list[list[_Node]], frame: _Node, root: _Node) -> list[Spans]:
@@ -141,10 +145,10 @@ class FlameChart(Chart):
                 lines += [[]] * (pitch > 1)
             return lines + [[]] * (pitch == 1)
 
-        lines = graph(self._levels[first : first + room], frame, self._root)
+        lines = graph(levels[first : first + room], frame, self._root)
         if both:
             root = self._root_before
-            lines += [[("Baseline", "dim")], *graph(self._levels_before, root, root)]
+            lines += [[("Baseline", "dim")], *graph(before, root, root)]
         return [*lines, self._readout(width), self._key(frame)]
 
     def _bars(
@@ -163,10 +167,9 @@ class FlameChart(Chart):
             chosen, size = node is self._cursor, end - start - 1
             role = "chosen bar" if chosen else f"{node.origin} bar"
             share = whole_percent(100 * node.size / root.size)
-            fits = cell_len(node.name) + len(share) < size
-            texts = (
-                [node.name, share] if tall > 1 else [f"{node.name} {share}" if fits else node.name]
-            )
+            name = node.name if cell_len(node.name) <= size else _PROGRAM_KIND.sub("", node.name)
+            fits = cell_len(name) + len(share) < size
+            texts = [name, share] if tall > 1 else [f"{name} {share}" if fits else name]
             for at, (row, text) in enumerate(zip(rows, texts, strict=True)):
                 text = shortened(text, size) if size >= (3 if at == 0 else len(text)) else ""
                 text += " " * bool(text) + _FILLS.get(node.origin, " ") * size
@@ -201,6 +204,18 @@ class FlameChart(Chart):
                 key += [(f"│{label} {_FILLS[origin] * 2}", f"{origin} bar"), ("  ", "")]
         zoomed = frame is not self._root
         return [*key, (f"zoomed to {units.share(frame.size, self._root.size)}" * zoomed, "dim")]
+
+
+def _visible(levels: list[list[_Node]], frame: _Node, width: int) -> list[list[_Node]]:
+    """The levels down to the last that has a bar of a whole column within the frame."""
+
+    def shows(node: _Node) -> bool:
+        overlap = min(node.start + node.size, frame.start + frame.size) - max(
+            node.start, frame.start
+        )
+        return overlap * width >= frame.size
+
+    return [*levels[:1], *takewhile(lambda level: any(map(shows, level)), levels[1:])]
 
 
 def _reached(root: _Node, names: list[str]) -> list[_Node]:

@@ -14,6 +14,7 @@ from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.registry import VIEWS
 from ncutui.model.errors import ReportError
+from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.report import Profile, Result
 from ncutui.queries import tables
 from ncutui.queries.disassembly import read_all
@@ -79,10 +80,20 @@ def flame_page(analysis: ProfileAnalysis) -> ChartPage:
     before = analysis.before()
     if before and code.complete:
         before = replace(before, code=_calls_of(before.profile))
-    chart = FlameChart(rows, before.table(view) if before else None)
+    chart = FlameChart(_with_origins(analysis), _with_origins(before) if before else None)
     notes = [*view.notes(analysis), *([] if code.complete else [_without_calls(code)])]
     exported = identified(picked(rows, view.columns, analysis.options), analysis.profile.results)
     return ChartPage(chart, notes, Export(view.name, exported, view.columns))
+
+
+def _with_origins(analysis: ProfileAnalysis) -> pl.DataFrame:
+    """The call tree. A caller with no instruction of its own belongs to the file of its calls."""
+    calls = analysis.profile.frame["calls"].explode().drop_nulls().struct.unnest()
+    files = calls.select("file", "library_file").drop_nulls().unique().iter_rows()
+    origins = {file: LIBRARY if is_library else USER for file, is_library in files}
+    first_call = pl.when(pl.col("depth").diff(-1) < 0).then(pl.col("call_file").shift(-1))
+    of_file = first_call.replace_strict(origins, default=None, return_dtype=pl.String)
+    return analysis.table(VIEWS[names.FLAME]).with_columns(origin=pl.coalesce("origin", of_file))
 
 
 def _calls_of(baseline: Profile) -> Disassembly:

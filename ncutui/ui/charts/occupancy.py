@@ -83,10 +83,18 @@ class OccupancyChart(Chart):
         if current.is_empty():
             return "The report has the curves, but not the launch's own figures."
         now, achieved = current.select("occupancy_pct", "achieved_pct").row(0)
-        notes = [f"{whole_percent(achieved)} achieved"] if achieved is not None else []
         before = next((curve.current for curve in self._before.values() if curve.current), None)
-        notes += [f"{whole_percent(before[1])} in the baseline"] if before else []
-        occupancy = whole_percent(now) + (f" ({', '.join(notes)})" if notes else "")
+        notes = [f"{whole_percent(before[1])} in the baseline"] if before else []
+        notes += (
+            []
+            if achieved is None
+            else [
+                f"this one achieves {whole_percent(achieved)}"
+                if before
+                else f"{whole_percent(achieved)} achieved"
+            ]
+        )
+        occupancy = whole_percent(now) + (f" ({'; '.join(notes)})" if notes else "")
         limits = [curve for curve in self._curves if curve.limiting]
         if not limits:
             return f"The launch allows an occupancy of {occupancy}."

@@ -1,17 +1,19 @@
 """What the page of charts holds, and how it is laid out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ncutui.ui.charts.chart import Chart
 from ncutui.ui.charts.names import TITLES
-from ncutui.ui.widgets.note import wrap
+from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.pane import Export
 from ncutui.ui.widgets.spans import Span, Spans
 
 # From this many lines on, blank ones set the text apart from the chart.
 _ROOMY = 24
 _LONGEST_LINE = 150
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=([kMGTP]?(op|B)|KiB|[num]?s)\b)")
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,23 @@ class ChartPage:
 
     def lines(self, name: str, width: int, height: int) -> list[Spans]:
         gap: list[Spans] = [[]] * (height >= _ROOMY or self.chart is None)
-        texts = [(self.chart.sentence(), "")] if self.chart else []
-        texts += [(note, "dim" if self.chart else "") for note in self.notes]
-        words = [line for text in texts for line in wrap([text], min(width, _LONGEST_LINE))]
-        lines = [_tabs(name), *gap, *words, *gap]
-        room = max(1, height - len(lines))
-        drawn = self.chart.draw(width, room) if self.chart else []
-        return [*lines, *[[]] * (not gap and len(drawn) < room), *drawn]
+        longest = min(width, _LONGEST_LINE)
+        notes = [
+            line
+            for note in self.notes
+            for line in wrap([(note, "dim" if self.chart else "")], longest)
+        ]
+        if self.chart is None:
+            return [_tabs(name), *gap, *notes]
+        # The notes come last, so that the chart stays in place when one comes or goes.
+        sentence = _BEFORE_UNIT.sub(KEEP, self.chart.sentence())
+        lines = [_tabs(name), *gap, *wrap([(sentence, "")], longest), *gap]
+        room = max(1, height - len(lines) - len(notes))
+        drawn = self.chart.draw(width, room)
+        spare = room - len(drawn)
+        above: list[Spans] = [[]] * (not gap and spare > 0)
+        below: list[Spans] = [[]] * (bool(notes) and spare > 1)
+        return [*lines, *above, *drawn, *below, *notes]
 
 
 def _tabs(current: str) -> list[Span]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.hardware.roofline import INCIDENTAL_FP16
 from ncutui.model import units
 from ncutui.model.stalls import Family
 from ncutui.ui.charts.chart import Chart, clamped, whole_percent
@@ -54,7 +55,9 @@ def drawable(table: pl.DataFrame | None) -> list[Row]:
         return []
     rows = table.filter(pl.col(name).is_finite() & (pl.col(name) > 0) for name in _COORDINATES)
     share = pl.col("ops_per_second") / pl.col("peak_ops_per_second")
-    return list(rows.filter((share * _MINOR >= share.first()).fill_null(True)).to_dicts())
+    precision = pl.col("precision")
+    minor = (share * _MINOR < share.first()) | ((precision == "fp16") & (share < INCIDENTAL_FP16))
+    return list(rows.filter((precision == precision.first()) | ~minor.fill_null(False)).to_dicts())
 
 
 def _decades(values: Sequence[float], most_ticks: int, margin: float) -> Axis:

@@ -19,7 +19,7 @@ class UnitsChart(Chart):
         was = "" if before is None else f" ({whole_percent(before)} in the baseline)"
         share = f"{whole_percent(busy)} of its peak{was}"
         if busy >= SATURATED_PCT:
-            return f"{unit}: {share}. The kernel gets faster only with less work for this unit."
+            return f"{unit}: {share}. Any large gain needs less work for this unit."
         if busy >= BUSY_PCT:
             return f"{unit}: {share}. This is the busiest unit, and it has some room left."
         return f"No unit is near its peak. The busiest: {unit}, {whole_percent(busy)}{was}."
@@ -39,7 +39,7 @@ class UnitsChart(Chart):
         name_width = min(_LONGEST_NAME, width // 2, max(map(len, self.table["unit"])))
         bar_width = max(1, width - name_width - (19 if before else 13))
         scale = f"{'50%':^{max(0, bar_width - 8)}}" if bar_width > 16 else ""
-        header = f"{'':7}{'Unit':{name_width}}  Now " + ("  Was " if before else "")
+        header = f"{'':7}{'Unit':{name_width}} Busy " + ("  Was " if before else "")
         lines: list[Spans] = [[(f"{header}0%  {scale}{'peak' if scale else ''}", "dim")]]
         for at, row in enumerate(rows, first):
             chosen = at == self._cursor
