@@ -30,7 +30,7 @@ def test_roofline_and_memory_equal_what_ncu_prints(path, reports):
         pytest.skip("the report has neither")
     printed = against_ncu.printed_by_ncu(path) or pytest.skip("ncu cannot read the report")
     # ncu numbers the results in order of their process IDs.
-    pairs = list(zip(sorted(results, key=process_id), printed.values(), strict=True))
+    pairs = [(each, printed[at]) for at, each in enumerate(sorted(results, key=process_id))]
     assert sum(
         against_ncu.check_roofline(*pair) + against_ncu.check_memory(*pair) for pair in pairs
     )
@@ -48,7 +48,9 @@ def test_every_chart_draws_or_says_what_is_missing(path, reports):
                 (name, loading.hardware_page(name, result, old)) for old in (None, results[0])
             ]
     for name, page in pages:
-        assert page.chart or re.search("`ncu |NaN|nothing in the|has samples", " ".join(page.notes))
+        assert page.chart or re.search(
+            "--section|--set|NaN|nothing in the|has samples", " ".join(page.notes)
+        )
         for width, height in ((76, 20), (156, 27)):
             lines = page.lines(name, width, height)
             assert len(lines) <= height
