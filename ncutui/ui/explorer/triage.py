@@ -47,7 +47,7 @@ class Triage:
         waiting = tuple(each for each in dict.fromkeys(wanted) if each not in self.known)
         if waiting != tuple(each for each in self._request if each not in self.known):
             self._request = waiting
-            self._progressed(None)
+            self._progressed(0 if len(waiting) > 1 else None)
             self._worker.start(partial(self._work, waiting))
 
     def _work(self, waiting: Sequence[Result], job: Job) -> None:

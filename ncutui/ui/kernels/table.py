@@ -24,7 +24,7 @@ _REPORT = Column("report", "Report", Format.TEXT, "the report that holds it")
 _COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
 _MEDIAN = Column("median_ns", "Median", Format.DURATION, "their median duration")
 _SPREAD = Column("spread_pct", "Spread", Format.PERCENT, "their range over that median")
-_METRIC_WIDTH = 14
+_METRIC_WIDTH, _NARROW, _WIDEST_NAME = 14, 56, 32
 
 
 def _stem(report_name: str) -> str:
@@ -44,7 +44,7 @@ def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
         role = "dim" if row.get("status") == "removed" else ""
         return [(fold, "dim"), (name, role), (flag, "warning")]
 
-    wanted = min(max(map(len, [kernel.KERNEL.label, *labels])) + 2 * state.grouped, 48)
+    wanted = min(max(map(len, [kernel.KERNEL.label, *labels])) + 2 * state.grouped, _WIDEST_NAME)
     return TableColumn(
         kernel.KERNEL.label,
         wanted,
@@ -180,6 +180,7 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
         list(_columns(state, rows)),
         key=("group", "index") if grouped else ("index",),
         searched=["kernel", "short_name"],
+        narrow_below=_NARROW,
         when_empty=when_empty,
         name="kernels",
         declared=declared,

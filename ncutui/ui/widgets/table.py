@@ -134,7 +134,7 @@ class Table(Widget):
 
     def _lay_out(self) -> None:
         frame, heat = self.spec.frame, self.spec.heat
-        self._columns = lay_out(self.spec.columns, self.room)
+        self._columns = lay_out(self.spec.columns, self.room, self.spec.narrow_below)
         self._heat = {}
         if heat and frame.height:
             slot = pl.int_range(pl.len()) * self.page // max(frame.height, self.page)

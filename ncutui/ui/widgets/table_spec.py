@@ -43,6 +43,7 @@ class TableSpec:
     searched: Sequence[str] = ()
     heat: str | None = None
     header: bool = True
+    narrow_below: int = NARROW  # with less room, columns take their narrow widths
     when_empty: str = ""
     name: str = ""
     # From chosen rows to the rows that they stand for, each sample once.
@@ -71,11 +72,13 @@ def gap(room: int) -> int:
     return 1 if room < NARROW else 2
 
 
-def lay_out(columns: Sequence[TableColumn], room: int) -> list[tuple[TableColumn, int]]:
+def lay_out(
+    columns: Sequence[TableColumn], room: int, narrow_below: int
+) -> list[tuple[TableColumn, int]]:
     """The columns that fit, with their widths."""
 
     def wanted(column: TableColumn) -> int:
-        return column.narrow_width if room < NARROW and column.narrow_width else column.width
+        return column.narrow_width if room < narrow_below and column.narrow_width else column.width
 
     kept = list(columns)
     while (spare := room - sum(map(wanted, kept)) - gap(room) * (len(kept) - 1)) < 0:
