@@ -26,6 +26,8 @@ class Unit(StrEnum):
     TENSOR = "tensor"
     TEXTURE = "texture"
     CONSTANT = "constant"
+    ADDRESSES = "ADU"
+    BRANCHES = "branches"
     ATOMICS = "atomics"
     SM = "SM"  # a part of the SM that has no entry of its own
 
@@ -46,6 +48,8 @@ _COUNTERS = {
     Unit.TENSOR: "sm__pipe_tensor_cycles_active",
     Unit.TEXTURE: "sm__inst_executed_pipe_tex",
     Unit.CONSTANT: "idc__request_cycles_active",
+    Unit.ADDRESSES: "sm__inst_executed_pipe_adu",
+    Unit.BRANCHES: "sm__inst_executed_pipe_cbu_pred_on_any",
     Unit.ATOMICS: "lts__d_atomic_input_cycles_active",
 }
 _METRIC_OF = {unit: _AVERAGE.format(counter) for unit, counter in _COUNTERS.items()}

@@ -18,7 +18,7 @@ from ncutui.analysis.findings.counters import (
 from ncutui.analysis.findings.kernel import Kernel, Row, total
 from ncutui.analysis.findings.launch_shape import LAUNCH_NS
 from ncutui.analysis.findings.totals import SECTOR_BYTES
-from ncutui.analysis.sass.opcodes import Pipe
+from ncutui.analysis.sass.opcodes import Category, Pipe
 
 # The share of a unit's peak that well-tuned kernels reach.
 REACHABLE = 0.9
@@ -26,6 +26,7 @@ REACHABLE = 0.9
 _OVERLAP_POWER = 4
 # A kernel that does anything waits for memory at least once.
 _LEAST_WORK_NS = 1000
+_L1_BYTES_PER_CYCLE = 128
 
 _PIPES = {
     Unit.FP32: Pipe.FMA,
@@ -37,6 +38,8 @@ _PIPES = {
     Unit.TENSOR: Pipe.TENSOR,
     Unit.TEXTURE: Pipe.TEX,
     Unit.CONSTANT: Pipe.ADU,
+    Unit.ADDRESSES: Pipe.ADU,
+    Unit.BRANCHES: Pipe.CBU,
 }
 
 
@@ -67,6 +70,21 @@ def _loads(kernel: Kernel) -> dict[Unit, float]:
     }
 
 
+def _l1_cycles(row: Row) -> float:
+    lines = (row.sectors + row.local_sectors) * SECTOR_BYTES / _L1_BYTES_PER_CYCLE
+    return max(row.executed * (row.code.entry.pipe is Pipe.LSU), row.wavefronts, lines)
+
+
+def _l1_factor(kernel: Kernel, fix: Fix) -> float:
+    """Fewer accesses help L1 only as far as they now carry less than it could deliver."""
+    spared = 0.0
+    for row, share in fix.removed.items():
+        data = row.threads * (row.code.access_bytes or 4) / _L1_BYTES_PER_CYCLE
+        needed = max(min(data, row.wavefronts), row.sectors * SECTOR_BYTES / _L1_BYTES_PER_CYCLE)
+        spared += max(0, min(_l1_cycles(row) * share, _l1_cycles(row) - needed))
+    return 1 - spared / (sum(map(_l1_cycles, kernel.rows)) or 1)
+
+
 def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
     executed: Counter[Pipe | None] = Counter()
     removed: Counter[Pipe | None] = Counter()
@@ -79,7 +97,7 @@ def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
         unit: 1 - removed[pipe] / executed[pipe] if executed[pipe] else issue
         for unit, pipe in _PIPES.items()
     }
-    factors |= {Unit.ISSUE: issue, **fix.loads}
+    factors |= {Unit.ISSUE: issue, Unit.L1: _l1_factor(kernel, fix), **fix.loads}
     named = [unit for unit in kernel.busy if unit not in (*SHARED_BY_ALL_SMS, Unit.SM)]
     factors[Unit.SM] = factors.get(max(named, key=kernel.busy.__getitem__), 1) if named else issue
     return {
@@ -159,18 +177,20 @@ def loads_without_wavefronts(kernel: Kernel, wavefronts: float) -> dict[Unit, fl
     return {Unit.L1: 1 - _shared_part_of_l1(kernel) * share}
 
 
-def loads_without_sectors(kernel: Kernel, sectors: float) -> dict[Unit, float]:
+def loads_without_sectors(kernel: Kernel, sectors: Mapping[Row, float]) -> dict[Unit, float]:
     """A level of memory gains only if it now moves more than all that would still be asked for.
 
     So waste that a cache absorbs saves nothing in the levels behind that cache.
     """
     whole = total(kernel.rows, "sectors") + total(kernel.rows, "local_sectors")
-    left = max(0, whole - sectors)
+    left = max(0, whole - sum(sectors.values()))
     asked = left / (whole or 1)
     in_dram = ratio(_dram_bytes(kernel), SECTOR_BYTES)
     dram = max(asked, min(1, ratio(left, in_dram) or asked))
     in_l2 = number(kernel.values, "lts__t_sectors_srcunit_tex.sum")
-    l2 = max(asked, min(1, ratio(left, in_l2) or asked))
+    # L1 absorbs no store, so each one that goes is certain to be one less for L2.
+    stored = sum(n for row, n in sectors.items() if row.code.entry.category is Category.STORE)
+    l2 = max(asked, min(1 - (ratio(stored, in_l2) or 0), ratio(left, in_l2) or asked))
     # What DRAM still delivers passes through L2 as well.
     passing = ratio(dram * kernel.busy.get(Unit.DRAM, 0), kernel.busy.get(Unit.L2)) or 0
     return {

@@ -39,6 +39,8 @@ UNIT_NAMES = {
     Unit.TENSOR: "the tensor cores",
     Unit.TEXTURE: "texture instructions",
     Unit.CONSTANT: "the constant cache",
+    Unit.ADDRESSES: "barriers, constant loads",
+    Unit.BRANCHES: "branches",
     Unit.ATOMICS: "atomics in L2",
     Unit.SM: "a unit of the SM",
 }
@@ -55,6 +57,7 @@ _BEHIND = {
     Unit.L2: (Unit.DRAM,),
     Unit.ISSUE: (Unit.FP32, Unit.FP16, Unit.TENSOR),
     Unit.MULTIPLY: (Unit.FP32,),
+    Unit.ADDRESSES: (Unit.CONSTANT,),
 }
 
 METRICS = frozenset(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ncutui.analysis.findings.cause import Cause, ranked_places, worst_rows
 from ncutui.analysis.findings.estimate import saving_pct
 from ncutui.analysis.findings.finding import Finding, FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, total
+from ncutui.analysis.findings.kernel import Dialect, Kernel, Place, total
 from ncutui.analysis.findings.kinds import (
     async_wait,
     atomics,
@@ -55,14 +55,15 @@ _RULES: dict[FindingKind, Callable[[Kernel], Cause | None]] = {
 # These all cure the same waits, by having more on its way at once. Only the best is told.
 _HIDE_LATENCY = {_K.ASYNC_WAIT, _K.OCCUPANCY, _K.SMALL_GRID, _K.NARROW_ACCESS, _K.MEMORY_LATENCY}
 _ANY_WAIT = {*_HIDE_LATENCY, _K.BARRIER}
+_MATH = {_K.DOUBLE_PRECISION, _K.SLOW_MATH}
 _SYMPTOMS = {
     _K.ATOMICS: {*_ANY_WAIT, _K.DIVERGENCE, _K.BANK_CONFLICTS, _K.IMBALANCE, _K.TAIL},
     _K.LOCAL_MEMORY: _ANY_WAIT,
     _K.UNCOALESCED: _ANY_WAIT,
     _K.BANK_CONFLICTS: _ANY_WAIT,
     _K.CONSTANT_MEMORY: _ANY_WAIT,
-    _K.DOUBLE_PRECISION: _ANY_WAIT,
-    _K.SLOW_MATH: {*_ANY_WAIT, _K.INSTRUCTION_CACHE},
+    _K.DOUBLE_PRECISION: {_K.NARROW_ACCESS, _K.MEMORY_LATENCY},
+    _K.SLOW_MATH: {_K.NARROW_ACCESS, _K.MEMORY_LATENCY, _K.INSTRUCTION_CACHE},
     _K.INSTRUCTION_CACHE: _ANY_WAIT,
     _K.IMBALANCE: {*_ANY_WAIT, _K.TAIL},
     _K.TAIL: _ANY_WAIT,
@@ -118,11 +119,21 @@ def _estimated(kernel: Kernel, kinds: Collection[FindingKind]) -> Iterator[tuple
                 yield cause, saving
 
 
+def _place(cause: Cause) -> Place | None:
+    return ranked_places(cause.weights)[0][0] if cause.weights else None
+
+
 def _told_once(kernel: Kernel, found: Sequence[tuple[Cause, float]]) -> list[tuple[Cause, float]]:
     def is_symptom(cause: Cause, saving: float) -> bool:
         # Nothing else explains an SM that gets no block at all.
         if cause.kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty:
             return False
+        # The branches within a library function are no divergence of the user's.
+        if cause.kind is _K.DIVERGENCE and any(
+            other.kind in _MATH and worth >= saving and _place(other) == _place(cause)
+            for other, worth in kept
+        ):
+            return True
         return any(
             cause.kind in _SYMPTOMS.get(other.kind, ()) and worth >= _ACCOUNTS_FOR * saving
             for other, worth in kept

@@ -1,7 +1,6 @@
 """The instructions of a profile as rows for the rules, each placed in the user's own code."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -16,7 +15,6 @@ from ncutui.analysis.sass.opcodes import Category, Flow
 from ncutui.analysis.sass.operands import parse
 from ncutui.model.origins import LIBRARY, USER
 from ncutui.model.report import Profile
-from ncutui.model.source import SourceText
 from ncutui.model.stalls import reasons_in, stall_column
 
 _COUNTS = {
@@ -33,8 +31,6 @@ _SUMMED = (*_COUNTS, *WAITS)
 # A function with less than this share of the samples and of the instructions is not looked into.
 _LEAST_SHARE = 0.005
 _MOST_CALL_SITES = 8
-_DIVIDES = re.compile(r"_(div|rem)_")
-_DIVISION = re.compile(r"[/%]|\b(mod|rem|div)")
 
 
 def hot_functions(profile: Profile) -> set[str]:
@@ -109,19 +105,7 @@ def _move_waits(rows: Sequence[Row], moves: pl.DataFrame) -> None:
             setattr(at[cause], name, getattr(at[cause], name) + moved)
 
 
-def _dividing_line(call: Row, rows: Sequence[Row], source: Callable[[str], SourceText]) -> Row:
-    """The compiler can file a call of a division helper under the statement before the division."""
-    if call.file is None or call.line is None:
-        return call
-    text = source(call.file)
-    near = {row.line: row for row in rows if row.place[:2] == call.place[:2]}
-    for line in range(call.line, call.line + 4):
-        if line in near and _DIVISION.search((text.line(line) or "").partition("//")[0]):
-            return call if line == call.line else near[line]
-    return call
-
-
-def _at_call_sites(rows: list[Row], profile: Profile, code: Disassembly) -> list[Row]:
+def _at_call_sites(rows: list[Row], code: Disassembly) -> list[Row]:
     """Divide each library function among the user's lines that call it."""
     functions: dict[str, list[Row]] = {}
     for row in rows:
@@ -143,9 +127,8 @@ def _at_call_sites(rows: list[Row], profile: Profile, code: Disassembly) -> list
             return placed + [row for body in helpers.values() for row in body]
         weights: dict[object, tuple[Row, float]] = {}
         for call in sites:
-            site = _dividing_line(call, placed, profile.source) if _DIVIDES.search(name) else call
-            first, count = weights.get(site.place, (site, 0))
-            weights[site.place] = first, count + call.executed
+            first, count = weights.get(call.place, (call, 0))
+            weights[call.place] = first, count + call.executed
         busiest = sorted(weights.values(), key=lambda pair: -pair[1])[:_MOST_CALL_SITES]
         whole = sum(count for _, count in busiest)
         for site, count in busiest:
@@ -171,4 +154,4 @@ def rows_of(profile: Profile, code: Disassembly, functions: Collection[str]) -> 
         for row in rows:
             row.local_use = uses.get(row.address, "")
     sums = rest.select(_numbers(rest)).sum().row(0, named=True)
-    return [*_at_call_sites(rows, profile, code), Row(**sums)]
+    return [*_at_call_sites(rows, code), Row(**sums)]

@@ -18,6 +18,7 @@ from ncutui.model.units import compact
 
 # What is left of the atomics when each warp or block combines its updates first.
 _LEFT = 1 / WARP_SIZE
+_LEFT_IF_SCATTERED = 0.5
 
 
 def _retry_loops(kernel: Kernel) -> Iterator[tuple[Row, list[Row], float]]:
@@ -38,12 +39,15 @@ def _retry_loops(kernel: Kernel) -> Iterator[tuple[Row, list[Row], float]]:
 def _global(kernel: Kernel) -> Cause | None:
     busy = kernel.busy.get(Unit.ATOMICS, 0)
     rows = [row for row in kernel.own if row.is_atomic and row.is_global]
-    if busy < BUSY_PCT / 2 or not kernel.own or (kernel.has_sass and not rows):
+    contended = atomics_are_contended(kernel.values)
+    if busy < BUSY_PCT / (1 + contended) or not kernel.own or (kernel.has_sass and not rows):
         return None
     count = f"{compact(total(rows, 'threads'))} atomics" if rows else "The atomics"
-    if atomics_are_contended(kernel.values):
+    if contended:
+        title, left = "Contended atomic", _LEFT
         evidence = f"{count} go to a few addresses, where L2 applies them one at a time."
     else:
+        title, left = "Many atomics", _LEFT_IF_SCATTERED
         evidence = f"{count} keep L2's atomic units {busy:.0f}% busy."
     combined = bool(rows) and total(rows, "threads") < 2 * total(rows, "executed")
     text = advice(
@@ -56,10 +60,14 @@ def _global(kernel: Kernel) -> Cause | None:
         triton="Use tl.sum before tl.atomic_add.",
         fortran="A reduction clause does this.",
     )
-    loads = loads_without_sectors(kernel, total(rows, "sectors") * (1 - _LEFT)) if rows else {}
-    fix = Fix(shortened=dict.fromkeys(rows, 0.8), loads=loads | {Unit.ATOMICS: _LEFT})
+    loads = (
+        loads_without_sectors(kernel, {row: row.sectors * (1 - left) for row in rows})
+        if rows
+        else {}
+    )
+    fix = Fix(shortened=dict.fromkeys(rows, 0.8), loads=loads | {Unit.ATOMICS: left})
     weights = {row: row.threads or row.executed for row in rows}
-    return Cause(FindingKind.ATOMICS, "Contended atomic", evidence, text, fix, weights)
+    return Cause(FindingKind.ATOMICS, title, evidence, text, fix, weights)
 
 
 def _repeated(kernel: Kernel) -> Cause | None:
@@ -87,9 +95,9 @@ def _repeated(kernel: Kernel) -> Cause | None:
         cuda="Use __shfl_down_sync or cub::WarpReduce.",
         optix="",
     )
-    loads = loads_without_wavefronts(kernel, sum(r.wavefronts * s for r, s in removed.items()))
+    loads = loads_without_wavefronts(kernel, sum(row.wavefronts * n for row, n in removed.items()))
     if worst.is_global:
-        loads = loads_without_sectors(kernel, sum(r.sectors * s for r, s in removed.items()))
+        loads = loads_without_sectors(kernel, {row: row.sectors * n for row, n in removed.items()})
         loads[Unit.ATOMICS] = _LEFT
     return Cause(
         FindingKind.ATOMICS, "Contended atomic", evidence, text, Fix(removed, loads=loads), weights

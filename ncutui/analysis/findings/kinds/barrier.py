@@ -4,27 +4,28 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from ncutui.analysis.findings.cause import Cause, advice, ranked_places, worst_rows
-from ncutui.analysis.findings.counters import Unit, ratio
+from ncutui.analysis.findings.counters import ratio
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.finding import FindingKind
 from ncutui.analysis.findings.kernel import Kernel, Row, total
-from ncutui.analysis.sass.opcodes import Pipe
 from ncutui.model.text import place
 
 # Work is never shared out perfectly, so some of the wait stays.
 _REMOVABLE = 0.8
-_SHORT_STEP = 16
+_SHORT_STEP = 20
 
 
 def _stretches(rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
     """Each barrier, with the instructions since the one before it."""
     since: list[Row] = []
-    for row in rows:
+    for at, row in enumerate(rows):
         if row.code.opcode == "BAR":
-            # A loop's first barrier also follows the end of the loop.
-            later = rows[rows.index(row) + 1 :] if row.looped else ()
-            tail = list(takewhile(lambda each: each.code.opcode != "BAR", later))
-            yield row, since + [each for each in tail if each.looped]
+            if row.looped:
+                # A loop's first barrier mostly follows the end of the loop.
+                tail = takewhile(lambda each: each.code.opcode != "BAR", rows[at + 1 :])
+                is_first = not all(each.looped for each in since)
+                since = [each for each in (*since, *(tail if is_first else ())) if each.looped]
+            yield row, since
             since = []
         else:
             since.append(row)
@@ -40,13 +41,18 @@ def _uneven_share(barrier: Row, before: Sequence[Row]) -> float:
     return 1 - (ratio(total(alike, "memory_wait"), total(before, "time")) or 0) ** 2
 
 
-def _idle_steps(barrier: Row, before: Sequence[Row]) -> dict[Row, float]:
-    """The instructions of a short step, as in a tree reduction, that most warps run for nothing."""
-    working = max((row.ideal_wavefronts for row in before), default=0) / (barrier.executed or 1)
+def _spared(barrier: Row, before: Sequence[Row]) -> dict[Row, float]:
+    """The share of each instruction up to a barrier that sharing out the work would save."""
+    # What one thread does for the whole block, the lanes of its warp could do together.
+    spared = {row: _REMOVABLE for row in before if 0 < row.threads < 2 * row.executed}
     by_all = [row for row in before if row.executed >= barrier.executed]
-    if not 0 < working < 0.5 or len(by_all) > _SHORT_STEP or any(row.sectors for row in before):
-        return {}
-    return dict.fromkeys([barrier, *by_all], _REMOVABLE * (1 - working))
+    if len(by_all) > _SHORT_STEP or any(row.sectors for row in before):
+        return spared
+    # Steps this short are mostly their barrier. In a tree reduction, most warps also have no work.
+    working = max((row.ideal_wavefronts for row in before), default=0) / (barrier.executed or 1)
+    if 0 < working < 0.5:
+        spared |= dict.fromkeys(by_all, _REMOVABLE * (1 - working))
+    return spared | {barrier: _REMOVABLE}
 
 
 def find(kernel: Kernel) -> Cause | None:
@@ -80,12 +86,8 @@ def find(kernel: Kernel) -> Cause | None:
         cuda="For a sum, use warp shuffles or cub::BlockReduce.",
         triton="Reductions across warps need barriers: try a lower num_warps.",
     )
-    idle = {row: share for each in stretches.items() for row, share in _idle_steps(*each).items()}
-    requests = {row: row.executed for row in kernel.rows if row.code.entry.pipe is Pipe.LSU}
-    spared = ratio(sum(n * idle.get(row, 0) for row, n in requests.items()), sum(requests.values()))
-    fix = Fix(
-        idle, loads={Unit.L1: 1 - (spared or 0) / 2}, barrier_wait_removed=_REMOVABLE * removable
-    )
+    spared = {row: share for each in stretches.items() for row, share in _spared(*each).items()}
+    fix = Fix(spared, barrier_wait_removed=_REMOVABLE * removable)
     return Cause(
         FindingKind.BARRIER,
         "Waiting at a barrier",

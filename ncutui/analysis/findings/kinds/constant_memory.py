@@ -40,7 +40,9 @@ def find(kernel: Kernel) -> Cause | None:
         "Constant memory is fast only when a whole warp reads one address. Copy the table to "
         "shared memory, or read it from global memory."
     )
-    fix = Fix(shortened=dict.fromkeys(indexed, 0.3), loads={Unit.CONSTANT: left})
+    fix = Fix(
+        shortened=dict.fromkeys(indexed, 0.3), loads={Unit.CONSTANT: left, Unit.ADDRESSES: left}
+    )
     evidence += pressure(kernel, Unit.CONSTANT)
     return Cause(
         FindingKind.CONSTANT_MEMORY, "Divergent constant read", evidence, text, fix, indexed

@@ -25,7 +25,7 @@ def find(kernel: Kernel) -> Cause | None:
         optix="Build without -G, and with the default optimisation level of the module.",
         python="Pass lineinfo=True in place of debug=True.",
     )
-    local = total(kernel.rows, "local_sectors")
+    local = {row: row.local_sectors for row in kernel.rows if row.local_sectors}
     loads = loads_without_sectors(kernel, local) if local else {}
     computing = [unit for unit in Unit if unit not in (*SHARED_BY_ALL_SMS, Unit.L1)]
     fix = Fix(

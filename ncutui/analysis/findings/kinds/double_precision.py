@@ -39,15 +39,14 @@ def _calls_function(rows: Sequence[Row]) -> bool:
 
 
 def is_accidental(kernel: Kernel) -> bool:
-    """Whether the results are narrower than doubles, so that floats might do throughout."""
+    """Whether the data are narrower than doubles, so that floats might do throughout."""
     writes = (Category.STORE, Category.ATOMIC)
     wide = [
         row
         for row in kernel.rows
         if row.code.entry.category in writes and row.is_global and (row.code.access_bytes or 0) >= 8
     ]
-    narrowed = [row for row in kernel.rows if _converts(row) and row.code.modifiers[0] == "F32"]
-    return total(narrowed, "executed") >= total(wide, "executed")
+    return total(filter(_converts, kernel.rows), "executed") >= total(wide, "executed")
 
 
 def _advice(kernel: Kernel, accidental: bool) -> str:

@@ -67,6 +67,6 @@ def find(kernel: Kernel) -> Cause | None:
     ]
     fix = Fix(
         removed=dict.fromkeys(indexing, 0.7) | dict.fromkeys(sectors, 1),
-        loads=loads_without_sectors(kernel, sum(sectors.values())),
+        loads=loads_without_sectors(kernel, sectors),
     )
     return Cause(FindingKind.LOCAL_MEMORY, title, evidence, text, fix, sectors)

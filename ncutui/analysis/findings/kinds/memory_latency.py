@@ -52,7 +52,7 @@ def find(kernel: Kernel) -> Cause | None:
     elif worst.row.looped:
         text = advice(
             kernel,
-            f"{_GENERAL} Unroll the loop.",
+            f"{_GENERAL} Unroll the loop, and load into separate variables first.",
             cuda="Use #pragma unroll, and mark the pointers __restrict__ so that loads may pass "
             "stores.",
             triton="Use larger blocks, or num_stages in tl.range.",

@@ -3,7 +3,6 @@
 from itertools import takewhile
 
 from ncutui.analysis.findings.cause import Cause, advice, worst_rows
-from ncutui.analysis.findings.counters import Unit
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.finding import FindingKind
 from ncutui.analysis.findings.kernel import Dialect, Kernel, Row, total
@@ -51,14 +50,6 @@ def find(kernel: Kernel) -> Cause | None:
         # Fewer threads also work out their index and their addresses fewer times.
         start = takewhile(lambda row: not (row.sectors or row.looped), kernel.own)
         removed = dict.fromkeys(start, removed[worst]) | removed
-    # L1 takes as long over a warp's bytes as over its words.
-    spared = sum(row.executed * (1 - width / _WORD_BYTES) for row, width in widths.items())
-    requests = sum(
-        row.executed + row.wavefronts
-        for row in kernel.rows
-        if row.sectors or row.wavefronts or row.local_sectors
-    )
-    fix = Fix(removed, loads={Unit.L1: 1 - spared / (requests or 1)})
     evidence = (
         f"Each thread moves {counted(widths[worst], 'byte')} at a time, where it could move "
         f"{WIDEST_BYTES}. Warps spend {kernel.share(total(rows, 'time'))} of their time on "
@@ -71,4 +62,6 @@ def find(kernel: Kernel) -> Cause | None:
         triton="Use a larger block for each warp, and tl.multiple_of where alignment is not "
         "evident.",
     )
-    return Cause(FindingKind.NARROW_ACCESS, "Narrow accesses", evidence, text, fix, weights)
+    return Cause(
+        FindingKind.NARROW_ACCESS, "Narrow accesses", evidence, text, Fix(removed), weights
+    )

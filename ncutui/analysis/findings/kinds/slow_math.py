@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
 from ncutui.analysis.findings.counters import Unit, ratio
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Place, Row, by_place, total
+from ncutui.analysis.findings.kernel import Kernel, Place, Row, by_place, total
 from ncutui.analysis.findings.kinds.double_precision import is_accidental
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
@@ -111,14 +111,17 @@ _HELPERS = (
     (re.compile(r"sqrt"), _ROOT),
     (re.compile(r"^__(internal|nv)_|trig_reduction"), _FUNCTION),
 )
+# These have no instruction that tells them apart, so they are known by the source line.
 _CALLED = re.compile(
-    r"(?<![\w])(a?(sin|cos|tan)h?|atan2|(sin|cos)pi|erfc?(inv)?|[lt]gamma|log(2|10|1p)|expm1|cbrt|hypot|"
-    r"fmod|remainder|normcdf(inv)?|[jy][01n]|pow|exp|log)f?\s*\("
+    r"(?<!\w)(a(sin|cos|tan)h?|(sin|cos|tan)h|atan2|(sin|cos)pi|erfc?(inv)?|[lt]gamma|log(2|10|1p)|"
+    r"expm1|cbrt|hypot|fmod|remainder|normcdf(inv)?|[jy][01n])f?\s*\("
 )
+_DIVISION = re.compile(r"[/%]|\b(mod|rem|div)")
 # A fast form takes about this many instructions.
 _FAST_COST = 2
 # Of a function that is known only by its name, this share is taken to be avoidable.
 _AVOIDABLE = 0.65
+_KINDS_IN_A_FUNCTION = 6
 
 
 def _text(row: Row) -> str:
@@ -149,22 +152,32 @@ def _uses(rows: Sequence[Row]) -> dict[_Operation, float]:
     return {operation: times for operation, times in uses.items() if times}
 
 
+def _serves_a_call(row: Row) -> bool:
+    moves = row.code.entry.category is Category.MOVE or "MOV" in row.code.modifiers
+    return moves or row.code.entry.category is Category.CONTROL
+
+
+def _dividing_line(kernel: Kernel, row: Row) -> int | None:
+    """The compiler can file a 64-bit division under the statement before it."""
+    if row.file and row.line:
+        for line in range(row.line, row.line + 4):
+            if _DIVISION.search((kernel.source(row.file).line(line) or "").partition("//")[0]):
+                return line
+    return row.line
+
+
 def _removable(kernel: Kernel, rows: Sequence[Row]) -> tuple[_Operation, dict[Row, float]] | None:
     """The costliest operation of one line, and the share of each instruction that could go."""
     inlined = [row for row in rows if not row.helper and row.code.entry.space is None]
     executed, uses = total(inlined, "executed"), _uses(inlined)
     costs = {operation: times * operation.cost for operation, times in uses.items()}
     spared = min(executed, sum(costs.values())) - _FAST_COST * sum(uses.values())
-    if kernel.dialect is not Dialect.TRITON and _CALLED.search(kernel.text_of(rows[0])):
-        # A polynomial has many different constants, where an unrolled loop repeats a few.
-        constants = {
-            text
-            for row in inlined
-            for text in row.code.operands
-            if re.fullmatch(r"-?\d\.\d{8,}\S*", text)
-        }
-        if len(constants) >= 5 and spared < _AVOIDABLE * executed / 2:
-            costs[_FUNCTION] = spared = _AVOIDABLE * executed
+    in_floats = not any(row.code.entry.category is Category.FP64 for row in inlined)
+    # A build with fast math has few kinds of instruction left on such a line.
+    varied = len({row.code.opcode for row in inlined}) >= _KINDS_IN_A_FUNCTION
+    named = _CALLED.search(kernel.text_of(rows[0]))
+    if named and in_floats and varied and spared < _AVOIDABLE * executed:
+        costs[_FUNCTION] = spared = _AVOIDABLE * executed
     removed = dict.fromkeys(inlined, spared / executed) if spared > 0 else {}
     if _INTEGER not in uses:
         # Each fast form still needs the unit for special functions once.
@@ -176,20 +189,27 @@ def _removable(kernel: Kernel, rows: Sequence[Row]) -> tuple[_Operation, dict[Ro
         if row.helper and (operation := next(called, None)):
             costs[operation] = costs.get(operation, 0) + row.executed
             removed[row] = 1 if operation is _INTEGER else 0.85
+    if any(row.helper for row in removed):
+        removed |= {row: 1 for row in inlined if _serves_a_call(row)}
     return (max(costs, key=costs.__getitem__), removed) if removed else None
 
 
 def find(kernel: Kernel) -> Cause | None:
     operations: dict[Place, _Operation] = {}
     removed: dict[Row, float] = {}
+    weights: dict[Row, float] = {}
     accidental = is_accidental(kernel)
-    for where, rows in by_place(kernel.own).items():
+    for rows in by_place(kernel.own).values():
         # Where doubles are an accident, they are the cause.
         doubles = any(row.code.entry.category is Category.FP64 for row in rows)
-        if not (doubles and accidental and where[2]) and (found := _removable(kernel, rows)):
-            operations[where] = found[0]
-            removed |= found[1]
-    weights = {row: row.executed * share for row, share in removed.items()}
+        found = None if doubles and accidental and rows[0].line else _removable(kernel, rows)
+        if found is None:
+            continue
+        operation, shares = found
+        line = _dividing_line(kernel, rows[0]) if operation is _INTEGER else rows[0].line
+        operations[rows[0].function, rows[0].file, line] = operation
+        removed |= shares
+        weights |= {replace(row, line=line): row.executed * n for row, n in shares.items()}
     if not any(weights.values()):
         return None
     worst = worst_rows(weights)

@@ -4,6 +4,7 @@ from ncutui.analysis.findings.cause import Cause, advice
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.finding import FindingKind
 from ncutui.analysis.findings.kernel import Kernel
+from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.text import counted
 
 # A grid that fills more than this share of the GPU is left to the other rules.
@@ -14,8 +15,9 @@ def find(kernel: Kernel) -> Cause | None:
     shape, waves = kernel.shape, kernel.shape.waves
     if not (shape.blocks and shape.sms and waves):
         return None
-    # Libraries and tensor kernels put few blocks on each SM on purpose.
-    deliberate = kernel.uses_tensor_cores or not kernel.rebuildable
+    # Libraries, tensor kernels and pipelines of copies put few blocks on each SM on purpose.
+    copies = any(row.code.entry.category is Category.COPY for row in kernel.rows)
+    deliberate = kernel.uses_tensor_cores or copies or not kernel.rebuildable
     if not shape.leaves_sms_empty and (deliberate or waves > _FULL_ENOUGH):
         return None
     evidence = (

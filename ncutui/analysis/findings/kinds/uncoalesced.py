@@ -58,7 +58,7 @@ def find(kernel: Kernel) -> Cause | None:
         )
     fix = Fix(
         shortened=dict.fromkeys(excess, 0.3),
-        loads=loads_without_sectors(kernel, sum(excess.values())),
+        loads=loads_without_sectors(kernel, excess),
     )
     title = f"Uncoalesced {access}"
     return Cause(
