@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable
 
 from ncutui.model.cpp_names import without_abi_tags
 from ncutui.model.names import ELIDED_ARGUMENTS, short_name
@@ -57,36 +56,3 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
         if len(namesakes) > 1:
             labels.update({name: f"{label} #{n}" for n, name in enumerate(namesakes, 1)})
     return labels
-
-
-def cut_apart(labels: Iterable[str], width: int) -> dict[str, str]:
-    """Each label in at most `width` characters, cut where the others that it resembles agree."""
-    cuts = {label: _keeping(label, 0, width) for label in labels}
-    for _ in range(3):
-        for alike in _grouped(cuts, cuts.__getitem__).values():
-            if len(alike) > 1:
-                cuts.update({label: _keeping(label, _fork(alike), width) for label in alike})
-    return cuts
-
-
-def _fork(labels: Sequence[str]) -> int:
-    """The position of the first character in which the labels differ."""
-    return next(n for n, column in enumerate(zip_longest(*labels)) if len(set(column)) > 1)
-
-
-def _keeping(label: str, position: int, width: int) -> str:
-    """The label cut to `width`, so that the character at `position` stays."""
-    if len(label) <= width or width < 3:
-        return label[:width]
-    head = width // 2
-    tail = width - head - 1
-    if position < head or position >= len(label) - tail:
-        return f"{label[:head]}…{label[-tail:]}"
-    if position < width - 1:
-        return f"{label[: width - 1]}…"
-    head = (width - 2) // 3
-    middle = width - head - 2
-    start = position - middle // 3
-    if start + middle + 1 >= len(label):
-        return f"{label[:head]}…{label[-middle - 1 :]}"
-    return f"{label[:head]}…{label[start : start + middle]}…"

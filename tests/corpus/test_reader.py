@@ -1,5 +1,7 @@
 """The reader over the reports below $NCUTUI_CORPUS. Run with `-m corpus`."""
 
+from subprocess import CalledProcessError
+
 import polars as pl
 import pytest
 
@@ -23,11 +25,11 @@ def samples_by(frame, column):
 
 @each_report
 def test_sass_equals_ncu_reports(path, reports):
-    """PTX is left out: for some debug builds, ncu_report's differs from one run to the next."""
+    """PTX is left out: in old debug builds, it depends on what else the process has loaded."""
     results = [result for result in spread(reports.results(path), 20) if profile(result).routines]
     try:
         assert sass_agrees_with_ncu_report(path, results, ptx=False) or not results
-    except ReportError as error:
+    except (ReportError, CalledProcessError) as error:  # ncu_report crashes on some whole files
         pytest.skip(str(error))
 
 

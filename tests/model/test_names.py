@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis.short_names import cut_apart, short_names
+from ncutui.analysis.short_names import short_names
 from ncutui.model.names import bare, short_name, unqualified, without_signature
 from ncutui.model.origins import OriginRules
 
@@ -105,20 +105,6 @@ def test_namesakes_get_what_tells_them_apart():
         "f(int)",
         "f(float)",
     ]
-
-
-@pytest.mark.parametrize("width", range(6, 19))
-def test_a_narrow_column_is_cut_where_names_agree(width):
-    cuts = cut_apart(["sortSharedKernel", "sort_JSharedKernel"], width).values()
-    assert len(set(cuts)) == 2
-    assert max(map(len, cuts)) <= width
-
-
-@given(st.integers(0, 40), st.integers(0, 40), st.integers(6, 30))
-def test_one_differing_letter_survives_the_cut(before, after, width):
-    cuts = cut_apart(["a" * before + letter + "b" * after for letter in "XY"], width).values()
-    assert len(set(cuts)) == 2
-    assert max(map(len, cuts)) <= width
 
 
 @pytest.mark.parametrize(
