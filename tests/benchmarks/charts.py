@@ -35,7 +35,8 @@ def measure(path, *selection):
         command = (sys.executable, "-m", "ncutui")
         with Terminal(path, *selection, size=_SIZE, command=command, **_ENVIRONMENT) as terminal:
             terminal.until(lambda: "3 Source" in terminal.text and not _BUSY.search(terminal.text))
-            terminal.drain(1)
+            # The other launches' findings still arrive, and their bytes are not the chart's.
+            terminal.drain(3)
             for key, title in zip("4]]]]]", TITLES.values(), strict=True):
                 costs[title].append(_cost(terminal, key))
                 assert f"[{title}]" in terminal.text

@@ -8,12 +8,14 @@ from ncutui.model.report import Value
 
 Instances = Sequence[tuple[Value, Value]]
 
+_NUMBERS = (int, float)
+
 OF_PEAK = "pct_of_peak_sustained_elapsed"
 
 
 def finite(value: Value) -> float | None:
     """A value as a number, or None for text, NaN and infinity."""
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+    return float(value) if isinstance(value, _NUMBERS) and math.isfinite(value) else None
 
 
 def total(parts: Iterable[float | None]) -> float | None:
@@ -50,7 +52,7 @@ class Readings:
         return sorted(
             (key, float(value))
             for key, value in self.instances.get(name, ())
-            if isinstance(key, int) and isinstance(value, int | float) and math.isfinite(value)
+            if isinstance(key, int) and isinstance(value, _NUMBERS) and math.isfinite(value)
         )
 
     def failed(self, *names: str) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -181,7 +182,13 @@ def missing_timeline(readings: Readings) -> str | None:
         if major and (major, minor) < _FIRST_ARCHITECTURE:
             return "The report has no PM samples: `ncu --section PmSampling` needs Turing or later."
         return not_collected(readings, "PM samples", "PmSampling")
-    if not series_during_work(readings):
+    # One series with a sample settles it, and cutting all of them takes as long as the table.
+    bounds = {name: pairs for name, pairs in readings.instances.items() if not is_series(name)}
+    singly = (
+        replace(readings, instances={**bounds, name: pairs})
+        for name, pairs in readings.instances.items()
+    )
+    if not any(map(series_during_work, singly)):
         return (
             "No PM sample falls within the kernel's time. Give it more work, or capture with a "
             "shorter `--pm-sampling-interval`."

@@ -77,6 +77,7 @@ class FlameChart(Chart):
         (self._root_before,), *self._levels_before = _levels(self.baseline)
         own = [node for node in self._root.children if node.origin == USER]
         self._cursor = (own or self._root.children or [self._root])[0]
+        self._has_moved = False
 
     @property
     def current(self) -> Row | None:
@@ -109,6 +110,7 @@ class FlameChart(Chart):
     def move(self, right: int, down: int) -> None:
         if self._cursor is self._root:
             return
+        self._has_moved = True
         for _ in range(min(abs(down), len(self._levels))):
             node = self._cursor
             if down > 0 and node.children:
@@ -129,7 +131,7 @@ class FlameChart(Chart):
             for node in reversed(list(self._cursor.lineage()))
             if self._cursor.size * width >= _NARROWEST_CURSOR * node.size
         )
-        frame = next(wide_enough, self._cursor)
+        frame = next(wide_enough, self._cursor) if self._has_moved or self._depth() else self._root
         levels = _visible(self._levels, frame, width)
         before = _visible(self._levels_before, self._root_before, width)
         room = max(1, height - 3)

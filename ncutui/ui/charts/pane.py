@@ -74,7 +74,7 @@ class ChartsPane(Pane):
             hints += [("enter", "source"), ("user_only", "your code")]
         elif self._launches():
             hints += [("enter", "select"), ("merge_all", "one launch")]
-        elif self._chart_name == names.ROOFLINE:
+        elif self._chart_name == names.ROOFLINE and len(self.state.listed) > 1:
             hints += [("merge_all", "all launches")]
         several = [("next_match", "next launch")] if len(self.state.listed) > 1 else []
         return [*hints, ("back", "back"), *several, ("export", "export")]

@@ -189,6 +189,16 @@ def test_each_replay_has_its_own_start():
     assert table.select("label", "time_ns", "value").rows() == [("L2", 10, 2), ("DRAM", 10, 4)]
 
 
+def test_a_kernel_between_two_samples_says_so():
+    instances = {
+        ACTIVE: [(100, 1), (200, 1)],
+        "profiler__timestamp_workload_start_0": [(120, 0)],
+        "profiler__timestamp_workload_end_0": [(180, 0)],
+    }
+    assert timeline.timeline_table(Readings({}, instances)).is_empty()
+    assert "--pm-sampling-interval" in timeline.missing_timeline(Readings({}, instances))
+
+
 def test_series_and_curves_are_summed_up():
     axpy, stage = map(summaries.summarise_instances, (case(16), case(9)))
     dram = axpy[f"FBSP.TriageCompute.dramc__throughput.avg.{OF_PEAK}"]

@@ -110,3 +110,10 @@ def test_findings_lead_to_their_charts():
 def test_the_explorer_starts_without_the_plotting_library():
     code = "import sys, ncutui.ui.explorer.screen; sys.exit('plotille' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+async def test_4_on_a_finding_opens_the_chart_that_shows_it():
+    async with explore("cases_before", selector="stage") as ui:
+        await ui.press("w", "4")
+        await ui.until("[Occupancy]")
+        assert "Shared memory limits occupancy to 25%" in ui.text
