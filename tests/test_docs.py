@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
 from ncutui.cli.settings import load_settings, settings_path
-from ncutui.ui.keys import KEYS, Keymap
-from tests.support.reports import ROOT, SAMPLES, sample
+from tests import manual_tables
+from tests.support.reports import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -55,20 +54,10 @@ def test_settings_examples(block):
     )
 
 
-def test_every_key_is_listed():
-    page, keymap = (ROOT / "docs" / "keys.md").read_text(), Keymap({})
-    for key in KEYS:
-        labels = " ".join(f"`{label}`" for label in keymap.labels(key.id))
-        assert f"| {labels} | {key.help} | `{key.id}` |" in page
-
-
-def test_every_column_is_listed(ncutui):
-    page, report = (ROOT / "docs" / "command-line.md").read_text(), sample("odd_text")
-    tables = [ncutui("export", report, "--by", view) for view in VIEWS]
-    tables += [ncutui("diff", report, report, "--by", view) for view in DIFF_VIEWS]
-    for table in tables:
-        for column in table.out.partition("\n")[0].split(","):
-            assert column.startswith("stall_") or f"`{column}`" in page
+@pytest.mark.parametrize("name", manual_tables.TABLES)
+def test_the_generated_tables_are_current(name):
+    page = ROOT / "docs" / name
+    assert page.read_text() == manual_tables.renewed(page), "run `python -m tests.manual_tables`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

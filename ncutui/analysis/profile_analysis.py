@@ -64,11 +64,16 @@ class ProfileAnalysis:
     baseline: Profile | None = None
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @remembered
     def table(self, view: "View[ProfileAnalysis]") -> pl.DataFrame:
         """All rows of a view, beside the baseline's if the view can be compared."""
-        compute = view.comparison.compute if self.baseline and view.comparison else view.compute
-        return of_kind(compute(self), view.rows)
+        if not self.has_computed(view):
+            compute = view.comparison.compute if self.baseline and view.comparison else view.compute
+            self.memo.setdefault(view, of_kind(compute(self), view.rows))
+        table: pl.DataFrame = self.memo[view]
+        return table
+
+    def has_computed(self, view: "View[ProfileAnalysis]") -> bool:
+        return view in self.memo
 
     @remembered
     def unfiltered(self) -> pl.DataFrame:
@@ -76,8 +81,6 @@ class ProfileAnalysis:
         frame = with_callee_names(self.profile.frame, self.profile.source)
         frame = aggregation.with_shared_instructions(frame)
         frame = blame.with_disassembly(frame, self.code, self.options)
-        absent = {"caused", "live_registers"}.difference(frame.columns)
-        frame = frame.with_columns(pl.lit(None, pl.Int64).alias(name) for name in absent)
         return inline_chains.fold_library(frame) if self.options.fold_library else frame
 
     @remembered

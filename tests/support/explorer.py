@@ -58,6 +58,13 @@ class Driver:
     async def loaded(self):
         await self.until(lambda: not any(word in self.text for word in _BUSY))
 
+    async def judged(self):
+        """Until every launch has its saving, after which the screen is still."""
+        controller = self.app.screen_stack[1].controller
+        await self.until(lambda: len(controller.state.judged) >= len(controller.state.listed))
+        await self.loaded()
+        await self.until(lambda: "judging" not in self.text)
+
     async def press(self, *keys):
         """All at once, as keys arrive over a slow link."""
         for key in keys:

@@ -51,8 +51,9 @@ async def test_a_late_answer_about_an_earlier_choice_is_dropped(monkeypatch):
             release.wait()
         return profile(report, result)
 
-    monkeypatch.setattr(ReportFile, "profile", slow)
     async with explore("stalls", selector="0") as ui:
+        await ui.judged()
+        monkeypatch.setattr(ReportFile, "profile", slow)
         try:
             await ui.press("1", "j")
             await ui.until(entered.is_set)
@@ -115,7 +116,7 @@ async def test_a_renamed_kernel_pairs_and_says_so(tmp_path):
 async def test_pairs_can_be_named(changed_kernels):
     before, after = changed_kernels
     async with explore(after, baseline=before, pairs=[("gone", "fresh")]) as ui:
-        assert "fresh 1.00 us 1.00 us 0.0%" in ui.words.replace("▶ ", "")
+        assert "fresh 1.00 us 1.00 us 0.0%" in ui.words
         assert "removed" not in ui.text
 
 

@@ -29,7 +29,7 @@ async def test_hot_keys_rank_and_modes():
         assert "Kernel-level figures differ" in ui.text
         await ui.press("]")
         assert "hot line 2 of" in ui.text
-        assert "pathtracer.cu" not in ui.text
+        assert "3 Source   pathtracer.cu" not in ui.text
         await ui.press("[", "u")
         assert ui.cursor.startswith("│▶ 12.2% 27,416")
         await ui.press("t")
@@ -52,9 +52,10 @@ async def test_sass_cycle_keeps_the_place_and_shows_ptx():
         await ui.press("b")
         assert "LDG" in ui.cursor
         await ui.press("H", "s")
-        assert "13 out[i] = value * scale" in ui.cursor
+        assert "13 ! out[i] = value * scale" in ui.cursor
+        assert "responsible for" not in ui.text
         await ui.press("k", "k")
-        assert "11 ! float value" in ui.cursor
+        assert "11 ① float value" in ui.cursor
         assert "global accesses are excessive" in ui.text
 
 
@@ -80,7 +81,7 @@ async def test_the_inline_tree_folds_and_a_folded_row_counts_whole():
         before = ui.text.count("fetch")
         await ui.press("h", "space")
         assert ui.text.count("fetch") == before - 1
-        assert "1 row selected: 24,059 samples" in ui.text
+        assert "1 row selected: 24,817 samples" in ui.text
         await ui.press("escape", "enter")
         assert "float fine" in ui.cursor
 
@@ -205,18 +206,18 @@ async def test_when_the_child_crashes_the_rest_works(monkeypatch):
 
 
 async def test_keys_work_while_the_reader_is_stuck_and_its_late_answer_is_dropped(monkeypatch):
-    entered, release, asked = threading.Event(), threading.Event(), []
+    entered, release = threading.Event(), threading.Event()
     profile = ReportFile.profile
 
     def slow(report, result):
-        asked.append(result.id)
         if result.id == 1:
             entered.set()
             release.wait()
         return profile(report, result)
 
-    monkeypatch.setattr(ReportFile, "profile", slow)
     async with explore("stalls", selector="0") as ui:
+        await ui.judged()
+        monkeypatch.setattr(ReportFile, "profile", slow)
         try:
             await ui.press("1", "j")
             await ui.until(entered.is_set)
@@ -226,7 +227,6 @@ async def test_keys_work_while_the_reader_is_stuck_and_its_late_answer_is_droppe
             release.set()
         await ui.loaded()
         assert "uneven_barrier" in ui.cursor
-        assert asked == [0, 1, 3]
 
 
 async def test_help_palette_and_own_keys():

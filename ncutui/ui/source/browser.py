@@ -6,12 +6,13 @@ from functools import partial
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.views import opcode
+from ncutui.analysis.views import loop, opcode
 from ncutui.analysis.views.view import View
 from ncutui.model.names import short_name
 from ncutui.model.text import file_name
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
+from ncutui.ui.jobs import Job
 from ncutui.ui.source import bookmark, jumps, notices, selection_mix
 from ncutui.ui.source.colouring import Colouring
 from ncutui.ui.source.frames import awaits_sass, hot_rows, rows_of
@@ -22,6 +23,9 @@ from ncutui.ui.source.tables import SourceTables
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.table_pane import TablePane
 from ncutui.ui.widgets.table_spec import TableSpec
+
+# With more instructions, the rows are shown first and learn of their loops a moment later.
+_LOOPS_FOUND_AT_ONCE, _SECONDS_BEFORE_LOOPS = 10_000, 0.3
 
 
 class CodeBrowser(TablePane):
@@ -41,6 +45,7 @@ class CodeBrowser(TablePane):
         self._folded: set[int] = set()
         self._marks = Marks()
         self._worker = environment(self).new_worker(self)
+        self._loop_worker = environment(self).new_worker(self)
         self._colouring = Colouring(environment(self).new_worker(self), self._coloured)
 
     @property
@@ -82,6 +87,8 @@ class CodeBrowser(TablePane):
         hot_rows(analysis, self._listing)
         analysis.markers()
         analysis.causes()
+        if analysis.code.complete and analysis.profile.frame.height <= _LOOPS_FOUND_AT_ONCE:
+            analysis.table(loop.VIEW)
 
     def show(self, state: ScreenState) -> None:
         old, self.state = self.state, state
@@ -97,6 +104,13 @@ class CodeBrowser(TablePane):
             self._land()
         elif old.analysis is not state.analysis or old.percent != state.percent:
             self._redraw(old.analysis)
+        if (analysis := state.analysis) and analysis is not old.analysis and analysis.code.complete:
+            self._loop_worker.start(partial(self._find_loops, analysis))
+
+    def _find_loops(self, analysis: ProfileAnalysis, job: Job) -> None:
+        job.pause(_SECONDS_BEFORE_LOOPS)
+        analysis.table(loop.VIEW)
+        job.deliver(self.describe_again)
 
     def _land(self) -> None:
         target, rank = self._landing(self.analysis)

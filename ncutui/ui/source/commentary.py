@@ -1,4 +1,4 @@
-"""What the lower pane says about the row under the cursor, and above the table."""
+"""What the lower pane says about the row under the cursor."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from ncutui.analysis import aggregation
 from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views import loop
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.names import short_name
@@ -18,12 +19,13 @@ from ncutui.queries import explain
 from ncutui.ui.help import advice
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source.place import device_function
-from ncutui.ui.widgets.cells import change, short_address
+from ncutui.ui.widgets.cells import change, loop_name, short_address
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined
 
 _REASONS_IN_A_TOTAL = 3
 _ROOMY_LINES = 4
+_HELD = {RowKind.LOOP: "the loops inside it", RowKind.CALL: "all that it calls"}
 
 
 def _subject(row: Row) -> str:
@@ -32,9 +34,23 @@ def _subject(row: Row) -> str:
         return short_address(row["address"])
     if kind == RowKind.LINE and row["file"] and (line := row["line"] or row.get("before_line")):
         return place(row["file"], line)
-    return (
-        str(row[kind]) if kind in (RowKind.ORIGIN, RowKind.OPCODE) else short_name(row["function"])
-    )
+    if kind == RowKind.LOOP and row["depth"]:
+        return loop_name(row)
+    if kind in (RowKind.ORIGIN, RowKind.OPCODE):
+        return str(row[kind] or row["category"])
+    return short_name(row["function"])
+
+
+def _loop(row: Row, analysis: ProfileAnalysis) -> str:
+    """The loop that a line or an instruction runs in, once the loops are known."""
+    is_code = row[ROW_KIND] in (RowKind.LINE, RowKind.INSTRUCTION)
+    found = is_code and analysis.has_computed(loop.VIEW) and loop.loop_of(analysis, row)
+    if not found:
+        return ""
+    nearby = found["line"] and found["file"] == row["file"]
+    name = f"loop on line {found['line']}" if nearby else loop_name(found)
+    trips = f", {units.number(round(found['trips'], 1))} trips" if found["trips"] else ""
+    return f", in the {name if name.startswith('loop') else f'loop at {name}'}{trips}"
 
 
 def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
@@ -62,13 +78,14 @@ def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
         if row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
             text += f", {units.share(own, split[USER])} of your code"
     if (row.get("inclusive") or 0) > samples:
-        text += f"; {row['inclusive']:,} with inlined calls"
+        held = _HELD.get(row[ROW_KIND], "inlined calls")
+        text += f"; {row['inclusive']:,} with {held}"
     if row.get("inlined_library"):
         text += f"; {row['inlined_library']:,} in inlined library code"
-    within = short_name(device_function(row) or "")
+    within = "" if row[ROW_KIND] == RowKind.OPCODE else short_name(device_function(row) or "")
     return [
         *line,
-        (text, ""),
+        (text + _loop(row, analysis), ""),
         (f", in {within}" if within and within != _subject(row) else "", "dim"),
     ]
 

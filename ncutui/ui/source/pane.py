@@ -56,8 +56,7 @@ class SourcePane(CodeBrowser):
         return commentary.beneath(row, self.analysis, environment(self).keymap, width, lines)
 
     def on_resize(self) -> None:
-        if row := self.table.row:
-            self.detail.show(self.describe(row))
+        self.describe_again()
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap
@@ -99,7 +98,7 @@ class SourcePane(CodeBrowser):
         self._tour.show(index, self._place, self.table.cursor)
         self.detail.set_class(index is not None, "-finding")
         self._retitle()
-        self.on_resize()
+        self.describe_again()
         self.tell(messages.HintsChanged())
 
     def go_to_finding(self, index: int) -> None:

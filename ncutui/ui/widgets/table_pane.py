@@ -75,10 +75,14 @@ class TablePane(Pane):
             return None
         return Export(spec.name, spec.export(self.table.chosen_rows()), spec.declared)
 
+    def describe_again(self) -> None:
+        row = self.table.row
+        self.detail.show(self.describe(row) if row else ())
+
     def _cursor_moved(self) -> None:
         if row := self.table.row:
             self.cursor_moved(row)
-        self.detail.show(self.describe(row) if row else ())
+        self.describe_again()
         self.report_selection()
 
     def report_selection(self) -> None:

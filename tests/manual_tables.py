@@ -1,0 +1,79 @@
+"""Rewrites the manual's tables of keys and columns from their declarations.
+
+Run `python -m tests.manual_tables`. Each page keeps its own text outside the two marks.
+"""
+
+from ncutui.analysis.views import columns
+from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
+from ncutui.ui.keys import GROUPS, Keymap
+from tests.support.reports import ROOT
+
+START, END = "<!-- generated -->\n", "<!-- end -->\n"
+_COUNTS = dict.fromkeys((*columns.COUNTS, *columns.COUNTERS))
+_CHANGE = dict.fromkeys(columns.CHANGE_IN_SAMPLES)
+
+
+def _table(heading, rows):
+    lines = [heading, ["---"] * len(heading), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def key_tables():
+    keymap = Keymap({})
+    for question, keys in GROUPS.items():
+        rows = [
+            (" ".join(f"`{label}`" for label in keymap.labels(key.id)), key.help, f"`{key.id}`")
+            for key in keys
+        ]
+        yield f"### {question}\n\n{_table(('Key', 'Does', 'Name'), rows)}"
+
+
+def _described(declared):
+    return _table(("Column", "Is"), [(f"`{column.name}`", column.help) for column in declared])
+
+
+def _view_section(title, about, declared):
+    """Shared columns are named here, and described once at the end."""
+    declared = [each for each in dict.fromkeys(declared) if each.name not in ("id", "kernel")]
+    shared, own = [], []
+    for name, group in (("the counts", _COUNTS), ("the change", _CHANGE)):
+        if group.keys() <= set(declared):
+            declared = [column for column in declared if column not in group]
+            shared.append(f"[{name}](#{name.replace(' ', '-')})")
+    for column in declared:
+        if columns.SHARED.get(column.name) is column:
+            shared.insert(sum("`" in each for each in shared), f"`{column.name}`")
+        else:
+            own.append(column)
+    also = f" {'Also' if own else 'Columns:'} {', '.join(shared)}." if shared else ""
+    return f"### {title}\n\n{about}{also}\n" + (f"\n{_described(own)}" if own else "")
+
+
+def column_tables():
+    yield "## export\n"
+    for name, view in VIEWS.items():
+        yield _view_section(f"--by {name}", f"{view.help[0].upper()}{view.help[1:]}.", view.columns)
+    yield "## diff\n"
+    for name, view in DIFF_VIEWS.items():
+        yield _view_section(
+            f"diff --by {name}", "The largest change first.", view.comparison.columns
+        )
+    others = [each for each in columns.SHARED.values() if each not in {**_COUNTS, **_CHANGE}]
+    others.remove(columns.SHARED_ACCESSES)
+    yield f"## Shared columns\n\n{_described(others)}"
+    yield f"### The counts\n\n{_described(_COUNTS)}"
+    yield f"### The change\n\n{_described(_CHANGE)}"
+
+
+TABLES = {"keys.md": key_tables, "columns.md": column_tables}
+
+
+def renewed(page):
+    before, _, rest = page.read_text().partition(START)
+    return before + START + "\n".join(TABLES[page.name]()) + END + rest.partition(END)[2]
+
+
+if __name__ == "__main__":
+    for name in TABLES:
+        page = ROOT / "docs" / name
+        page.write_text(renewed(page))

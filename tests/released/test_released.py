@@ -1,0 +1,95 @@
+"""What a release offered keeps working. `0.1.json` was written by that release, and never changes."""
+
+import inspect
+import json
+import operator
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ncutui import api
+from ncutui.cli import commands
+from ncutui.cli.settings import load_settings, settings_path
+from ncutui.model.formats import FORMATS
+from ncutui.ui.keys import Keymap
+from tests.support.explorer import explore
+from tests.support.reports import sample
+
+HERE = Path(__file__).parent
+RELEASED = json.loads((HERE / "0.1.json").read_text())
+REPORT = sample("odd_text")
+
+
+@pytest.mark.parametrize("command", RELEASED["flags"])
+def test_commands_and_flags(command):
+    offered = {flag for option in commands.ncutui.commands[command].params for flag in option.opts}
+    assert set(RELEASED["flags"][command].split()) <= offered
+
+
+def test_formats():
+    assert set(RELEASED["formats"].split()) <= {*FORMATS, "md"}
+
+
+@pytest.mark.parametrize(
+    ("command", "view"),
+    [(command, view) for command in ("export", "diff") for view in RELEASED[command]],
+)
+def test_columns_keep_their_names_and_their_order(command, view, ncutui):
+    out = ncutui(command, *[REPORT] * (1 + (command == "diff")), "--by", view).out
+    header = out.partition("\n")[0].split(",")
+    names = [name for name in header if not name.startswith("stall_") or "long_scoreboard" in name]
+    released = RELEASED[command][view].split()
+    assert names[: len(released)] == released
+
+
+@pytest.mark.parametrize("name", RELEASED["api"])
+def test_signatures_only_grow_by_optional_arguments(name):
+    parameters = list(inspect.signature(operator.attrgetter(name)(api)).parameters.values())
+    described = [
+        f"{each.name} {each.kind.name} {None if each.default is each.empty else repr(each.default)}"
+        for each in parameters
+    ]
+    released = RELEASED["api"][name]
+    assert described[: len(released)] == released
+    assert all(each.default is not each.empty for each in parameters[len(released) :])
+
+
+def test_public_names():
+    assert {"NcutuiError", "Report", "ReportWarning", "open_report"} <= set(api.__all__)
+    assert issubclass(api.ReportWarning, UserWarning)
+
+
+def test_actions_keep_their_names_and_default_keys():
+    keys = Keymap({}).keys
+    assert {name: " ".join(keys[name]) for name in RELEASED["keys"]} == RELEASED["keys"]
+
+
+async def test_a_settings_file_of_format_1_opens_whole():
+    settings_path().parent.mkdir(parents=True)
+    shutil.copy(HERE / "settings-1.toml", settings_path())
+    settings, source = load_settings(), settings_path().with_name("src")
+    assert (settings.theme, settings.ascii) == ("light", False)
+    assert settings.search.folders == (source,)
+    assert settings.search.maps == (("/build/agent/src", str(source)),)
+    assert settings.rules.patterns == (("*/my_thrust_fork/*", "user"), ("collatz", "library"))
+    async with explore("stalls", selector="gather", keys=settings.keys) as ui:
+        for key, words in zip(
+            "RwL4IA",
+            ("ranked lines", "functions", "call tree", "hot line 1", "with SASS", "your code only"),
+            strict=True,
+        ):
+            await ui.press(key)
+            assert words in ui.lines[0] + next(line for line in ui.lines if "3 Source" in line)
+        await ui.command("Next finding")
+        assert "finding 1 of" in ui.text
+        await ui.command("Loops")
+        assert "3 Source   loops" in ui.text
+        await ui.press("ctrl+z")
+        assert ui.app._exit
+
+
+def test_a_theme_in_any_letter_case():
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text('theme = "Light"')
+    assert load_settings().theme == "light"

@@ -1,0 +1,39 @@
+"""Whole screens as text. `NCUTUI_UPDATE_SNAPSHOTS=1 pytest` rewrites the snapshots."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.explorer import explore
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+# Each visit's report, its options, and the keys that lead from one pinned screen to the next.
+VISITS = {
+    "optix": ("optix_marble_before", {}, {"start": "", "finding": "w", "functions": "f"}),
+    "call_tree": (
+        "stalls",
+        {"selector": "call_tree"},
+        {"source": "", "mixed": "s", "sass": "s", "ranked": "r", "calls": "i", "mix": "I"},
+    ),
+    "loops": ("stalls", {"selector": "local_array"}, {"tree": "L", "kernels": "1z"}),
+    "baseline": ("stalls_tuned", {"baseline": "stalls"}, {"start": ""}),
+    "no_samples": ("stalls_basic_set", {}, {"start": ""}),
+}
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids="{0[0]}x{0[1]}".format)
+@pytest.mark.parametrize("visit", VISITS)
+async def test_screens(visit, size):
+    report, options, steps = VISITS[visit]
+    path = SNAPSHOTS / "{}-{}x{}.txt".format(visit, *size)
+    screens = []
+    async with explore(report, size=size, **options) as ui:
+        await ui.judged()
+        for name, keys in steps.items():
+            await ui.press(*keys)
+            await ui.pilot.pause()
+            screens += [f"# {name}", *(line.rstrip() for line in ui.lines), ""]
+    if os.getenv("NCUTUI_UPDATE_SNAPSHOTS"):
+        path.write_text("\n".join(screens), encoding="utf-8")
+    assert "\n".join(screens) == path.read_text(encoding="utf-8")
