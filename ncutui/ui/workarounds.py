@@ -13,6 +13,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.segment import Segment
 from textual import constants
+from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.color import Color
 from textual.drivers import linux_driver
@@ -83,6 +84,11 @@ async def _drain(pump: MessagePump) -> None:
     if pump.call_later(done.set):
         with suppress(TimeoutError):
             await asyncio.wait_for(done.wait(), _SETTLE_SECONDS)
+
+
+def release_closed_dialogs() -> None:
+    """A cache on one of Textual's methods keeps the drawn lines of a thousand closed widgets."""
+    StylesCache.get_inner_outer.cache_clear()
 
 
 class _Hangup(io.FileIO):

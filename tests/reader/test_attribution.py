@@ -11,7 +11,7 @@ from ncutui.model.instructions import CALL, profile_schema
 from ncutui.model.origins import ORIGIN_LABELS
 from ncutui.model.report import Optix, RuleKind
 from ncutui.model.source import SourceText
-from tests.support.builder import Builder, field
+from tests.support.builder import Builder, field, stack
 from tests.support.reports import by, unpacked
 
 
@@ -106,14 +106,6 @@ def test_a_rules_messages_have_kinds_and_its_markers_name_it(tmp_path, reports):
     kinds = [rule.kind for rule in results[0].report.rules(results[0])]
     assert kinds == [RuleKind(kind) for kind in ("note", "note", "finding", "error", "finding")]
     assert [marker.rule for marker in profile(results).markers] == ["Uncoalesced"]
-
-
-def stack(number, *frames):
-    encoded = (
-        field(1, field(1, module) + field(3, file) + field(4, function) + field(5, line))
-        for module, file, function, line in frames
-    )
-    return field(number, b"".join(encoded))
 
 
 TORCH = ("", "/v/site-packages/torch/nn/module.py", "_call_impl", 9)

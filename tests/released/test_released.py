@@ -1,4 +1,4 @@
-"""What a release offered keeps working. `0.1.json` was written by that release, and never changes."""
+"""What a release offered keeps working. That release wrote `0.1.json`, which never changes."""
 
 import inspect
 import json

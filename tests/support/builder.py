@@ -44,6 +44,14 @@ def module(reference=1, functions=None, binary=b"", protected=False, files=None)
     )
 
 
+def stack(number, *frames):
+    encoded = (
+        field(1, field(1, module) + field(3, file) + field(4, function) + field(5, line))
+        for module, file, function, line in frames
+    )
+    return field(number, b"".join(encoded))
+
+
 class Builder:
     def __init__(self, version=7):
         self.data = b"NVR\0" + framed(field(1, version))

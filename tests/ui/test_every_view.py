@@ -1,6 +1,8 @@
 """What holds for each declared view on screen."""
 
+import gc
 import threading
+from collections import Counter
 
 import pytest
 
@@ -123,3 +125,22 @@ async def test_pm_series_and_curves_have_values_in_the_details():
         await ui.press("/", *"pct_occupancy_per_reg", "enter")
         assert "25" in ui.cursor
         assert "at this launch" in ui.cursor
+
+
+async def test_switching_and_opening_help_leaves_nothing_behind():
+    async def kept_after(rounds):
+        for _ in range(rounds):
+            for key in "jk":
+                await ui.press("1", key)
+                await ui.loaded()
+            await ui.press("f", "H", "?")
+            await ui.press("escape")
+        gc.collect()
+        return Counter(type(each).__name__ for each in gc.get_objects())
+
+    async with explore("stalls", selector="0") as ui:
+        await ui.judged()
+        early, late = await kept_after(2), await kept_after(4)
+    growth = late - early
+    assert growth["Strip"] < 400
+    assert growth["ProfileAnalysis"] <= 1

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.builder import Builder
+from tests.support.builder import Builder, stack
 from tests.support.explorer import explore
 from tests.support.reports import sample
 
@@ -96,7 +96,7 @@ async def test_e_on_a_finding_writes_the_finding_view(ncutui):
 async def test_groups_by_call_site_come_longest_first(tmp_path):
     builder = Builder()
     for name, line, duration in (("a", 7, 100.0), ("b", 9, 500.0), ("a", 9, 500.0)):
-        builder.kernel(name, duration=duration, python_stack=[("step", "/work/train.py", line)])
+        builder.kernel(name, duration=duration, fields=stack(32, ("", "/p/train.py", "step", line)))
     async with explore(builder.save(tmp_path / "r")) as ui:
         await ui.press("1", "x", "x")
         assert "by call site" in ui.text

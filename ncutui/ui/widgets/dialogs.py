@@ -15,6 +15,7 @@ from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table import Table
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec, containing
+from ncutui.ui.workarounds import release_closed_dialogs
 
 _Answer = TypeVar("_Answer")
 _PICKER_ROWS = 14
@@ -37,6 +38,9 @@ class Dialog(ModalScreen[_Answer | None]):
 
     def on_mount(self) -> None:
         self.set_focus(next(iter(self.query("Input, VerticalScroll")), None))
+
+    def on_unmount(self) -> None:
+        release_closed_dialogs()
 
     def action_leave(self) -> None:
         self.dismiss(None)
