@@ -1,5 +1,6 @@
 """The page of charts in the explorer."""
 
+import random
 import subprocess
 import sys
 
@@ -117,3 +118,18 @@ async def test_4_on_a_finding_opens_the_chart_that_shows_it():
         await ui.press("w", "4")
         await ui.until("[Occupancy]")
         assert "Shared memory limits occupancy to 25%" in ui.text
+
+
+@pytest.mark.parametrize(
+    ("reports", "baseline", "size"),
+    [(["stalls_tuned"], "stalls", (80, 24)), (["stalls", "graph", "no_sass"], None, (40, 10))],
+)
+async def test_no_keys_on_the_page_end_in_a_traceback(reports, baseline, size):
+    keys = [*"]][AAnNuaFBzgGhjkl", "enter", "escape", "tab", "pagedown"]
+    chooser = random.Random(4)
+    async with explore(*reports, baseline=baseline, size=size, wait=False) as ui:
+        await ui.until("1 Kernels")
+        for _ in range(40):
+            await ui.press("4", *chooser.choices(keys, k=3))
+            assert ui.text
+        assert ui.app.is_running
