@@ -99,7 +99,7 @@ class Records:
 
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._layouts: Cache[tuple[int, ...], MetricLayout] = Cache(_CACHED_LAYOUTS)
+        self._layouts: Cache[bytes, MetricLayout] = Cache(_CACHED_LAYOUTS)
         self._last: Cache[int, Record] = Cache(1)
 
     def __call__(self, result_id: int) -> Record:
@@ -117,13 +117,17 @@ class Records:
         entry = self._container.entry(result_id)
         data, kind = self._container.read(entry.span), schema.RESULT_KINDS[entry.kind][1]
         view = "KernelNames" if entry.kind is Kind.KERNEL else "WorkloadNames"
-        numbers = tuple(schema.parse(view, data, kind).metrics.names[:])
+        names = schema.parse(view, data, kind).metrics
+        names.DiscardUnknownFields()
+        encoded_names, named = names.SerializeToString(), len(names.names)
+        del names  # Its message holds a copy of all the counters.
         message = schema.parse(kind, data)
-        if len(numbers) != len(message.metrics):
+        if named != len(message.metrics):
             raise ReportError("a metric has no name")
-        return Record(entry, message, self._layouts.get(numbers, self._layout))
+        return Record(entry, message, self._layouts.get(encoded_names, self._layout))
 
-    def _layout(self, numbers: tuple[int, ...]) -> MetricLayout:
+    def _layout(self, encoded_names: bytes) -> MetricLayout:
+        numbers = schema.parse("MetricNames", encoded_names).names
         # A name can occur twice; the last one counts.
         positions = dict(zip(map(self._container.string, numbers), count()))
         stalls = [name for name in positions if name.startswith(metrics.STALL_PREFIX)]
