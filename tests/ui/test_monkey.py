@@ -1,5 +1,6 @@
 """No sequence of keys and resizes ends in a traceback, or leaves a stale result on screen."""
 
+import os
 import random
 
 import pytest
@@ -45,8 +46,9 @@ SETUPS = {
 }
 
 
+@pytest.mark.parametrize("seed", range(int(os.getenv("NCUTUI_MONKEY_SEEDS", "1"))))
 @pytest.mark.parametrize("setup", SETUPS)
-async def test_random_keys(setup, seed=0):
+async def test_random_keys(setup, seed):
     names, baseline, size = SETUPS[setup]
     async with explore(*names, baseline=baseline, size=size, wait=False) as ui:
         await ui.until(lambda: len(ui.app.screen_stack) > 1)

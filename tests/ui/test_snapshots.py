@@ -16,7 +16,7 @@ VISITS = {
         {"selector": "call_tree"},
         {"source": "", "mixed": "s", "sass": "s", "ranked": "r", "calls": "i", "mix": "I"},
     ),
-    "loops": ("stalls", {"selector": "local_array"}, {"tree": "L", "kernels": "1z"}),
+    "loops": ("cases_before", {"selector": "horner"}, {"tree": "L", "kernels": "1z"}),
     "baseline": ("stalls_tuned", {"baseline": "stalls"}, {"start": ""}),
     "no_samples": ("stalls_basic_set", {}, {"start": ""}),
 }

@@ -48,6 +48,11 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
         return JumpTarget(Place(function.VIEW)), -1
+    if not (analysis.total()["samples"] or analysis.total()["inst_executed"]):
+        # Nothing is hot, so show where the code begins.
+        first = in_address_order(analysis).head(1).to_dicts()
+        if target := to_listing(analysis, first[0], listing):
+            return target, -1
     rank = int((hot["origin"] == USER).arg_max() or 0)
     target = to_listing(analysis, hot.row(rank, named=True), listing)
     return target or JumpTarget(Place(Listing.SASS)), rank

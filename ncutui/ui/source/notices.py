@@ -7,7 +7,7 @@ import polars as pl
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
-from ncutui.analysis.views import opcode
+from ncutui.analysis.views import loop, opcode
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
@@ -42,7 +42,8 @@ def _categories(analysis: ProfileAnalysis, where: Place) -> Spans:
 def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
     """What is missing or doubtful in this view, or how to read it."""
     profile, view = analysis.profile, where.view
-    warnings: list[str] = []
+    needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
+    warnings = list(map(str, telling_gaps(gaps(profile), needs.lines)))
     remarks: list[Spans] = []
     if where.file:
         text = profile.source(where.file)
@@ -50,19 +51,23 @@ def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[S
             gap = missing_source(where.file)
             warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
-    needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
     shows_sass = where.shows in (Listing.SASS, Listing.MIXED) or needs.sass or needs.sass_analysis
     if analysis.code.problem and (shows_sass or waits_for_sass(analysis.options.rank)):
         warnings.append(str(unreadable_sass(analysis.code.problem)))
     if analysis.baseline:
         warnings += explain.comparison_warnings(analysis.baseline, profile)
-    warnings += map(str, telling_gaps(gaps(profile), needs.lines))
     if analysis.options.fold_library and not analysis.has_chains():
         warnings.append(explain.NOTHING_TO_FOLD)
     if view and view.rows is RowKind.FUNCTION and any(analysis.split().values()):
         remarks.append(origin_split(analysis.split()))
     if view and not awaits_sass(analysis, where):
         remarks += [_categories(analysis, where)] if view is opcode.VIEW else []
+        if (
+            view is loop.VIEW
+            and analysis.code.complete
+            and not rows_of(analysis, where)["depth"].max()
+        ):
+            remarks.append([("No loop ran: if the source has some, they were unrolled.", "dim")])
         remarks += ([(note, "dim")] for note in view.notes(analysis))
     return [*remarks, *([(text, "warning")] for text in warnings if text)]
 

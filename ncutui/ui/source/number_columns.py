@@ -144,8 +144,15 @@ def number_columns(
             samples(title, options.weight, look.percent),
             replace(samples(other, options.weight, not look.percent), optional=4),
         ]
-    if look.columns is not ColumnSet.STALLS:
-        counters = _COLUMN_SETS[look.columns]
+    chosen = look.columns
+    if whole is None and not analysis.baseline:
+        # Without samples their columns would all be blank, and only counters can have a value.
+        counted = analysis.total()["inst_executed"] is not None
+        shown, chosen = [], ColumnSet.EXECUTION if chosen is ColumnSet.STALLS else chosen
+        if not counted:
+            return []
+    if chosen is not ColumnSet.STALLS:
+        counters = _COLUMN_SETS[chosen]
         return [*shown, *(_counter(*each) for each in counters if each[0].name in names)]
 
     if rank.startswith(PREFIX):

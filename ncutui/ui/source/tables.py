@@ -27,16 +27,15 @@ from ncutui.ui.widgets.highlight import sass_spans
 from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, spans, without_first
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
-_CODE_WIDTH, _NARROW_CODE_WIDTH = 70, 42
+# The least room that text wants, on a wide screen and on a narrow one.
+_SOURCE_WIDTHS, _SASS_WIDTHS, _RANKED_WIDTHS, _TREE_WIDTHS = (70, 42), (52, 34), (40, 28), (56, 36)
 _CRAMPED = 60
 
 
 def _code_column(
-    title: str, cell: Callable[[Row, int], Spans], width: int = _CODE_WIDTH
+    title: str, cell: Callable[[Row, int], Spans], widths: tuple[int, int] = _SOURCE_WIDTHS
 ) -> TableColumn:
-    return TableColumn(
-        title, width, cell, flexible=True, narrow_width=min(width, _NARROW_CODE_WIDTH)
-    )
+    return TableColumn(title, widths[0], cell, flexible=True, narrow_width=widths[1])
 
 
 def _sass(text: str) -> Spans:
@@ -213,7 +212,7 @@ class SourceTables:
             *declared_columns([instruction.ADDRESS], rows, flexible=False),
             self._mark(),
             TableColumn("", 2, self.marks.link, right=True),
-            _code_column(instruction.SASS.label, self._instruction, 52),
+            _code_column(instruction.SASS.label, self._instruction, _SASS_WIDTHS),
             *([TableColumn("Line", 20, _where, optional=5)] if rows["line"].count() else []),
             _function_column(),
         ]
@@ -230,7 +229,7 @@ class SourceTables:
         own = [
             TableColumn("Line", width, _where, narrow_width=min(width, 17)),
             self._mark(),
-            _code_column("", text, 40),
+            _code_column("", text, _RANKED_WIDTHS),
             _function_column(),
             *declared_columns([columns.KERNELS], rows, flexible=False),
         ]
@@ -244,6 +243,8 @@ class SourceTables:
         """Any other view of samples, from its declaration alone."""
         whole = self.analysis.total()[self.analysis.options.weight]
         *others, name = declared_columns(view.shown, rows, whole if self.look.percent else None)
+        if view.tree:
+            name = replace(name, width=_TREE_WIDTHS[0], narrow_width=_TREE_WIDTHS[1])
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)
         spec = self._spec(
             view, rows, [*others, _annotated(name, self.analysis.profile.source), *kernels]

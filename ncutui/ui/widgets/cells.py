@@ -116,7 +116,9 @@ def declared_columns(
     fixed = filter(has_values, columns[:-1] if flexible else columns)
     shown = [declared_column(each, width(each), each.dispensable, whole) for each in fixed]
     if flexible:
-        shown.append(replace(declared_column(columns[-1], _WIDEST, role=""), flexible=True))
+        shown.append(
+            replace(declared_column(columns[-1], width(columns[-1]), role=""), flexible=True)
+        )
     return shown
 
 
@@ -136,7 +138,8 @@ def change(row: Row) -> Spans:
     if percent is None:
         text = row.get("status") or ("new" if cycles else "")
     else:
-        text = units.change(percent) if row.get("before_samples", 1) else ""
+        is_idle = cycles == 0 and not row["before_samples"]
+        text = "" if is_idle else units.change(percent)
     if row.get("within_noise"):
         return [(f"~{text}" if text and percent is not None else text, "dim")]
     return [(text, "dim" if not direction else "worse" if direction > 0 else "better")]
