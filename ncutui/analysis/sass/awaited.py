@@ -12,6 +12,8 @@ Test = Callable[[Instruction], bool]
 _OFFSET = re.compile(r"\+(0x[0-9a-f]+)\]")
 _NUMBER = re.compile(r"0x[0-9a-f]{1,2}")
 _MOST_GROUPS = 8
+# These close a group of copies.
+_COMMITS = ("LDGDEPBAR", "UTMACMDFLUSH")
 _FAR = (Space.GLOBAL, Space.GENERIC, Space.LOCAL, Space.SURFACE)
 
 
@@ -79,7 +81,8 @@ class Awaited:
     `executed` tells how often each ran. One that never ran is never the answer.
     """
 
-    def __init__(self, routine: RoutineCode, executed: Sequence[int]) -> None:
+    def __init__(self, routine: RoutineCode, executed: Sequence[int], debug: bool = False) -> None:
+        self._debug = debug
         self._routine, self._code, self._executed = routine, routine.instructions, executed
 
     def _passes(self, test: Test) -> Callable[[int], bool]:
@@ -126,6 +129,9 @@ class Awaited:
         if wait is not None and reason == "long_scoreboard" and (copies := self._copies(wait)):
             return copies
         in_flight = self._routine.in_flight
+        # A debug build waits for each slow instruction at the very next one.
+        if self._debug and index - 1 in in_flight.unfinished(index, reason):
+            return [index - 1]
         for suspects in in_flight.named(index, reason):
             if ran := [at for at in suspects if self._executed[at]]:
                 return self._last_of_each_queue(index, ran)
@@ -134,7 +140,7 @@ class Awaited:
     def _copies(self, wait: int) -> list[int]:
         if self._code[wait].operands[:1] != ("SB0",):
             return []
-        commits = self._nearest(wait, lambda each: each.opcode in ("LDGDEPBAR", "UTMACMDFLUSH"))
+        commits = self._nearest(wait, lambda each: each.opcode in _COMMITS)
         if flushes := [at for at in commits if self._code[at].opcode == "UTMACMDFLUSH"]:
             return flushes
         return commits and (
@@ -157,15 +163,15 @@ class Awaited:
 
     def _likeliest(self, index: int, reason: str) -> list[int]:
         """Six scoreboards serve all that is in flight, so a wait need not name a register."""
-        ran = [at for at in self._routine.in_flight.unfinished(index, reason) if self._executed[at]]
-        loads = [at for at in ran if self._code[at].writes]
-        fences = [
-            at for at in ran if at == index - 1 and self._code[at].entry.category is Category.SYNC
-        ]
-        suspects = set(fences or loads or ran)
-        if not suspects:
-            return []
-        return self._routine.flow.nearest(index, suspects.__contains__)
+        code, flow = self._code, self._routine.flow
+        ran = {at for at in self._routine.in_flight.unfinished(index, reason) if self._executed[at]}
+        if index - 1 in ran and code[index - 1].opcode in ("MEMBAR", "FENCE"):
+            return [index - 1]
+        # Loads are waited for longer than stores, but one from another block has likely finished.
+        start = flow.blocks[flow.block_of(index)].start
+        near = {at for at in ran if start <= at < index}
+        likely = {at for at in near or ran if code[at].writes} or near or ran
+        return flow.nearest(index, likely.__contains__) if likely else []
 
     def behind(self, index: int) -> list[int]:
         """What an awaited instruction itself stands for: the work that it reports the end of."""

@@ -77,7 +77,7 @@ def analysed(profile: Profile, routine: Routine, text: pl.DataFrame) -> Disassem
     code = ROUTINES.get(text["address"].to_list(), text["sass"].to_list())
     counts = _counts(profile, routine)
     ran = ExecutedRoutine(routine.function, code, *executions(code, counts))
-    moves = pl.DataFrame(find_moves(ran, counts), MOVES, orient="row")
+    moves = pl.DataFrame(find_moves(ran, counts, profile.debug_build), MOVES, orient="row")
     # This runs in the background, and so the screen's thread finds the liveness ready.
     assert code.liveness
     return Disassembly(text, moves, routines=(ran,))
@@ -247,7 +247,8 @@ def moves_to(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
 def main_cause(causes: pl.DataFrame, row: dict[str, Any]) -> dict[str, Any] | None:
     """The instruction that caused most of a row's samples; for a line, within the line that did.
 
-    It has function, address, file, line and sass, and the main `reason` of those samples.
+    It has function, address, file, line and sass, the main `reason` of those samples, and the
+    `helper` that it calls if they are that one's.
     """
     found = moves_from(causes, row).to_dicts()
     levels = [("cause_file", "cause_line")] if row.get("address") is None else []
@@ -260,4 +261,4 @@ def main_cause(causes: pl.DataFrame, row: dict[str, Any]) -> dict[str, Any] | No
     if not found:
         return None
     cause = {name: found[0][f"cause_{name}"] for name in ("function", "file", "line", "sass")}
-    return cause | {"address": found[0]["cause"], "reason": found[0]["reason"]}
+    return cause | {"address": found[0]["cause"]} | {n: found[0][n] for n in ("reason", "helper")}

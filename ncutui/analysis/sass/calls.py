@@ -1,12 +1,12 @@
 """The calls between the routines of one profile, and how often each was made."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from ncutui.analysis.sass.routine_code import RoutineCode
-from ncutui.model.libraries import is_compiler_helper
+from ncutui.model.names import is_optix_program
 
 _Node = TypeVar("_Node", bound=Hashable)
 
@@ -48,18 +48,37 @@ def call_sites(routines: Sequence[ExecutedRoutine]) -> list[CallSite]:
         for target in [routine.code.instructions[at].target]
         if target is None or not routine.code.flow.index_of.get(target)
     ]
-    starts: dict[int | None, ExecutedRoutine] = {routine.start: routine for routine in routines}
-    # In OptiX the target of a call is no address that we know. A helper that nothing is seen to
-    # call belongs to the one target that was called exactly as often as the helper began.
     counts: Counter[int | None] = Counter()
     for routine, at, target in calls:
         counts[target] += routine.executed[at]
-    for routine in routines:
-        if routine.counted and routine.start not in counts and is_compiler_helper(routine.function):
-            same = [at for at, n in counts.items() if at and n and n == routine.executed[0]]
-            if len(same) == 1:
-                starts.setdefault(same[0], routine)
+    starts: dict[int | None, ExecutedRoutine] = {routine.start: routine for routine in routines}
+    starts.update(_matched_by_count(routines, counts))
     return [CallSite(routine, at, starts.get(target)) for routine, at, target in calls]
+
+
+def _matched_by_count(
+    routines: Sequence[ExecutedRoutine], counts: Counter[int | None]
+) -> dict[int, ExecutedRoutine]:
+    """In separately compiled code, the target that a call prints is not its callee's address.
+
+    A target and a function that nothing is seen to call belong together if the one was called
+    exactly as often as the other began, and no other target or function has that count.
+    """
+    starts = {routine.start for routine in routines}
+    targets: dict[int, list[int]] = defaultdict(list)
+    for target, count in counts.items():
+        if target and count and target not in starts:
+            targets[count].append(target)
+    callees: dict[int, list[ExecutedRoutine]] = defaultdict(list)
+    for routine in routines if targets else ():
+        uncalled = routine.counted and routine.start not in counts
+        if uncalled and routine.code.flow.returns and not is_optix_program(routine.function):
+            callees[routine.executed[0]].append(routine)
+    return {
+        same[0]: callees[count][0]
+        for count, same in targets.items()
+        if len(same) == len(callees[count]) == 1
+    }
 
 
 def callers_first(

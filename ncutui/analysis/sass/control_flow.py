@@ -18,6 +18,7 @@ class ControlFlow:
     def __init__(self, addresses: Sequence[int], code: Sequence[Instruction]) -> None:
         self.addresses, self.code = addresses, code
         self.index_of = {address: index for index, address in enumerate(addresses)}
+        self.returns = any(each.entry.flow is Flow.RETURN for each in code)
         jumps, called = self._jumps()
         leaders = {0, *called, *(index + 1 for index in jumps)}
         leaders.update(target for targets in jumps.values() for target in targets)
@@ -43,7 +44,6 @@ class ControlFlow:
         """Where each instruction that ends a block can go, and the instructions that are called."""
         jumps, called = {}, set()
         flows = [each.entry.flow for each in self.code]
-        returns = Flow.RETURN in flows
         for index in [index for index, flow in enumerate(flows) if flow is not Flow.NEXT]:
             each = self.code[index]
             target = None if each.target is None else self.index_of.get(each.target)
@@ -52,7 +52,7 @@ class ControlFlow:
                     continue
                 # The compiler leaves a long loop by a call that skips the branch back to its top.
                 skips = each.conditional and target == index + 2 and flows[index + 1] is Flow.BRANCH
-                if returns and not skips:
+                if self.returns and not skips:
                     called.add(target)
                     continue
             following = [index + 1] if each.conditional else []

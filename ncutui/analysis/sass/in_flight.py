@@ -8,7 +8,7 @@ be in flight along the control flow until nothing changes. Sets of instructions 
 from collections.abc import Iterator
 
 from ncutui.analysis.sass.control_flow import ControlFlow
-from ncutui.analysis.sass.opcodes import Latency
+from ncutui.analysis.sass.opcodes import Category, Latency
 
 _LATENCIES = {
     "long_scoreboard": (Latency.LONG, Latency.EITHER),
@@ -42,9 +42,16 @@ class InFlight:
         self._latency = dict.fromkeys(Latency, 0)
         self._writers: dict[str, int] = {}
         self._readers: dict[str, int] = {}
+        # By guard, those under the opposite one: no thread runs both.
+        self._excluded: dict[str | None, int] = {}
+        self._tensor = 0
         for index, bit in self._bit.items():
             each = flow.code[index]
             self._latency[each.entry.latency] |= bit
+            self._tensor |= bit if each.entry.category is Category.TENSOR else 0
+            if each.guard:
+                opposite = each.guard[1:] if each.guard[0] == "!" else f"!{each.guard}"
+                self._excluded[opposite] = self._excluded.get(opposite, 0) | bit
             for register in each.writes:
                 self._writers[register] = self._writers.get(register, 0) | bit
             for register in each.reads:
@@ -64,7 +71,7 @@ class InFlight:
                 overwritten |= writers[register]
             if register in readers:
                 operand |= readers[register]
-        return read, overwritten, operand
+        return read, overwritten & ~self._excluded.get(each.guard, 0), operand
 
     def _effect(self, index: int) -> tuple[int, int]:
         """What an instruction takes out of the state, and what it puts in."""
@@ -104,11 +111,12 @@ class InFlight:
         unfinished, reading = self._before[index], self._before[index] >> self._half
         read, overwritten, operand = self._needs(index)
         kind = self._kind(reason)
+        others = ~self._tensor if reason == "long_scoreboard" else -1
         ranks = (
             unfinished & read & kind,
             (unfinished & overwritten | reading & operand) & kind,
-            unfinished & (read | overwritten) & self._latency[Latency.SOMETIMES],
-            reading & operand,
+            unfinished & (read | overwritten) & self._latency[Latency.SOMETIMES] & others,
+            reading & operand & others,
         )
         return map(self._indices, filter(None, ranks))
 

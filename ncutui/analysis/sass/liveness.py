@@ -64,25 +64,13 @@ class Liveness:
                 reads[at] |= unread[at]
                 if code[at].entry.flow is Flow.RETURN and "ABS" in code[at].modifiers:
                     reads[at] |= _PRESERVED & written_anywhere
-        replaces = self._replaces(flow, writes)
+        # A predicated write keeps the old value in some threads.
+        replaces = [
+            0 if each.conditional else mask for each, mask in zip(code, writes, strict=True)
+        ]
         after = _before_each(flow, reads, replaces, forward=False)
         self.across_calls = {at: after[at] for at in handovers if code[at].entry.flow is Flow.CALL}
         self.counts = [
             (live | read | written | _STACK_POINTER).bit_count()
             for live, read, written in zip(after, reads, writes, strict=True)
         ]
-
-    @staticmethod
-    def _replaces(flow: ControlFlow, writes: Sequence[int]) -> list[int]:
-        """The registers whose old value each instruction ends.
-
-        A predicated write keeps the old value, unless there is none that could be kept.
-        """
-        replaces = list(writes)
-        predicated = [at for at, each in enumerate(flow.code) if each.conditional and writes[at]]
-        if not predicated:
-            return replaces
-        written = _before_each(flow, writes, [0] * len(writes), forward=True)
-        for at in predicated:
-            replaces[at] &= ~written[at]
-        return replaces

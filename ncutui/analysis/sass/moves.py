@@ -65,7 +65,7 @@ def _stalls(counts: pl.DataFrame, reason: str) -> Iterator[tuple[int, int, int]]
                 yield row, every or 0, idle or 0
 
 
-def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame) -> list[Move]:
+def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame, debug_build: bool) -> list[Move]:
     """A row for each stalled instruction, reason and cause. Samples with no cause are in no row.
 
     `counts` may end with the instruction after the routine, where an exit leaves its `drain`.
@@ -73,7 +73,7 @@ def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame) -> list[Move]:
     function, routine, executed = ran.function, ran.code, ran.executed
     addresses, index_of = routine.addresses, routine.flow.index_of
     sampled, functions = counts["address"].to_list(), counts["function"].to_list()
-    awaited = Awaited(routine, executed)
+    awaited = Awaited(routine, executed, debug_build)
     behind = cache(awaited.behind)
     finders = {
         "barrier": awaited.at_barrier,

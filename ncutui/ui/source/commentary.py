@@ -1,6 +1,8 @@
 """What the lower pane says about the row under the cursor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,15 +15,16 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, USER
-from ncutui.model.stalls import REASONS, SCOREBOARDS, family_of
+from ncutui.model.stalls import REASONS, Reason, family_of
 from ncutui.model.text import counted, place
 from ncutui.queries import explain
 from ncutui.ui.help import advice
 from ncutui.ui.keys import Keymap
+from ncutui.ui.source import waits
 from ncutui.ui.source.place import device_function
 from ncutui.ui.widgets.cells import change, loop_name, short_address
 from ncutui.ui.widgets.note import KEEP, wrap
-from ncutui.ui.widgets.spans import Span, Spans, joined
+from ncutui.ui.widgets.spans import Span, Spans, joined, width_of
 
 _REASONS_IN_A_TOTAL = 3
 _ROOMY_LINES = 4
@@ -49,34 +52,33 @@ def _loop(row: Row, analysis: ProfileAnalysis) -> str:
         return ""
     nearby = found["line"] and found["file"] == row["file"]
     name = f"loop on line {found['line']}" if nearby else loop_name(found)
-    trips = f", {units.number(round(found['trips'], 1))} trips" if found["trips"] else ""
-    return f", in the {name if name.startswith('loop') else f'loop at {name}'}{trips}"
+    trips = f" ({units.number(round(found['trips'], 1))} trips)" if found["trips"] else ""
+    return f"; {name if name.startswith('loop') else f'loop at {name}'}{trips}"
 
 
-def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
+def _change_in_size(row: Row, samples: int | None) -> list[Span]:
+    before, after = (units.number(row[f"{side}_samples"]) or "no" for side in ("before", "after"))
+    moved = row.get("before_line") not in (None, row.get("line"))
+    was = f", was line {row['before_line']}" if moved and row["line"] else ""
+    is_noise = row["within_noise"] and (row["before_samples"] or samples)
+    noise = " (within sampling noise)" if is_noise else ""
+    return [(f"  {before} → {after} samples  ", ""), *change(row), (noise + was, "dim")]
+
+
+def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span]:
     options, split = analysis.options, analysis.split()
     samples = row[options.weight]
     line = [(_subject(row), "strong")]
     if "change_pct" in row and row["change_cycles"] is not None:
-        before, after = (
-            units.number(row[f"{side}_samples"]) or "no" for side in ("before", "after")
-        )
-        moved = row.get("before_line") not in (None, row.get("line"))
-        was = f", was line {row['before_line']}" if moved and row["line"] else ""
-        noise = (
-            " (within sampling noise)"
-            if row["within_noise"] and (row["before_samples"] or samples)
-            else ""
-        )
-        return [*line, (f"  {before} → {after} samples  ", ""), *change(row), (noise + was, "dim")]
+        return [*line, *_change_in_size(row, samples)]
     if samples is None:
         return line
     text = f"  {counted(samples, 'not-issued sample' if options.not_issued else 'sample')}"
     if samples:
-        text += f": {units.share(samples, sum(split.values()))} of the launch"
+        text += f": {units.share(samples, sum(split.values()))}{'' if brief else ' of the launch'}"
         own = samples - (row.get("inlined_library") or 0)
         if row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
-            text += f", {units.share(own, split[USER])} of your code"
+            text += f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"
     if (row.get("inclusive") or 0) > samples:
         held = _HELD.get(row[ROW_KIND], "inlined calls")
         text += f"; {row['inclusive']:,} with {held}"
@@ -90,31 +92,49 @@ def _size(row: Row, analysis: ProfileAnalysis) -> list[Span]:
     ]
 
 
+def _fitting_size(row: Row, analysis: ProfileAnalysis, width: int) -> list[Span]:
+    """In a narrow pane the wording is shortened, and then the function's name goes."""
+    brief = _size(row, analysis, brief=True)
+    wordings = (_size(row, analysis), brief)
+    return next((each for each in wordings if width_of(each) <= width), brief[:2])
+
+
 def _culprit(row: Row, cause: Row) -> str:
     where = place(cause["file"], cause["line"]) if cause["line"] else ""
     if row[ROW_KIND] == RowKind.INSTRUCTION or not where:
-        return " ".join(filter(None, ["by", short_address(cause["address"]), where]))
+        return " ".join(filter(None, ["at", short_address(cause["address"]), where]))
     if cause["file"] != row["file"]:
-        return f"by {where}"
-    return "on this line" if cause["line"] == row["line"] else f"by line {cause['line']}"
+        return f"in {where}"
+    return "on this line" if cause["line"] == row["line"] else f"on line {cause['line']}"
 
 
-def _cause(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> list[Span]:
-    parts: list[Spans] = []
-    if cause := analysis.cause_of(row):
-        # Blame explains scoreboard stalls only, so it must not seem to explain another reason.
-        leading = stalls_of(row, analysis.options.not_issued)[:1]
-        explains_top = leading and leading[0][0] in SCOREBOARDS
-        start = "Caused" if explains_top else "Scoreboard stalls caused"
-        parts.append([(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
-    if (
-        row.get("blamed", 0)
-        and row["blamed"] > (row["unresolved"] or 0)
-        and row[ROW_KIND] != RowKind.CALL
-    ):
-        parts.append([(f"blamed for {row['blamed']:,}", "")])
-    if row.get("unresolved") and row["origin"] != INTERNAL:
-        parts.append([(f"{row['unresolved']:,} unresolved", "dim")])
+class _Stall(NamedTuple):
+    share: Spans
+    samples: int
+    waits: Spans
+    reason: Reason | None  # None for one that only the report knows
+
+
+def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[_Stall]:
+    """A row's stalls, the largest first, in words that fit its instructions where those tell."""
+    stalls = stalls_of(row, analysis.options.not_issued)
+    whole = sum(samples for _, samples in stalls)
+    cause = analysis.cause_of(row)
+    for name, samples in stalls:
+        read = waits.explained(analysis, row, name)
+        words = [(read.waits if read else explain.meaning(name, analysis.profile), "")]
+        if read and cause and cause["reason"] == name:
+            words.append((f" ({keymap.label('cause')})", "accent"))
+        yield _Stall(_share(name, samples, whole), samples, words, read or REASONS.get(name))
+
+
+def _causes(row: Row, analysis: ProfileAnalysis, keymap: Keymap, told: Sequence[_Stall]) -> Spans:
+    """Where the cause key leads, unless one of the stalls has said so, and what this row causes."""
+    parts: list[Spans] = [[(text, "")] for text in [waits.caused_elsewhere(analysis, row)] if text]
+    cause = analysis.cause_of(row)
+    if cause and not any(role == "accent" for stall in told for _, role in stall.waits):
+        start = "Called" if cause["helper"] else f"The {cause['reason']} has its cause"
+        parts.insert(0, [(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
     return joined(parts)
 
 
@@ -140,13 +160,9 @@ def beneath(
 ) -> list[Spans]:
     stalls = stalls_of(row, analysis.options.not_issued)
     whole = sum(samples for _, samples in stalls)
-    top: Spans = []
-    for reason, samples in stalls[:1]:
-        top = [
-            *_share(reason, samples, whole),
-            (f": {explain.meaning(reason, analysis.profile)}.", ""),
-        ]
-    rest = [_cause(row, analysis, keymap), *(_share(*stall, whole) for stall in stalls[1:])]
+    told = list(islice(_stalls(row, analysis, keymap), 1))
+    top = [span for stall in told for span in (*stall.share, (": ", ""), *stall.waits)]
+    rest = [_causes(row, analysis, keymap, told), *(_share(*each, whole) for each in stalls[1:])]
     remarks = list(_remarks(row, analysis))
     markers = _markers(row, analysis)
     if lines < _ROOMY_LINES:
@@ -155,7 +171,7 @@ def beneath(
         last = [joined(rest), joined([*remarks, *markers])]
     else:
         last = list(map(list, wrap(joined(rest), width)))
-    return [line for line in (_size(row, analysis), top, *last) if line]
+    return [line for line in (_fitting_size(row, analysis, width), top, *last) if line]
 
 
 def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spans]:
@@ -163,18 +179,16 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
     for name in ("file", "source", "sass"):
         if row.get(name):
             yield [(row[name].strip(), "dim" if name == "file" else "")]
-    yield from filter(
-        None, [_cause(row, analysis, keymap), *_remarks(row, analysis), *_markers(row, analysis)]
-    )
-    stalls = stalls_of(row, analysis.options.not_issued)
-    whole = sum(samples for _, samples in stalls)
-    for rank, (reason, samples) in enumerate(stalls):
+    stalls = list(_stalls(row, analysis, keymap))
+    causes = _causes(row, analysis, keymap, stalls)
+    yield from filter(None, [causes, *_remarks(row, analysis), *_markers(row, analysis)])
+    whole = sum(stall.samples for stall in stalls)
+    for rank, stall in enumerate(stalls):
         if rank == 0:
             yield []
-        meaning = explain.meaning(reason, analysis.profile)
-        yield [*_share(reason, samples, whole), (f" ({samples:,}): {meaning}.", "")]
-        if reason in REASONS and (rank == 0 or samples > whole / 5):
-            yield from advice(REASONS[reason])
+        yield [*stall.share, (f" ({stall.samples:,}): ", ""), *stall.waits]
+        if stall.reason and (rank == 0 or stall.samples > whole / 5):
+            yield from advice(stall.reason)
 
 
 def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:

@@ -30,6 +30,10 @@ def ask(listing, question, *arguments, never=()):
         ),
         pytest.param("LDL R4, [R1]; *MOV R6, R4; LDL R4, [R1]; @P0 BRA 0x10", [0, 2], id="loop"),
         pytest.param("@P0 LDL R4, [R1]; @!P0 LDL R4, [R2]; *MOV R6, R4", [0, 1], id="predicated"),
+        pytest.param(
+            "@P0 LDL R4, [R1]; @!P0 MOV R4, RZ; LDL R7, [R1]; *MOV R6, R4", [0], id="else"
+        ),
+        pytest.param("LDL R4, [R1]; @P0 BRA 0x20; STL [R1], R0; *NOP", [2], id="no name, near"),
         pytest.param("STG.E [R2.64], R4; LDL R5, [R1]; *MOV R4, RZ", [0], id="operand"),
         pytest.param("LDL R4, [R1]; LDL R5, [R1]; *MOV R4, RZ", [0], id="overwrites a result"),
         pytest.param("LDL R4, [R1]; LDL R5, [R1]; *RET.REL.NODEC R20, 0x0", [1], id="return"),
@@ -67,6 +71,12 @@ def test_long_scoreboard(listing, causes):
 )
 def test_short_scoreboard(listing, causes):
     assert ask(listing, Awaited.on_scoreboard, SHORT) == causes
+
+
+def test_a_debug_build_waits_at_the_next_instruction():
+    code, _ = routine("STL [R1], R4; LDL R2, [R1]; LDL R4, [R1]")
+    answers = [Awaited(code, [1] * 3, debug).on_scoreboard(2, LONG) for debug in (False, True)]
+    assert answers == [[0], [1]]
 
 
 def test_what_never_ran_is_no_cause():

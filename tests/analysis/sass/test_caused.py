@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ncutui.analysis.sass import blame
+from ncutui.analysis.sass.calls import call_sites
 from ncutui.analysis.sass.moves import split
 from ncutui.analysis.sass.routine_code import RoutineCache
 from ncutui.model.view_options import ViewOptions
@@ -78,3 +79,11 @@ def test_routines_are_analysed_once_and_the_oldest_are_dropped():
     cache.get([32], ["EXIT"])
     assert cache.get([0, 16], ["NOP", "EXIT"]) is first
     assert cache.get([0, 16], ["YIELD", "EXIT"]) is not second
+
+
+def test_a_target_that_is_no_address_is_matched_by_a_count_that_nothing_else_has():
+    kernel = [f"CALL.ABS.NOINC {target}" for target in ("0x1000", "0x2000", "0x3000")]
+    functions = {"kernel": [*kernel, "EXIT"], "often": [RETURN], "a": [RETURN], "b": [RETURN]}
+    _, code = program(functions, executed={0: 5, 4: 5})
+    callees = [site.callee and site.callee.function for site in call_sites(code.routines)]
+    assert callees == ["often", None, None]

@@ -11,7 +11,7 @@ from tests.analysis.sass.listings import program, routine
     [
         ("MOV R0, 0x1; LDS.64 R2, [R0]; STS [R2], R3; EXIT", [2, 4, 3, 1]),
         ("MOV R0, 0x1; LDS R2, [R0]; STS [RZ], R2; @P0 BRA 0x10; EXIT", [2, 3, 3, 2, 1]),
-        ("NOP; @P0 MOV R0, 0x1; NOP; @P1 MOV R0, 0x2; STS [RZ], R0", [1, 2, 2, 2, 2]),
+        ("MOV R0, RZ; @P0 MOV R0, 0x1; NOP; @P1 MOV R0, 0x2; STS [RZ], R0", [2, 2, 2, 2, 2]),
         ("MOV R4, 0x1; NOP; CALL.ABS.NOINC 0x100; EXIT", [2, 2, 2, 1]),
     ],
     ids=["straight", "loop", "predicated", "argument"],

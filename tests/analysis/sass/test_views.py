@@ -55,14 +55,24 @@ def test_real_and_inlined_calls_make_one_tree_and_recursion_ends(reports):
 
 
 def test_a_callee_is_shared_among_its_sites_by_their_calls(reports):
-    analysis = reports.analysis("cases_before", 4, options=ViewOptions(), blame=True)
-    tree = analysis.table(call.VIEW).filter(kind="call")
-    helper = by(analysis.functions(), "function")["__cuda_sm20_rem_u64"]
-    assert tree["samples"].sum() == helper
-    assert (
-        tree["calls"].sum()
-        == analysis.frame().filter(pl.col("sass").str.contains("CALL"))["inst_executed"].sum()
+    analysis = reports.analysis("pipelines", 2, blame=True)
+    tree, warps = analysis.table(call.VIEW), 8 * 1056 * 8
+    rows = tree.filter(function="refine")
+    assert rows["depth", "call_line", "calls", "inferred"].rows() == [
+        (2, 45, 6 * warps, True),
+        (1, 50, warps, True),
+    ]
+    samples = by(analysis.functions(), "function")["refine"]
+    assert rows["samples"].to_list() == pytest.approx([6 * samples / 7, samples / 7], abs=5)
+    assert tree.filter(depth=0)["function"].to_list() == ["callers", "by_pointer"]
+
+
+def test_loops_nest(reports):
+    loops = (
+        reports.analysis("pipelines", 2, blame=True).table(loop.VIEW).filter(pl.col("depth") > 0)
     )
+    assert loops["depth", "line", "last_line", "trips"].rows() == [(1, 52, 56, 3), (2, 54, 55, 5)]
+    assert loops["inclusive"][0] == loops["samples"].sum()
 
 
 def test_optix_programs_are_roots(reports):
