@@ -75,7 +75,7 @@ def score(found):
 
 def main(arguments):
     paths = list(map(Path, arguments))
-    own = [(sample(f"{table.stem}_before"), table) for table in sorted(SAMPLES.glob("*.tsv"))]
+    own = [(sample(f"{name}_before"), SAMPLES / f"{name}.tsv") for name in ("cases", "held_out")]
     for report, table in list(zip(paths[::2], paths[1::2], strict=True)) or own:
         found = cases(report, table)
         for case in found:

@@ -135,6 +135,8 @@ def saving_pct(kernel: Kernel, fix: Fix) -> float:
         return 0
     left = max(_combined(load_after, _latency(kernel, fix)) / before, load_after / max(1, load))
     saving = (1 - kernel.shape.launch_share) * (1 - left)
+    if kernel.shape.blocks is None:
+        saving *= kernel.shape.active or 1  # No code shortens the gaps between a graph's kernels.
     if kernel.shape.duration_ns:
         saving = min(saving, 1 - (LAUNCH_NS + _LEAST_WORK_NS) / kernel.shape.duration_ns)
     return 100 * max(0, saving)

@@ -40,6 +40,7 @@ class Row:
     helper: str = ""  # the library function that holds it, if one was called
     code: Instruction = field(default_factory=Instruction)
     local_use: str = ""  # a `LocalUse`, for a local load or store
+    loop_entries: float = 0  # how often a warp came into the innermost loop around it
     looped: bool = False  # whether it runs several times for each call of its function
 
     executed: float = 0

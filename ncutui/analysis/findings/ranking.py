@@ -79,6 +79,8 @@ _OF_DEBUG_CODE = {
     *(_K.LOCAL_MEMORY, _K.SLOW_MATH, _K.INSTRUCTION_CACHE, _K.DIVERGENCE, _K.BARRIER),
     *(_K.OCCUPANCY, _K.NARROW_ACCESS, _K.MEMORY_LATENCY),
 }
+# OptiX chooses the shape of its launches itself, and no one program is the cause of these.
+_OF_THE_LAUNCH = {_K.DEBUG_BUILD, _K.SMALL_GRID, _K.TAIL, _K.IMBALANCE, _K.OCCUPANCY}
 # These are facts even where no throughput was measured, and so no saving can be estimated.
 _CERTAIN = {_K.DEBUG_BUILD, _K.UNCOALESCED, _K.BANK_CONFLICTS, _K.LOCAL_MEMORY, _K.DOUBLE_PRECISION}
 # The least savings that are told, in percent. Nearly any kernel could wait a little less.
@@ -97,7 +99,8 @@ def _applies(kind: FindingKind, kernel: Kernel) -> bool:
 def _least_pct(kind: FindingKind, kernel: Kernel, most_pct: float) -> float:
     if kind is _K.DEBUG_BUILD:
         return 0
-    least = _TRIVIAL_WAIT_PCT if kind in _ANY_WAIT else TRIVIAL_PCT
+    vague = kind in _ANY_WAIT and not (kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty)
+    least = _TRIVIAL_WAIT_PCT if vague else TRIVIAL_PCT
     # The programs of an OptiX launch have a small part of it each, and only they can be changed.
     return max(1, min(least, most_pct / 5)) if kernel.dialect is Dialect.OPTIX else least
 
@@ -202,7 +205,7 @@ def _parts(kernel: Kernel) -> Iterator[tuple[Kernel, Collection[FindingKind]]]:
     yield kernel, {_K.DEBUG_BUILD}
     for function in dict.fromkeys(row.function for row in kernel.own if row.function):
         own = [row for row in kernel.own if row.function == function]
-        yield replace(kernel, own=own), _RULES.keys() - {_K.DEBUG_BUILD}
+        yield replace(kernel, own=own), _RULES.keys() - _OF_THE_LAUNCH
 
 
 def findings(kernel: Kernel) -> list[Finding]:

@@ -90,6 +90,18 @@ def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Row]:
     return rows
 
 
+def _mark_loops(rows: Sequence[Row], code: Disassembly) -> None:
+    """Counts alone miss a loop that only a few warps enter."""
+    at = {row.address: row for row in rows}
+    for routine in code.routines:
+        flow, loops = routine.code.flow, routine.code.loops
+        entries = {loop: loops.entries(loop, routine.executed) or 0 for loop in loops.loops}
+        for index, address in enumerate(routine.code.addresses if entries else ()):
+            if (row := at.get(address)) and (loop := loops.innermost[flow.block_of(index)]):
+                row.loop_entries = entries[loop]
+                row.looped |= row.executed > 1.5 * row.loop_entries > 0
+
+
 def _move_waits(rows: Sequence[Row], moves: pl.DataFrame) -> None:
     at = {row.address: row for row in rows}
     within = moves.filter(pl.col("function") == pl.col("cause_function"))
@@ -147,6 +159,7 @@ def rows_of(profile: Profile, code: Disassembly, functions: Collection[str]) -> 
     hot = pl.col("function").is_in(list(functions))
     rest = profile.frame.filter(~hot)
     rows = _read(profile.frame.filter(hot), code.text) if functions else []
+    _mark_loops(rows, code)
     if code.moves is not None:
         _move_waits(rows, code.moves)
     if any(row.local_sectors for row in rows):

@@ -31,13 +31,16 @@ def _stretches(rows: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
             since.append(row)
 
 
+def _is_run_by_all(row: Row, barrier: Row) -> bool:
+    in_other_loop = row.loop_entries not in (0, barrier.loop_entries)
+    if in_other_loop and row.loop_entries < barrier.executed:
+        return False
+    return row.executed >= barrier.executed and row.executed % (barrier.executed or 1) == 0
+
+
 def _uneven_share(barrier: Row, before: Sequence[Row]) -> float:
     """Warps that all load and wait alike arrive late by chance, and no sharing of work helps."""
-    alike = [
-        row
-        for row in before
-        if row.executed >= barrier.executed and row.executed % (barrier.executed or 1) == 0
-    ]
+    alike = [row for row in before if _is_run_by_all(row, barrier)]
     return 1 - (ratio(total(alike, "memory_wait"), total(before, "time")) or 0) ** 2
 
 

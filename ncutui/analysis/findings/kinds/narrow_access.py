@@ -31,7 +31,7 @@ def _is_narrow(row: Row) -> bool:
 
 
 def find(kernel: Kernel) -> Cause | None:
-    if kernel.dialect is Dialect.OPTIX or kernel.uses_tensor_cores:
+    if kernel.dialect is Dialect.OPTIX or kernel.uses_tensor_cores or not kernel.has_sass:
         return None
     loads = {load.row: load for load in global_loads(kernel.own)}
     rows = [

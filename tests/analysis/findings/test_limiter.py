@@ -1,0 +1,71 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ncutui.analysis.findings.limiter import METRICS, verdict
+from ncutui.model import metrics
+
+ATOMICS = "lts__d_atomic_input_cycles_active"
+
+
+def values_of(reports, name, index):
+    result = reports.results(name)[index]
+    return dict(result.report.values(result))
+
+
+def test_names_the_limit_of_each_planted_case(reports):
+    found = [verdict(each.report.values(each)) for each in reports.results("cases_before")]
+    assert [each.label for each in found] == [
+        *("L1 95%", "L1 98%", "L2 89%", "special 92%", "int mul 82%", "issue 92%", "atomics"),
+        *("issue 97%", "grid", "occupancy", "barrier", "latency", "tail", "constant 99%"),
+        *("latency", "imbalance", "DRAM 91%", "fp32 92%"),
+    ]
+    assert all(len(each.limiter) <= 9 and len(each.sentence) <= 48 for each in found)
+
+
+def test_tells_l1_from_dram_where_nvidia_says_memory(reports):
+    values = values_of(reports, "cases_before", 1)
+    found = verdict(values)
+    assert found.l1_pct == pytest.approx(values[metrics.MEMORY], abs=1)
+    assert found.dram_pct < 2
+
+
+def test_occupancy_reads_as_achieved_of_theoretical(reports):
+    assert verdict(values_of(reports, "cases_before", 9)).occupancy == "19 of 25% (shared memory)"
+    assert verdict(values_of(reports, "cases_before", 6)).occupancy == "68 of 100%"
+    assert verdict(values_of(reports, "optix_marble_before", 0)).occupancy == "23%"
+
+
+@pytest.mark.parametrize("name", ["cases_before", "stalls_basic_set", "graph", "optix_nolines"])
+def test_reads_no_metric_beyond_its_list(reports, name):
+    for result in reports.results(name):
+        found = verdict(result.report.values(result, METRICS))
+        assert found is not None
+        assert found == verdict(result.report.values(result))
+
+
+def test_contended_atomics_show_in_the_averages_of_an_older_report(reports):
+    values = values_of(reports, "stalls_basic_set", 4)
+    del values[f"{ATOMICS}.max.pct_of_peak_sustained_elapsed"]
+    assert verdict(values).limiter == "atomics"
+
+
+def test_the_gaps_of_a_graph_are_no_imbalance(reports):
+    assert verdict(values_of(reports, "graph", 0)).limiter == "idle"
+
+
+def test_no_verdict_without_throughputs(reports):
+    assert verdict(values_of(reports, "sampling_only", 0)) is None
+    assert verdict(dict.fromkeys(METRICS, math.nan)) is None
+    assert verdict({}) is None
+
+
+odd_values = st.one_of(st.floats(), st.floats(0, 100), st.integers(-1, 2**63), st.none(), st.text())
+
+
+@given(st.fixed_dictionaries({}, optional=dict.fromkeys(sorted(METRICS), odd_values)))
+def test_any_values_give_a_verdict_or_none(values):
+    found = verdict(values)
+    assert found is None or (found.sentence and 0 <= (found.pct or 0) <= 100)

@@ -1,0 +1,43 @@
+"""Findings and summaries of the reports below $NCUTUI_CORPUS. Run with `-m corpus`."""
+
+import pytest
+
+from ncutui.export.summary import MOST_BYTES, render
+from ncutui.queries.findings import findings_of
+from ncutui.queries.summary import summary_of
+from tests.corpus.test_corpus import each_report, named
+
+pytestmark = pytest.mark.corpus
+
+
+@each_report
+def test_the_summary_is_short(path, reports):
+    summary = summary_of(reports.results(path))
+    for format_name in ("text", "markdown", "json"):
+        assert 0 < len(render(summary, format_name, limited=True).encode()) < MOST_BYTES
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "kind"),
+    [
+        ("sobelDouble", 0, "double_precision"),
+        ("transposeCoalesced", 0, "bank_conflicts"),
+        ("train_step", 78, "small_grid"),
+        ("triton_matmul", 0, "async_wait"),
+    ],
+)
+def test_known_causes(reports, name, index, kind):
+    assert findings_of(reports.results(named(name))[index])[0].kind == kind
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "most_pct"),
+    [
+        ("addConstDouble3", 0, 15),
+        ("triton_matmul", 0, 20),
+        *(("compiled_block", index, 20) for index in (4, 5, 6)),
+    ],
+)
+def test_no_false_alarms(reports, name, index, most_pct):
+    found = findings_of(reports.results(named(name))[index])
+    assert [each for each in found if each.saving_pct >= most_pct] == []
