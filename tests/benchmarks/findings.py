@@ -51,6 +51,8 @@ def planted(table):
 
 def cases(report, table):
     with Reports() as reports:
+        # A capture may also hold the kernel that fills the buffers.
+        results = [result for result in reports.results(report) if result.name != "fill"]
         return [
             Case(
                 row["kernel"],
@@ -59,7 +61,7 @@ def cases(report, table):
                 float(row["saved_pct"]),
                 findings_of(result),
             )
-            for row, result in zip(planted(table), reports.results(report), strict=True)
+            for row, result in zip(planted(table), results, strict=True)
         ]
 
 

@@ -20,7 +20,7 @@ OPTIX = sample("optix_pathtracer")
 
 
 def loaded(terminal):
-    terminal.until("load on line")
+    terminal.until("loads on line")
     terminal.until(lambda: "disassembling" not in terminal.text)
     terminal.drain()
 

@@ -16,9 +16,9 @@ async def test_loops_fold_and_lead_to_their_source():
 
 async def test_the_line_under_the_cursor_names_its_loop():
     async with explore("cases_before", selector="horner") as ui:
-        await ui.until("in the loop on line 159, 32 trips")
+        await ui.until("loop on line 159 (32 trips)")
         await ui.press("j")
-        assert "in the loop" not in ui.text
+        assert "loop on line" not in ui.text
 
 
 async def test_the_call_tree_has_real_calls_and_enter_goes_to_the_call():

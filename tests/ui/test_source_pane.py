@@ -17,7 +17,7 @@ async def test_it_opens_on_the_hottest_user_line(size):
         assert "27 key = __float_as_uint(texel.w) + key;" in ui.cursor
         for words in ("pathtracer.cu:27", "27,416 samples", "long_scoreboard 99.6%", "80.1%"):
             assert words in ui.text
-        assert "waiting for a global load on line 26 (b)" in ui.text
+        assert "waiting for global loads on line 26 (b)" in ui.text
         await ui.press("b")
         assert " 26 float4 texel" in ui.cursor
         await ui.press("escape")

@@ -39,7 +39,7 @@ def test_a_cause_says_where_the_waiting_is(reports):
     energy, buckets = (
         reports.analysis("cases_before", n, ViewOptions(fold_library=True), True) for n in (6, 4)
     )
-    assert waits.caused_elsewhere(energy, line(energy, ".cu", 68)).endswith("67%, on line 69")
+    assert waits.caused_elsewhere(energy, line(energy, ".cu", 68)).endswith("67.1%, on line 69")
     row = buckets.lines().filter(pl.col("line") > 0).sort("caused").row(-1, named=True)
     assert waits.caused_elsewhere(buckets, row).endswith("__cuda_sm20_rem_u64, which it calls")
 

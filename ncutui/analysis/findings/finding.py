@@ -59,13 +59,18 @@ class Finding:
         """Such as "Could save about 95% (880 us).", or nothing without an estimate."""
         if self.saving_pct is None:
             return ""
-        time = "" if self.saving_ns is None else f" ({duration(float(f'{self.saving_ns:.2g}'))})"
-        return f"Could save about {rough(self.saving_pct).lstrip('~')}{time}."
+        pct = _rounded(self.saving_pct)
+        if not (self.saving_ns and self.saving_pct):
+            return f"Could save about {pct}%."
+        nanoseconds = self.saving_ns * pct / self.saving_pct
+        return f"Could save about {pct}% ({duration(float(f'{nanoseconds:.2g}'))})."
+
+
+def _rounded(saving_pct: float) -> int:
+    step = 1 if saving_pct < 5 else 5
+    return min(95, step * round(saving_pct / step))
 
 
 def rough(saving_pct: float | None) -> str:
     """A saving in steps of 5%, or of 1% below that, such as "~95%". It never promises all."""
-    if saving_pct is None:
-        return ""
-    step = 1 if saving_pct < 5 else 5
-    return f"~{min(95, step * round(saving_pct / step))}%"
+    return "" if saving_pct is None else f"~{_rounded(saving_pct)}%"

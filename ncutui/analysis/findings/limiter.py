@@ -35,7 +35,7 @@ UNIT_NAMES = {
     Unit.FP16: "the FP16 pipe",
     Unit.INTEGER: "integer and logic work",
     Unit.MULTIPLY: "integer multiplies",
-    Unit.SPECIAL: "special math, conversions",
+    Unit.SPECIAL: "special math and casts",
     Unit.TENSOR: "the tensor cores",
     Unit.TEXTURE: "texture instructions",
     Unit.CONSTANT: "the constant cache",

@@ -51,9 +51,11 @@ def call_sites(routines: Sequence[ExecutedRoutine]) -> list[CallSite]:
     counts: Counter[int | None] = Counter()
     for routine, at, target in calls:
         counts[target] += routine.executed[at]
-    starts: dict[int | None, ExecutedRoutine] = {routine.start: routine for routine in routines}
-    starts.update(_matched_by_count(routines, counts))
-    return [CallSite(routine, at, starts.get(target)) for routine, at, target in calls]
+    starts = {routine.start: routine for routine in routines} | _matched_by_count(routines, counts)
+    return [
+        CallSite(routine, at, None if target is None else starts.get(target))
+        for routine, at, target in calls
+    ]
 
 
 def _matched_by_count(

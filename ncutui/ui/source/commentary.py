@@ -1,7 +1,6 @@
 """What the lower pane says about the row under the cursor."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -114,26 +113,41 @@ class _Stall(NamedTuple):
     waits: Spans
     reason: Reason | None  # None for one that only the report knows
 
+    @property
+    def has_cause_key(self) -> bool:
+        return any(role == "accent" for _, role in self.waits)
 
-def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[_Stall]:
-    """A row's stalls, the largest first, in words that fit its instructions where those tell."""
+    @property
+    def sentence(self) -> Spans:
+        return [*self.share, (": ", ""), *self.waits]
+
+
+def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap, brief: bool) -> list[_Stall]:
+    """A row's stalls, the largest first, in words that fit its instructions where those tell.
+
+    In brief, only two are read that way: the largest, and the one that the cause key follows.
+    """
     stalls = stalls_of(row, analysis.options.not_issued)
     whole = sum(samples for _, samples in stalls)
     cause = analysis.cause_of(row)
+    found: list[_Stall] = []
     for name, samples in stalls:
-        read = waits.explained(analysis, row, name)
+        followed = bool(cause and cause["reason"] == name and not cause["helper"])
+        read = waits.explained(analysis, row, name) if followed or not (brief and found) else None
         words = [(read.waits if read else explain.meaning(name, analysis.profile), "")]
-        if read and cause and cause["reason"] == name:
+        if read and followed:
             words.append((f" ({keymap.label('cause')})", "accent"))
-        yield _Stall(_share(name, samples, whole), samples, words, read or REASONS.get(name))
+        share = _share(name, samples, whole)
+        found.append(_Stall(share, samples, words, read or REASONS.get(name)))
+    return found
 
 
-def _causes(row: Row, analysis: ProfileAnalysis, keymap: Keymap, told: Sequence[_Stall]) -> Spans:
-    """Where the cause key leads, unless one of the stalls has said so, and what this row causes."""
+def _causes(row: Row, analysis: ProfileAnalysis, keymap: Keymap, stalls: Sequence[_Stall]) -> Spans:
+    """Where the cause key leads, unless one of the stalls says so, and what this row causes."""
     parts: list[Spans] = [[(text, "")] for text in [waits.caused_elsewhere(analysis, row)] if text]
     cause = analysis.cause_of(row)
-    if cause and not any(role == "accent" for stall in told for _, role in stall.waits):
-        start = "Called" if cause["helper"] else f"The {cause['reason']} has its cause"
+    if cause and not any(stall.has_cause_key for stall in stalls):
+        start = "Called" if cause["helper"] else "Held up"
         parts.insert(0, [(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
     return joined(parts)
 
@@ -158,11 +172,13 @@ def _markers(row: Row, analysis: ProfileAnalysis) -> list[Spans]:
 def beneath(
     row: Row, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int
 ) -> list[Spans]:
-    stalls = stalls_of(row, analysis.options.not_issued)
-    whole = sum(samples for _, samples in stalls)
-    told = list(islice(_stalls(row, analysis, keymap), 1))
-    top = [span for stall in told for span in (*stall.share, (": ", ""), *stall.waits)]
-    rest = [_causes(row, analysis, keymap, told), *(_share(*each, whole) for each in stalls[1:])]
+    stalls = _stalls(row, analysis, keymap, brief=True)
+    top = stalls[0].sentence if stalls else []
+    followed = [stall.sentence for stall in stalls[1:] if stall.has_cause_key]
+    rest = [
+        joined([_causes(row, analysis, keymap, stalls), *followed]),
+        *(stall.share for stall in stalls[1:] if not stall.has_cause_key),
+    ]
     remarks = list(_remarks(row, analysis))
     markers = _markers(row, analysis)
     if lines < _ROOMY_LINES:
@@ -179,7 +195,7 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
     for name in ("file", "source", "sass"):
         if row.get(name):
             yield [(row[name].strip(), "dim" if name == "file" else "")]
-    stalls = list(_stalls(row, analysis, keymap))
+    stalls = _stalls(row, analysis, keymap, brief=False)
     causes = _causes(row, analysis, keymap, stalls)
     yield from filter(None, [causes, *_remarks(row, analysis), *_markers(row, analysis)])
     whole = sum(stall.samples for stall in stalls)
