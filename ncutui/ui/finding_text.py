@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.model.names import short_name
-from ncutui.model.text import place
 from ncutui.ui.widgets.spans import Span, Spans, fit, joined, shortened, width_of
 
 MARKS = "①②③④⑤⑥⑦⑧⑨"
@@ -43,14 +42,12 @@ def row(index: int, finding: Finding, width: int) -> Spans:
 
 def paragraphs(index: int, finding: Finding) -> list[Spans]:
     """The evidence, then the advice and what it is worth."""
-    others = ", ".join(place(*each) for each in finding.other_lines)
     within = f"in {short_name(finding.function)}" if finding.line and finding.function else ""
     heading = joined(
         [
             [mark(index), (f" {finding.title}", "strong")],
             [(finding.worth, "finding")],
             [(" ".join(filter(None, [_where(finding), within])), "dim")],
-            [(others and f"also {others}", "dim")],
         ]
     )
     return [heading, [(finding.evidence, "")], [(finding.advice, "advice")]]

@@ -79,6 +79,18 @@ def test_ptx_can_be_left_out(reports):
     assert (without["ptx"].count(), whole["ptx"].count() > 0) == (0, True)
 
 
+def test_sass_that_came_with_its_ptx_is_not_fetched_again_without(reports, requests, monkeypatch):
+    result = reports.results("odd_text")[0]
+    routines = result.report.profile(result).routines
+    with monkeypatch.context() as patch:
+        patch.setattr(disassembler, "LOOK_AHEAD_INSTRUCTIONS", 0)
+        result.report.prefetch(routines, ptx=False)
+        sass_of(result)
+    sass_of(result, ptx=False)
+    assert sass_of(result)[0]["ptx"].count()
+    assert [name for _, name in requests] == ["code"]
+
+
 def test_prefetching_looks_only_so_far_ahead(reports, requests, monkeypatch):
     monkeypatch.setattr(disassembler, "LOOK_AHEAD_INSTRUCTIONS", 1)
     results = reports.results("stalls")

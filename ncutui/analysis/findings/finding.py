@@ -63,7 +63,8 @@ class Finding:
         if not (self.saving_ns and self.saving_pct):
             return f"Could save about {pct}%."
         nanoseconds = self.saving_ns * pct / self.saving_pct
-        return f"Could save about {pct}% ({duration(float(f'{nanoseconds:.2g}'))})."
+        number, unit = duration(float(f"{nanoseconds:.2g}")).split()
+        return f"Could save about {pct}% ({float(number.replace(',', '')):g} {unit})."
 
 
 def _rounded(saving_pct: float) -> int:

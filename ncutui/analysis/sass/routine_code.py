@@ -2,7 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Generic, TypeVar
 
 from ncutui.analysis.sass.control_flow import ControlFlow
 from ncutui.analysis.sass.in_flight import InFlight
@@ -15,8 +17,23 @@ from ncutui.analysis.sass.operands import parse
 _CACHED_INSTRUCTIONS = 120_000
 
 
+_Key = tuple[tuple[int, ...], tuple[str | None, ...]]
+_Value = TypeVar("_Value")
+
+
+class _Once(Generic[_Value]):
+    """A thread that asks while another computes waits for it, since both would share one core."""
+
+    def __init__(self, compute: Callable[[], _Value]) -> None:
+        self._compute, self._lock = cache(compute), threading.Lock()
+
+    def __call__(self) -> _Value:
+        with self._lock:
+            return self._compute()
+
+
 class RoutineCode:
-    """Each part is computed when first asked for. Threads that race compute the same value."""
+    """Each analysis is computed when it is first asked for."""
 
     def __init__(self, addresses: Sequence[int], texts: Sequence[str | None]) -> None:
         self.addresses = addresses
@@ -25,24 +42,21 @@ class RoutineCode:
         self.calls = [
             index for index, each in enumerate(self.instructions) if each.entry.flow is Flow.CALL
         ]
-        self._in_flight: InFlight | None = None
-        self._liveness: Liveness | None = None
-        self._loops: Loops | None = None
+        self._in_flight = _Once(partial(InFlight, self.flow))
+        self._liveness = _Once(partial(Liveness, self.flow))
+        self._loops = _Once(partial(Loops, self.flow))
 
     @property
     def in_flight(self) -> InFlight:
-        self._in_flight = self._in_flight or InFlight(self.flow)
-        return self._in_flight
+        return self._in_flight()
 
     @property
     def liveness(self) -> Liveness:
-        self._liveness = self._liveness or Liveness(self.flow)
-        return self._liveness
+        return self._liveness()
 
     @property
     def loops(self) -> Loops:
-        self._loops = self._loops or Loops(self.flow)
-        return self._loops
+        return self._loops()
 
 
 class RoutineCache:
@@ -50,24 +64,19 @@ class RoutineCache:
 
     def __init__(self, capacity: int) -> None:
         self._capacity, self._size = capacity, 0
-        self._known: OrderedDict[object, RoutineCode] = OrderedDict()
+        self._known: OrderedDict[_Key, _Once[RoutineCode]] = OrderedDict()
         self._lock = threading.Lock()
 
     def get(self, addresses: Sequence[int], texts: Sequence[str | None]) -> RoutineCode:
         key = (tuple(addresses), tuple(texts))
         with self._lock:
-            if key in self._known:
-                self._known.move_to_end(key)
-                return self._known[key]
-        code = RoutineCode(*key)
-        with self._lock:
-            if key not in self._known:
-                self._known[key] = code
+            if (code := self._known.pop(key, None)) is None:
+                code = _Once(partial(RoutineCode, *key))
                 self._size += len(addresses)
-            code = self._known[key]
-            while self._size > self._capacity:
-                self._size -= len(self._known.popitem(last=False)[1].addresses)
-        return code
+            self._known[key] = code
+            while self._size > self._capacity and len(self._known) > 1:
+                self._size -= len(self._known.popitem(last=False)[0][0])
+        return code()
 
     def clear(self) -> None:
         with self._lock:

@@ -106,6 +106,8 @@ class Disassembler:
         return text if text.start == piece.start else piece.moved_here(text)
 
     def _remember(self, piece: CodePiece, text: CodeText) -> None:
+        if text.ptx is None and piece.key in self._texts:
+            return  # What is there may have the PTX too.
         self._cached += len(piece) - self._texts.pop(piece.key, (None, 0))[1]
         self._texts[piece.key] = text, len(piece)
         if (portable := piece.portable_key) is not None:
@@ -139,10 +141,10 @@ class Disassembler:
                         self._pool.trim()
                     return
                 batch = self._next_batch()
-                plan = None if batch else self._plans.popleft()[1]
+                plan = self._plans.popleft()[1] if self._plans and not batch else None
             if plan:
                 self._follow(plan)
-            else:
+            elif batch:
                 self._fetch(batch)
 
     def _follow(self, plan: Plan) -> None:
@@ -163,6 +165,12 @@ class Disassembler:
         batch: list[_Job] = []
         size = 0
         for key, job in list(self._queue.items()):
+            # While it was queued, the same piece may have been fetched with its PTX.
+            if text := self._known(job[0]):
+                del self._queue[key], self._pending[key]
+                self._awaited.discard(key)
+                job[1].set_result(text)
+                continue
             size += len(job[0])
             if batch and (size > INSTRUCTIONS_PER_REQUEST or job[0].excerpt != batch[0][0].excerpt):
                 break

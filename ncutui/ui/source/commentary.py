@@ -74,7 +74,8 @@ def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span
         return line
     text = f"  {counted(samples, 'not-issued sample' if options.not_issued else 'sample')}"
     if samples:
-        text += f": {units.share(samples, sum(split.values()))}{'' if brief else ' of the launch'}"
+        whole = " of the launch" + "es" * (len(analysis.profile.results) > 1)
+        text += f": {units.share(samples, sum(split.values()))}{'' if brief else whole}"
         own = samples - (row.get("inlined_library") or 0)
         if row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
             text += f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"

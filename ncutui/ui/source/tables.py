@@ -1,5 +1,6 @@
 """How each place in the source pane is drawn and exported."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -41,7 +42,9 @@ def _code_column(
 def _sass(text: str) -> Spans:
     """A branch's target is written as the address column writes it."""
     target = parse(text).target
-    return sass_spans(text if target is None else text.replace(hex(target), short_address(target)))
+    if target is None:
+        return sass_spans(text)
+    return sass_spans(re.sub(rf"(`\(\.L\w+\) )?{target:#x}", short_address(target), text))
 
 
 def _stand_in(row: Row) -> Spans:
