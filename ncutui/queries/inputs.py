@@ -12,7 +12,6 @@ from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result
 from ncutui.queries import explain
 from ncutui.queries.disassembly import read_all
-from ncutui.queries.findings import read_findings
 from ncutui.queries.metrics import read_metrics
 from ncutui.queries.request import Request, Warn
 
@@ -82,6 +81,9 @@ def load(
         case Metrics():
             return read_metrics(needs, result, warn, baseline, metric_names)
         case Findings():
+            # The rules take a twentieth of a short export to import.
+            from ncutui.queries.findings import read_findings
+
             return read_findings(result)
         case Rules():
             return result.report.rules(result)

@@ -80,7 +80,7 @@ def number(values: Values, *names: str) -> float | None:
     """The first of the named metrics that is a finite number and not negative."""
     for name in names:
         value = values.get(name)
-        if isinstance(value, int | float) and math.isfinite(value) and value >= 0:
+        if isinstance(value, (int, float)) and 0 <= value < math.inf:
             return float(value)
     return None
 

@@ -62,11 +62,12 @@ class Record:
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
         encoded, positions = self.message.metrics, self.positions
-        return {
-            name: _value(schema.parse("Scalar", encoded[positions[name]]).value)
-            for name in names
-            if name in positions
-        }
+        known = [name for name in names if name in positions]
+        joined = b"".join([encoded[positions[name]] for name in known])
+        values = schema.parse("Scalars", joined, "Scalar").values
+        if len(values) != len(known):
+            return {name: self.value(name) for name in known}  # Some metric has no value.
+        return dict(zip(known, map(_value, values), strict=True))
 
     def instances(self, name: str) -> list[tuple[Value, Value]]:
         instances = schema.parse("Instanced", self.encoded(name)).instances

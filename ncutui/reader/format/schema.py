@@ -59,6 +59,8 @@ _MESSAGES = {
     "OpenRange": "name:bytes=2",
     "Value": "text:bytes=1 single:float=2 double:double=3 narrow:uint32=4 wide:uint64=5",
     "Scalar": "name:uint32=1 value:Value=2",
+    # Several metrics, one after the other, parse as one message with all of their values.
+    "Scalars": "values:Value*=2",
     "Instanced": "instances:Instance*=3",
     "Instance": "key:Value=1 value:Value=2",
     # The same bytes as Instanced. With the messages singular and the numbers repeated, the parser
