@@ -2,22 +2,17 @@ import argparse
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import polars as pl
-
-from ncutui.analysis.sass.blame import analysed
-from ncutui.analysis.sass.operands import parse
-from ncutui.analysis.sass.routine_code import ROUTINES
-from tests.benchmarks import damage, screen
+from tests.benchmarks import damage, screen, views
 from tests.benchmarks.grow import grow
 from tests.benchmarks.measure import costs_of
 from tests.support.commands import INSTALLED
-from tests.support.reports import Reports, analysis_of, sample, unpacked
+from tests.support.reports import Reports, sample, unpacked
 
-PARTS = ("export", "screen", "grow", "visit", "blame")
+PARTS = ("export", "sass", "views", "screen", "grow", "visit")
 _NCU_PAGES = {"line": ["source", "--print-source", "cuda,sass"], "kernel": ["raw"]}
+_WITH_SASS = ("--by line --blame", "--by instruction", "--by function --merge")
 _GROWTH = 10
 
 
@@ -45,24 +40,24 @@ def opening(label, path, results, runs):
     print(f"  explorer, {label}: {times}; {megabytes:,.0f} MB")
 
 
-def blame(results):
-    blamed = unresolved = 0
-    largest = (0, 0.0)
-    for result in results:
-        analysis = analysis_of(result, blame=True)
-        blamed += analysis.hot_instructions()["blamed"].sum()
-        unresolved += analysis.hot_instructions()["unresolved"].sum()
-        for routine in sorted(analysis.profile.routines, key=lambda r: r.end - r.start)[-1:]:
-            text = result.report.disassemble(routine).with_columns(
-                function=pl.lit(routine.function)
-            )
-            parse.cache_clear()
-            ROUTINES.clear()
-            start = time.perf_counter()
-            analysed(analysis.profile, routine, text)
-            largest = max(largest, (text.height, time.perf_counter() - start))
-    print(f"  blame: {blamed - unresolved:,} of {blamed:,} scoreboard samples resolved")
-    print(f"  blame of the largest function, {largest[0]:,} instructions: {largest[1]:.3f} s")
+def with_sass(path, runs):
+    commands = {flags: [INSTALLED, "export", path, *flags.split()] for flags in _WITH_SASS}
+    commands["summary"] = [INSTALLED, "summary", path]
+    if shutil.which("ncu"):
+        page = ["--csv", "--page", *_NCU_PAGES["line"]]
+        commands["ncu's source page"] = ["ncu", "--import", path, *page]
+    for name, cost in costs_of(commands, runs).items():
+        print(f"  {name}: {cost or 'failed'}")
+
+
+def metrics_to_a_file(plain, grown):
+    target = plain.with_suffix(".csv")
+    commands = {
+        path.stem: [INSTALLED, "export", path, "--by", "metric", "-o", target]
+        for path in (plain, grown)
+    }
+    for name, cost in costs_of(commands, runs=1).items():
+        print(f"  export --by metric, {name}: {cost or 'failed'}")
 
 
 def measure(original, folder, options):
@@ -72,10 +67,12 @@ def measure(original, folder, options):
         results = reports.results(plain)
         count = len(results)
         print(f"{original.name}: {plain.stat().st_size / 1e6:,.0f} MB unpacked, {count} results")
-        if "blame" in options.only:
-            blame(results)
+        if "views" in options.only:
+            views.measure(results, options.runs)
     if "export" in options.only:
         export(plain, options.by, options.runs)
+    if "sass" in options.only:
+        with_sass(plain, options.runs)
     if "screen" in options.only:
         opening("unpacked", plain, count, options.runs)
         if original.stat().st_size != plain.stat().st_size:
@@ -86,6 +83,7 @@ def measure(original, folder, options):
         grown = grow(plain, folder / "grown.ncu-rep", _GROWTH)
         opening(f"grown to {count * _GROWTH:,} results", grown, count * _GROWTH, options.runs)
         export(grown, ["kernel"], options.runs, peers=False)
+        metrics_to_a_file(plain, grown)
     if "visit" in options.only:
         print(f"  visiting every result: {screen.visiting(plain, count):,.0f} MB")
 

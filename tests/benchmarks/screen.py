@@ -9,7 +9,7 @@ from tests.support.terminal import Terminal
 
 _COLOURS = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
 _QUIET_SECONDS = 0.25
-_BUSY = re.compile("Loading…|Reading…|(loading|reading|disassembling) [█░]")
+_BUSY = re.compile("Loading…|Reading…|(loading|reading|disassembling|judging) [█░]")
 
 
 def _open(path):
@@ -27,12 +27,14 @@ def _finish_loading(terminal):
 
 
 def opening(path, results, runs):
-    """Median seconds to the first frame, the first rows, the whole list and the hottest line."""
+    """Median seconds to each stage. One counts only once those before it have come."""
     stages = {
         "first frame": "opening|1 Kernels",
         "first rows": "Share",
         "whole list": f"{results:,} result",
         "hottest line": "Top stall",
+        "verdict": "occupancy",
+        "findings": "①|othing to gain|stands out|At its peak",
     }
     times, megabytes = [], 0
     for run in range(runs + 1):
@@ -72,7 +74,8 @@ def keys(path):
             terminal.until(lambda: "▶".encode() in terminal.received[seen:])  # noqa: B023
             busy.append(1000 * (time.perf_counter() - pressed))
         _finish_loading(terminal)
-        kinds = {"cursor move": "kj" * 8, "]": "]" * 10, "change of view": "ffrriisssuuaa"}
+        kinds = {"cursor move": "kj" * 8, "]": "]" * 10}
+        kinds |= {"change of view": "ffrriisssuuaa", "loops and mix": "LLII"}
         times = {"cursor move while loading": busy}
         times |= {kind: [_milliseconds(terminal, key) for key in ks] for kind, ks in kinds.items()}
     return {kind: (statistics.median(values), max(values)) for kind, values in times.items()}
