@@ -164,9 +164,14 @@ def loop_of(analysis: ProfileAnalysis, row: Row) -> Row | None:
     names = KEY if row.get("address") is not None else ["file", "line"]
     if any(row.get(name) is None for name in names):
         return None
-    found = _with_nodes(analysis).select(*names, "node", "inst_executed", "samples")
+    return _loop_at(analysis, **{name: row[name] for name in names})
+
+
+@remembered
+def _loop_at(analysis: ProfileAnalysis, /, **place: Any) -> Row | None:
+    found = _with_nodes(analysis).select(*place, "node", "inst_executed", "samples")
     heat: Counter[int] = Counter()
-    for *_, node, executed, samples in found.filter(**{n: row[n] for n in names}).iter_rows():
+    for *_, node, executed, samples in found.filter(**place).iter_rows():
         heat[node] += executed or samples or 0
     for node, _ in heat.most_common(1):
         for loop in analysis.table(VIEW).filter(pl.col("depth") > 0, node=node).to_dicts():
