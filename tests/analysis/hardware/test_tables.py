@@ -121,6 +121,13 @@ def test_accesses_show_the_planted_waste_and_add_up_to_their_links():
         assert links.filter(source="shared")["bytes"].item() is None
 
 
+def test_hit_rates_by_access_average_to_that_of_l1():
+    for readings in every_reading("stalls"):
+        accesses = memory.memory_table(readings).drop_nulls(["access", "sectors", "hit_pct"])
+        mean = (accesses["hit_pct"] * accesses["sectors"]).sum() / accesses["sectors"].sum()
+        assert mean == pytest.approx(readings.number("l1tex__t_sector_hit_rate.pct"), abs=2)
+
+
 def test_shared_memory_limits_the_occupancy():
     table = occupancy.occupancy_table(case(9))
     assert table.filter("current").select(
