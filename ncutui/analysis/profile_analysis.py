@@ -120,7 +120,26 @@ class ProfileAnalysis:
     def causes(self) -> pl.DataFrame:
         return blame.causes(self.unfiltered(), self.code, self.options)
 
+    @remembered
+    def caused_by_inlined_library(self) -> dict[tuple[str, int], int]:
+        """By line of the user's: what folding the library's lines would add to its `caused`."""
+        frame = self.frame().select("file", "line", "library_file", "calls", "caused")
+        frame = inline_chains.fold_library(frame.filter("library_file", pl.col("caused") > 0))
+        sums = frame.filter("folded").group_by("file", "line").agg(pl.col("caused").sum())
+        return {(file, line): caused for file, line, caused in sums.iter_rows()}
+
     def cause_of(self, row: Row) -> Row | None:
-        """The instruction that a line or an instruction mostly waits for."""
+        """The instruction that a line or an instruction mostly waits for.
+
+        Seen from a line, one in another file's library code stands at the line that inlined it.
+        """
         has_cause = row[ROW_KIND] in (RowKind.LINE, RowKind.INSTRUCTION)
-        return blame.main_cause(self.causes(), row) if has_cause else None
+        cause = blame.main_cause(self.causes(), row) if has_cause else None
+        if not cause or row[ROW_KIND] != RowKind.LINE or cause["file"] == row["file"]:
+            return cause
+        found = self.unfiltered().select(*blame.KEY, "file", "line", "library_file", "calls")
+        found = inline_chains.fold_library(found.filter(**{key: cause[key] for key in blame.KEY}))
+        for file, line in found.filter("folded").select("file", "line").rows():
+            if (file, line) != (row["file"], row["line"]):
+                return cause | {"file": file, "line": line, "folded": True}
+        return cause

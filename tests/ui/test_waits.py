@@ -5,6 +5,7 @@ from ncutui.analysis.sass.operands import parse
 from ncutui.analysis.sass.work import Work, work_of
 from ncutui.model.view_options import ViewOptions
 from ncutui.ui.source import waits
+from tests.support.explorer import explore
 from tests.support.reports import line
 
 
@@ -61,3 +62,15 @@ def test_the_work_of_an_instruction(text, work):
 
 def test_every_kind_of_work_has_words():
     assert set(waits._WORDS) == set(Work)
+
+
+async def test_a_cause_in_a_header_shows_on_the_line_that_inlined_it():
+    async with explore("cases_before", selector="energy") as ui:
+        await ui.until("waiting for an atomic on line 68 (b)")
+        await ui.press("b")
+        assert "(67%)" in ui.cursor
+        assert "atomicAdd(total, value);" in ui.cursor
+        await ui.press("escape", "s", "b")
+        assert "atomicAdd(total, value);" in ui.cursor
+        await ui.press("F")
+        await ui.until(lambda: "67.2%" in ui.cursor)

@@ -87,6 +87,7 @@ class CodeBrowser(TablePane):
         hot_rows(analysis, self._listing)
         analysis.markers()
         analysis.causes()
+        analysis.caused_by_inlined_library()
         if analysis.code.complete and analysis.profile.frame.height <= _LOOPS_FOUND_AT_ONCE:
             analysis.table(loop.VIEW)
 

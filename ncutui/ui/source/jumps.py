@@ -36,6 +36,8 @@ def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTar
 def to_cause(
     analysis: ProfileAnalysis, row: Row, cause: Row, listing: Listing
 ) -> JumpTarget | None:
+    if cause.get("folded") and listing is not Listing.SASS:
+        cause = cause | {"address": None}  # Its instruction is listed in the library's file.
     # Within one line, only the SASS can show the cause.
     same_line = (cause["file"], cause["line"]) == (row["file"], row["line"])
     return to_listing(

@@ -10,7 +10,7 @@ from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format, Ratio
-from ncutui.analysis.views.view import View
+from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
 from ncutui.model.stalls import PREFIX, family_of, stall_column
@@ -108,6 +108,22 @@ def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[TableColumn]:
     ]
 
 
+def _with_inlined_library(
+    caused: TableColumn, analysis: ProfileAnalysis, whole: int, percent: bool
+) -> TableColumn:
+    """An atomic or a shuffle is a header's line, and its caller would seem to cause nothing."""
+    inlined = analysis.caused_by_inlined_library()
+
+    def cell(row: Row, width: int) -> str | Spans:
+        more = inlined.get((row["file"], row["line"]), 0) if row[ROW_KIND] == RowKind.LINE else 0
+        if more < whole / 100:
+            return caused.cell(row, width)
+        both = more + (row["caused"] or 0)
+        return f"({both / whole:.0%})" if percent else f"({units.compact(both)})"
+
+    return replace(caused, cell=cell)
+
+
 def number_columns(
     analysis: ProfileAnalysis,
     look: Look,
@@ -163,7 +179,8 @@ def number_columns(
     if inclusive.name in names and (analysis.has_chains() or rank == inclusive.name or view.tree):
         shown.append(samples(inclusive.label, inclusive.name, look.percent, 0 if view.tree else 3))
     if caused.name in names and whole and not analysis.code.problem and "change_pct" not in names:
-        shown.append(samples(caused.label, caused.name, look.percent, 2))
+        own = samples(caused.label, caused.name, look.percent, 2)
+        shown.append(_with_inlined_library(own, analysis, whole, look.percent))
     visible = scale.filter(pl.col("origin").ne_missing(INTERNAL)) if "origin" in names else scale
     peak = visible.select(pl.col(options.weight).max()).item() or whole or 0
     return [*shown, *_stall_columns(analysis, peak)]

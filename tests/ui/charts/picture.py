@@ -45,6 +45,7 @@ def main():
             terminal.send(keys)
             terminal.until(lambda: words in terminal.text and "disassembling" not in terminal.text)  # noqa: B023
             terminal.drain(1)
+            terminal.until(lambda: "judging" not in terminal.text)
             draw_screen(
                 ImageDraw.Draw(image), terminal.screen, place % 2 * width, place // 2 * height
             )
