@@ -32,7 +32,7 @@ def test_one_kernel_from_two_processes_is_one_set_of_rows(reports):
     assert whole.frame["inst_executed"].equals(
         profile(first).frame["inst_executed"] + profile(second).frame["inst_executed"]
     )
-    assert whole.frame["kernels"].unique().to_list() == [["relax"]]
+    assert whole.frame["kernels"].to_list() == [["relax"]] * whole.frame.height
     assert dict(whole.frame.schema) == {**profile_schema(whole.frame.columns), **KERNELS}
 
 
