@@ -2,13 +2,15 @@
 
 import gc
 import threading
-from collections import Counter
+from weakref import WeakSet
 
 import pytest
 
 from ncutui.analysis import aggregation
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.registry import VIEWS
 from ncutui.ui.keys import KEYS
+from ncutui.ui.widgets.dialogs import Dialog
 from tests.support.explorer import explore
 from tests.support.reports import sample
 
@@ -127,20 +129,45 @@ async def test_pm_series_and_curves_have_values_in_the_details():
         assert "at this launch" in ui.cursor
 
 
-async def test_switching_and_opening_help_leaves_nothing_behind():
-    async def kept_after(rounds):
-        for _ in range(rounds):
-            for key in "jk":
-                await ui.press("1", key)
-                await ui.loaded()
-            await ui.press("f", "H", "?")
-            await ui.press("escape")
+async def until_freed(ui, objects, kept=0):
+    """Textual takes a closed widget apart in the background, so one count would be a race."""
+
+    def freed():
         gc.collect()
-        return Counter(type(each).__name__ for each in gc.get_objects())
+        return len(objects) <= kept
+
+    await ui.until(freed)
+
+
+async def test_a_closed_dialog_frees_its_drawn_lines():
+    drawn = WeakSet()
+    async with explore("stalls", selector="0") as ui:
+        await ui.judged()
+        for _ in range(4):
+            await ui.press("?")
+            await ui.until(lambda: isinstance(ui.app.screen, Dialog))
+            opened = WeakSet(widget._styles_cache for widget in ui.app.screen.query("*"))
+            assert opened
+            drawn |= opened
+            await ui.press("escape")
+        await until_freed(ui, drawn)
+
+
+async def test_switching_results_frees_their_analyses(monkeypatch):
+    analyses, made = WeakSet(), []
+    create = ProfileAnalysis.__init__
+
+    def watched(self, *arguments, **options):
+        create(self, *arguments, **options)
+        analyses.add(self)
+        made.append(id(self))
 
     async with explore("stalls", selector="0") as ui:
         await ui.judged()
-        early, late = await kept_after(2), await kept_after(4)
-    growth = late - early
-    assert growth["Strip"] < 400
-    assert growth["ProfileAnalysis"] <= 1
+        monkeypatch.setattr(ProfileAnalysis, "__init__", watched)
+        for key in "jk" * 4:
+            await ui.press("1", key)
+            await ui.loaded()
+            await ui.press("f", "H")
+        assert len(made) >= 8
+        await until_freed(ui, analyses, kept=2)
