@@ -64,6 +64,7 @@ class Driver:
         await self.until(lambda: len(controller.state.judged) >= len(controller.state.listed))
         await self.loaded()
         await self.until(lambda: "judging" not in self.text)
+        await self.laid_out()
 
     async def press(self, *keys):
         """All at once, as keys arrive over a slow link."""
@@ -75,7 +76,20 @@ class Driver:
         while self.app.is_computing:
             await self.until(lambda: not self.app.is_computing)
             await self.pilot._wait_for_screen()
-        await self.pilot.pause(0)
+        await self.laid_out()
+
+    async def laid_out(self):
+        """Textual lays out on a timer, and a widget's new size can change its text in turn."""
+        while True:
+            await self.pilot.pause(0)
+            resizing = self._is_resizing()
+            await self.pilot._wait_for_screen()
+            if not (resizing or self._is_resizing()):
+                return
+
+    def _is_resizing(self):
+        widgets = self.app.screen.walk_children(with_self=True)
+        return any(widget._layout_required or widget.message_queue_size for widget in widgets)
 
     async def command(self, words):
         """Run the palette's first command that contains the words."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ncutui.ui import messages
 from tests.support.explorer import explore
 from tests.support.reports import sample, unpacked
 
@@ -56,6 +57,22 @@ async def test_a_marked_baseline_follows_its_launch():
         await ui.loaded()
         assert "vs 0 relax" in ui.text
         assert "33,913" in ui.cursor
+
+
+@pytest.mark.parametrize("rerun", ["stalls_tuned", "launches"])
+@pytest.mark.parametrize("message", [messages.BaselineChosen, messages.ResultChosen])
+async def test_a_choice_that_the_rereading_overtakes_means_the_new_result(message, rerun):
+    async with explore(capture("stalls"), selector="transpose") as ui:
+        gather = ui.app.screen.controller.choice.scan.results[0]
+        capture(rerun, replace=True)
+        await ui.press("R")
+        await ui.until("Read again")
+        ui.app.screen.post_message(message(gather))
+        await ui.laid_out()
+        await ui.loaded()
+        assert "cannot be read" not in ui.text
+        sign = "▶ 0 gather" if message is messages.ResultChosen else "vs 0 gather"
+        assert (sign in ui.words) == (rerun == "stalls_tuned")
 
 
 async def test_a_file_that_is_not_ready_changes_nothing():

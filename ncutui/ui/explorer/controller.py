@@ -107,11 +107,15 @@ class Controller:
 
     def turn_to(self, result: Result) -> None:
         """Choose a result from outside the kernel list."""
-        self.choice.choose([result])
-        self._list_results()
+        # Such a wish comes as a message, which a rereading of the report can overtake.
+        if current := self.choice.current(result):
+            self.choice.choose([current])
+            self._list_results()
 
     def toggle_baseline(self, result: Result) -> None:
-        marked = self.choice.toggle_mark(result)
+        if (current := self.choice.current(result)) is None:
+            return
+        marked = self.choice.toggle_mark(current)
         self.set_options(rank=CHANGE if self.choice.is_comparing else SAMPLES)
         self._list_results()
         self._display.say(

@@ -58,6 +58,12 @@ class ResultChoice:
         kept = tuple(successors[result] for result in self.chosen if result in successors)
         self.chosen = kept or self._suggestion() or (most_relevant(scan.results),)
 
+    def current(self, result: Result) -> Result | None:
+        """The result itself, its successor if its report was read again, or None if it is gone."""
+        if result in self.scan.results or result in self.scan.baseline:
+            return result
+        return next((new for new, old in self.earlier_run.items() if old is result), None)
+
     def toggle_mark(self, result: Result) -> bool:
         self._marked = None if result is self._marked else result
         return self._marked is not None
