@@ -51,12 +51,22 @@ async def test_a_w_typed_at_once_takes_effect_when_the_findings_are_known():
 async def test_a_finding_about_the_launch_leaves_the_cursor_and_opens_its_chart():
     async with explore("cases_before", selector="stage") as ui:
         assert "occupancy 19 of 25% (shared memory)" in ui.words
-        line = ui.cursor
+        line = ui.cursor.rstrip("│┃░▒▓█ ")
         await ui.press("w")
         assert "finding 1 of" in ui.text
-        assert ui.cursor == line
+        assert ui.cursor.rstrip("│┃░▒▓█ ") == line
         await ui.press("4")
         await ui.until(lambda: "4 Charts" in ui.text and "egisters" in ui.text)
+
+
+async def test_the_words_beneath_the_table_fit_again_after_a_finding():
+    async with explore("optix_marble_before", size=(80, 24)) as ui:
+        await ui.judged()
+        await ui.press("f")
+        beneath = ui.lines[-5:-2]
+        await ui.press("w")
+        await ui.press("f")
+        assert ui.lines[-5:-2] == beneath
 
 
 async def test_a_kernel_at_its_peak_says_so():

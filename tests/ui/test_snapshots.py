@@ -32,7 +32,6 @@ async def test_screens(visit, size):
         await ui.judged()
         for name, keys in steps.items():
             await ui.press(*keys)
-            await ui.pilot.pause()
             screens += [f"# {name}", *(line.rstrip() for line in ui.lines), ""]
     if os.getenv("NCUTUI_UPDATE_SNAPSHOTS"):
         path.write_text("\n".join(screens), encoding="utf-8")

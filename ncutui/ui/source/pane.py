@@ -30,6 +30,7 @@ class SourcePane(CodeBrowser):
         super().__init__()
         self._tour = FindingTour()
         self.table.when_sorted = self._rank_by
+        self.detail.when_resized = self.describe_again
 
     def show(self, state: ScreenState) -> None:
         old = self.state
@@ -54,9 +55,6 @@ class SourcePane(CodeBrowser):
             paragraphs = finding_text.paragraphs(self._tour.shown, finding)
             return [paragraphs[0], *(line for text in paragraphs[1:] for line in wrap(text, width))]
         return commentary.beneath(row, self.analysis, environment(self).keymap, width, lines)
-
-    def on_resize(self) -> None:
-        self.describe_again()
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap

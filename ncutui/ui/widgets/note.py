@@ -1,7 +1,7 @@
 """A few paragraphs of text that repaint only the lines that change."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len, chop_cells
 from textual.geometry import Region, Size
@@ -51,6 +51,10 @@ class Note(Widget):
         self._paragraphs = list(map(spans, paragraphs))
         self._wraps = wraps
         self._wrapped: tuple[int, list[Spans]] | None = None
+        self.when_resized: Callable[[], None] = lambda: None
+
+    def on_resize(self) -> None:
+        self.when_resized()
 
     def _lines(self, width: int) -> list[Spans]:
         if not self._wraps:
