@@ -30,14 +30,12 @@ def test_the_walk():
         terminal.until("pathtracer.cu:27")
         terminal.until("long_scoreboard 99.6%")
         terminal.send("]")
-        terminal.until(
-            lambda: "hot line 2" in terminal.text and "pathtracer.cu" not in terminal.text
-        )
+        terminal.until(lambda: re.search(r"3 Source +(?!pathtracer)\S+ +hot line 2", terminal.text))
         terminal.send("f")
         programs = r"user +__(raygen|closesthit|anyhit|miss|intersection|direct_callable)__[a-z]+ "
         terminal.until(lambda: len(re.findall(programs, terminal.text)) == 7)
         terminal.until(lambda: re.search(r"80\.1%.* internal +NVIDIA internal", terminal.text))
-        assert "your code 18.5%  library 1.4%  NVIDIA internal 80.1%" in terminal.text
+        terminal.until("your code 18.5%  library 1.4%  NVIDIA internal 80.1%")
         terminal.send(f"g{ENTER}v{DOWN}{DOWN}ewalk.csv{ENTER}")
         terminal.until("Wrote 3 rows")
         terminal.send("q")
@@ -49,6 +47,8 @@ def test_the_walk():
 
 def test_bytes_on_the_wire():
     with Terminal(OPTIX, size=(200, 50), COLORTERM="truecolor") as terminal:
+        terminal.until("Divergent threads")
+        terminal.until(lambda: "judging" not in terminal.text)
         loaded(terminal)
 
         def cost(keys, shows):
