@@ -47,6 +47,11 @@ class Driver:
         """The last row on screen that has a cursor: the lower pane's, unless another is zoomed."""
         return " ".join([line for line in self.lines if "▶" in line][-1].split())
 
+    @property
+    def cursor_text(self):
+        """The cursor's row without the heat strip and scrollbar, which follow the pane's height."""
+        return self.cursor.rstrip("│┃░▒▓█ ")
+
     async def until(self, condition):
         holds = condition if callable(condition) else lambda: condition in self.text
         deadline = time.monotonic() + PATIENCE_SECONDS

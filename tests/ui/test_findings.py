@@ -51,10 +51,10 @@ async def test_a_w_typed_at_once_takes_effect_when_the_findings_are_known():
 async def test_a_finding_about_the_launch_leaves_the_cursor_and_opens_its_chart():
     async with explore("cases_before", selector="stage") as ui:
         assert "occupancy 19 of 25% (shared memory)" in ui.words
-        line = ui.cursor.rstrip("│┃░▒▓█ ")
+        line = ui.cursor_text
         await ui.press("w")
         assert "finding 1 of" in ui.text
-        assert ui.cursor.rstrip("│┃░▒▓█ ") == line
+        assert ui.cursor_text == line
         await ui.press("4")
         await ui.until(lambda: "4 Charts" in ui.text and "egisters" in ui.text)
 

@@ -24,7 +24,7 @@ async def test_reading_again_keeps_the_kernel_and_the_line(packed, replace):
         await ui.press("1", "g", "3")
         await ui.loaded()
         await ui.press(":", *"14", "enter")
-        line = ui.cursor.partition(" 14 ")[2]
+        line = ui.cursor_text.partition(" 14 ")[2]
         assert "file changed" not in ui.text
         capture("stalls_tuned", packed, replace)
         await ui.until("file changed: R reads it again")
@@ -34,7 +34,7 @@ async def test_reading_again_keeps_the_kernel_and_the_line(packed, replace):
         assert "file changed" not in ui.text
         assert "last run 246 us → 76.5 us -68.9%" in ui.words
         assert "▶ 0 gather" in ui.words
-        assert ui.cursor.partition(" 16 ")[2].rstrip("│┃░▒▓█ ") == line.rstrip("│┃░▒▓█ ")
+        assert ui.cursor_text.partition(" 16 ")[2] == line
 
 
 async def test_the_baseline_stays():

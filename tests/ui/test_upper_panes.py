@@ -158,6 +158,6 @@ async def test_leaving_the_details_forgets_the_way_back_into_them():
         await ui.until("GPU Speed Of Light Throughput")
         await ui.press("j", "enter", "z")
         await ui.until("3 Source")
-        await ui.pilot.pause()
+        await ui.laid_out()
         await ui.press("escape", "G")
         assert (await ui.export())[0]["reason"] == "mio_throttle"
