@@ -62,7 +62,7 @@ class _Step(NamedTuple):
 _Path = tuple[_Step, ...]
 
 
-class _Share(NamedTuple):
+class _Portion(NamedTuple):
     """The part of a row of the inline tree that a node has: from `low` to `high`, of 1."""
 
     device_function: str
@@ -119,7 +119,7 @@ def _sites(analysis: ProfileAnalysis) -> list[CallSite]:
     return [*made, *idle.values()]
 
 
-def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Share]:
+def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Portion]:
     inlined, sites = _inlined_paths(tree), _sites(analysis)
     called_from = _site_paths(analysis, sites)
     routines = analysis.code.routines
@@ -132,7 +132,7 @@ def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Share
     order = callers_first(functions, edges)
     rank = {function: place for place, function in enumerate(order)}
 
-    shares: dict[_Path, _Share] = {}
+    shares: dict[_Path, _Portion] = {}
     copies: dict[str, Counter[_Path]] = {}
 
     def from_each_copy(caller: str, path: _Path, calls: int) -> list[tuple[_Path, int]]:
@@ -157,17 +157,17 @@ def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Share
             before += calls
             for path, row in inlined[function].items():
                 made = calls if counted and not path and len(start) > 1 else None
-                shares[*start, *path] = _Share(function, made, row, *bounds)
+                shares[*start, *path] = _Portion(function, made, row, *bounds)
     for function, paths in called_from.items():
         for (caller, path), calls in paths.items():
             if rank[caller] >= rank[function] and inlined[function]:
                 again = (*path[:-1], path[-1]._replace(kind="recursion"))
                 for start, part in from_each_copy(caller, again, calls):
-                    shares[start] = _Share(function, part if counted else None)
+                    shares[start] = _Portion(function, part if counted else None)
     # The options can hide all of a caller's own code.
     for path in list(shares):
         while (path := path[:-1]) and path not in shares:
-            shares[path] = _Share(next(s.function for s in path[::-1] if s.kind != "inlined"))
+            shares[path] = _Portion(next(s.function for s in path[::-1] if s.kind != "inlined"))
     return shares
 
 

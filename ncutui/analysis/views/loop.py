@@ -48,7 +48,7 @@ _Places = tuple[tuple[str | None, int | None], ...]
 
 
 @dataclass(eq=False)
-class _Node:
+class _LoopNode:
     """A loop that ran, or the code of a function outside its loops."""
 
     number: int
@@ -56,23 +56,25 @@ class _Node:
     depth: int = 0
     routine: ExecutedRoutine | None = None
     loop: Loop | None = None
-    children: list["_Node"] = field(default_factory=list)
+    children: list["_LoopNode"] = field(default_factory=list)
 
 
 @remembered
-def _nodes(analysis: ProfileAnalysis) -> tuple[list[_Node], pl.DataFrame]:
+def _nodes(analysis: ProfileAnalysis) -> tuple[list[_LoopNode], pl.DataFrame]:
     """Parents before children, and the node of every instruction that is in a loop."""
     functions = analysis.profile.frame["function"].unique(maintain_order=True)
-    nodes = [_Node(number, function) for number, function in enumerate(functions)]
+    nodes = [_LoopNode(number, function) for number, function in enumerate(functions)]
     outside = {node.function: node for node in nodes}
     members: list[tuple[str, int, int]] = []
     for routine in analysis.code.routines:
         loops, flow = routine.code.loops, routine.code.flow
-        node_of: dict[Loop | None, _Node] = {None: outside[routine.function]}
+        node_of: dict[Loop | None, _LoopNode] = {None: outside[routine.function]}
         for loop in loops.loops:
             node_of[loop] = parent = node_of[loop.parent]
             if loops.iterations(loop, routine.executed):
-                node_of[loop] = _Node(len(nodes), routine.function, parent.depth + 1, routine, loop)
+                node_of[loop] = _LoopNode(
+                    len(nodes), routine.function, parent.depth + 1, routine, loop
+                )
                 nodes.append(node_of[loop])
                 parent.children.append(node_of[loop])
         for block, innermost in zip(flow.blocks, loops.innermost, strict=True):
@@ -112,7 +114,7 @@ def _source_lines(branch: _Places, body: Counter[_Places]) -> tuple[Any, Any, An
     return None, None, None
 
 
-def _description(node: _Node, places: dict[tuple[str, int], _Places]) -> tuple[Any, ...]:
+def _description(node: _LoopNode, places: dict[tuple[str, int], _Places]) -> tuple[Any, ...]:
     """The columns of `_NODES` from address to trips."""
     if not (node.routine and node.loop):
         return (None,) * 6
@@ -145,7 +147,7 @@ def loop_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
         if any(child.number in shown for child in node.children):
             shown.add(node.number)
 
-    def coldest_first(siblings: list[_Node]) -> list[_Node]:
+    def coldest_first(siblings: list[_LoopNode]) -> list[_LoopNode]:
         visible = (node for node in siblings if node.number in shown)
         return sorted(visible, key=lambda node: (inclusive[node.number], -node.number))
 

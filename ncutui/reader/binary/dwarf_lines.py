@@ -22,7 +22,7 @@ _ADDRESS_BYTES = 8
 
 # The offset from the start of the sequence; the file; the line; the calling row, from 1, or 0 when
 # not inlined; and where the inlined function's name lies in .debug_str.
-Row = tuple[int, str | None, int, int, int]
+LineEntry = tuple[int, str | None, int, int, int]
 
 
 @dataclass
@@ -33,7 +33,7 @@ class LineSequence:
     address_field: int = 0  # where `address` lies in the section: relocations name this
     size: int = 0
     checksum: int = 0  # of its rows and their files, but not of its address
-    rows: list[Row] = field(default_factory=list)
+    rows: list[LineEntry] = field(default_factory=list)
 
 
 @dataclass
@@ -43,7 +43,7 @@ class LineTable:
 
 
 @dataclass(frozen=True)
-class _Header:
+class _ProgramHeader:
     step: int
     line_base: int
     line_range: int
@@ -74,7 +74,7 @@ def _string(data: bytes, at: int) -> tuple[str, int]:
     return decode(data[at:end]), end + 1
 
 
-def _header(data: bytes, start: int, file_sizes: dict[str, int]) -> _Header:
+def _header(data: bytes, start: int, file_sizes: dict[str, int]) -> _ProgramHeader:
     length, version, header_length = struct.unpack_from("<IHI", data, start)
     if not 2 <= version <= 4:
         raise ValueError(f"DWARF version {version} is not supported")
@@ -106,7 +106,7 @@ def _header(data: bytes, start: int, file_sizes: dict[str, int]) -> _Header:
         file_sizes[path] = size
     names_base = int.from_bytes(data[at + 1 : program.start][:4], "little")
     checksum = zlib.crc32(repr(files).encode())
-    return _Header(
+    return _ProgramHeader(
         step, line_base, line_range, operand_counts, files, names_base, program, checksum
     )
 
@@ -116,7 +116,7 @@ def _signed_varint(data: bytes, at: int) -> tuple[int, int]:
     return (value - (1 << 7 * (end - at)) if data[end - 1] & 0x40 else value), end
 
 
-def _sequences(data: bytes, header: _Header) -> Iterator[LineSequence]:
+def _sequences(data: bytes, header: _ProgramHeader) -> Iterator[LineSequence]:
     at, opcode_base = header.program.start, len(header.operand_counts)
     sequence, offset, file, line, caller, callee = LineSequence(), 0, 1, 1, 0, 0
     # This loop runs several times for each instruction of a module, hence the short cuts for the

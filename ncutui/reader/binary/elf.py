@@ -22,7 +22,7 @@ _FUNCTION = 2
 _FIRST_RESERVED_INDEX, _INDEX_ELSEWHERE = 0xFF00, 0xFFFF
 
 
-class Section(NamedTuple):
+class ElfSection(NamedTuple):
     name: int
     type: int
     offset: int
@@ -57,9 +57,9 @@ class Elf:
         self._binary = binary
         start, count, names_index = _FILE_HEADER.unpack_from(binary)
         # Numbers too large for the file header stand in the first section's.
-        first = Section(*_SECTION.unpack(binary[start : start + _SECTION.size]))
+        first = ElfSection(*_SECTION.unpack(binary[start : start + _SECTION.size]))
         table = binary[start : start + (count or first.size) * _SECTION.size]
-        self._sections = list(map(Section._make, _SECTION.iter_unpack(table)))
+        self._sections = list(map(ElfSection._make, _SECTION.iter_unpack(table)))
         names = self.data(first.link if names_index == _INDEX_ELSEWHERE else names_index)
         self.index = {_string(names, each.name): n for n, each in enumerate(self._sections)}
         self._relocation_tables: dict[int, list[int]] = {}

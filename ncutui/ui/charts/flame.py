@@ -25,12 +25,12 @@ _NARROWEST_CURSOR = 3
 
 
 @dataclass(eq=False)
-class _Node:
+class _FlameNode:
     row: Row
-    parent: "_Node | None"
+    parent: "_FlameNode | None"
     start: int
     size: int
-    children: "list[_Node]" = field(default_factory=list)
+    children: "list[_FlameNode]" = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -42,24 +42,24 @@ class _Node:
         own = self.row.get("origin")
         return str(own or (self.children[0].origin if self.children else USER))
 
-    def lineage(self) -> Iterator["_Node"]:
+    def lineage(self) -> Iterator["_FlameNode"]:
         """The node, then its callers, ending with the root of the whole profile."""
-        node: _Node | None = self
+        node: _FlameNode | None = self
         while node:
             yield node
             node = node.parent
 
 
-def _levels(table: pl.DataFrame | None) -> list[list[_Node]]:
+def _levels(table: pl.DataFrame | None) -> list[list[_FlameNode]]:
     """The nodes that have samples, by depth, under a root that stands for the whole profile."""
-    root = _Node({"function": "all", "depth": -1}, None, 0, 0)
+    root = _FlameNode({"function": "all", "depth": -1}, None, 0, 0)
     levels, path = [[root]], [root]
     for row in [] if table is None else table.filter(pl.col("inclusive") > 0).to_dicts():
         while path[-1].row["depth"] >= row["depth"]:
             path.pop()
         parent = path[-1]
         last = parent.children[-1] if parent.children else None
-        node = _Node(
+        node = _FlameNode(
             row, parent, last.start + last.size if last else parent.start, row["inclusive"]
         )
         parent.children.append(node)
@@ -140,7 +140,9 @@ class FlameChart(Chart):
         pitch = clamped((room + 1) // (len(levels) + both * (len(before) + 1)), 1, 3)
         first = max(0, self._depth() + 1 - room)
 
-        def graph(levels: list[list[_Node]], frame: _Node, root: _Node) -> list[Spans]:
+        def graph(
+            levels: list[list[_FlameNode]], frame: _FlameNode, root: _FlameNode
+        ) -> list[Spans]:
             lines: list[Spans] = []
             for level in levels:
                 lines += self._bars(level, frame, root, width, 2 if pitch == 3 else 1)
@@ -154,7 +156,7 @@ class FlameChart(Chart):
         return [*lines, self._readout(width), self._key(frame)]
 
     def _bars(
-        self, level: list[_Node], frame: _Node, root: _Node, width: int, tall: int
+        self, level: list[_FlameNode], frame: _FlameNode, root: _FlameNode, width: int, tall: int
     ) -> list[list[Span]]:
         """The rows of one depth, on the scale at which `frame` fills the width."""
         rows: list[list[Span]] = [[] for _ in range(tall)]
@@ -180,7 +182,7 @@ class FlameChart(Chart):
             used = end
         return [[*row, (" " * (width - used), "")] for row in rows]
 
-    def _counterpart(self) -> _Node | None:
+    def _counterpart(self) -> _FlameNode | None:
         """The baseline's node that the same chain of functions leads to."""
         nodes = _reached(self._root_before, self.place)
         return nodes[0] if len(nodes) == 1 else None
@@ -198,7 +200,7 @@ class FlameChart(Chart):
         name = shortened(node.name, max(12, width - width_of(joined(parts)) - 2))
         return joined([[(name, "strong")], *parts])
 
-    def _key(self, frame: _Node) -> Spans:
+    def _key(self, frame: _FlameNode) -> Spans:
         present = {node.origin for level in self._levels for node in level}
         key: list[Span] = []
         for origin, label in ORIGIN_LABELS.items():
@@ -208,10 +210,12 @@ class FlameChart(Chart):
         return [*key, (f"zoomed to {units.share(frame.size, self._root.size)}" * zoomed, "dim")]
 
 
-def _visible(levels: list[list[_Node]], frame: _Node, width: int) -> list[list[_Node]]:
+def _visible(
+    levels: list[list[_FlameNode]], frame: _FlameNode, width: int
+) -> list[list[_FlameNode]]:
     """The levels down to the last that has a bar of a whole column within the frame."""
 
-    def shows(node: _Node) -> bool:
+    def shows(node: _FlameNode) -> bool:
         overlap = min(node.start + node.size, frame.start + frame.size) - max(
             node.start, frame.start
         )
@@ -220,7 +224,7 @@ def _visible(levels: list[list[_Node]], frame: _Node, width: int) -> list[list[_
     return [*levels[:1], *takewhile(lambda level: any(map(shows, level)), levels[1:])]
 
 
-def _reached(root: _Node, names: list[str]) -> list[_Node]:
+def _reached(root: _FlameNode, names: list[str]) -> list[_FlameNode]:
     """The nodes at the end of a chain of functions. Each call site has a node of its own."""
     nodes = [root]
     for name in names:
@@ -228,5 +232,5 @@ def _reached(root: _Node, names: list[str]) -> list[_Node]:
     return nodes if names else []
 
 
-def _own_samples(node: _Node) -> int:
+def _own_samples(node: _FlameNode) -> int:
     return node.size - sum(child.size for child in node.children)

@@ -6,7 +6,7 @@ from ncutui.analysis.diff.line_alignment import align
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views.line import located_lines
 from ncutui.model.text import file_name
-from ncutui.ui.source.place import JumpTarget, Listing, Place
+from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,5 @@ def find(analysis: ProfileAnalysis, bookmark: Bookmark, listing: Listing) -> Jum
     text = analysis.profile.source(file).lines or ()
     line = min(_moved(bookmark, text), len(text)) if text and bookmark.text else bookmark.line
     return JumpTarget(
-        Place(Listing.SOURCE if listing is Listing.SASS else listing, file), {"line": line}
+        PaneLocation(Listing.SOURCE if listing is Listing.SASS else listing, file), {"line": line}
     )

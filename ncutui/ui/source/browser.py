@@ -16,9 +16,9 @@ from ncutui.ui.jobs import Job
 from ncutui.ui.source import bookmark, jumps, notices, selection_mix
 from ncutui.ui.source.colouring import Colouring
 from ncutui.ui.source.frames import awaits_sass, hot_rows, rows_of
+from ncutui.ui.source.location import ColumnSet, JumpTarget, Listing, NumberStyle, PaneLocation
 from ncutui.ui.source.marks import Marks
 from ncutui.ui.source.number_columns import rank_name, waits_for_sass
-from ncutui.ui.source.place import ColumnSet, JumpTarget, Listing, Look, Place
 from ncutui.ui.source.tables import SourceTables
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.table_pane import TablePane
@@ -31,8 +31,8 @@ _LOOPS_FOUND_AT_ONCE, _SECONDS_BEFORE_LOOPS = 10_000, 0.3
 class CodeBrowser(TablePane):
     def __init__(self) -> None:
         super().__init__("source", "3 Source", wraps_detail=False)
-        self._look = Look()
-        self._place = Place(Listing.SOURCE)
+        self._style = NumberStyle()
+        self._place = PaneLocation(Listing.SOURCE)
         self._listing = Listing.SOURCE  # what the user last chose with `s`
         self._chosen_view: View[ProfileAnalysis] | None = None
         self._last_tree: View[ProfileAnalysis] | None = None  # whose rows are `_folded`
@@ -77,7 +77,9 @@ class CodeBrowser(TablePane):
         mark, view = self._bookmark, self._chosen_view
         if target := mark and bookmark.find(analysis, mark, self._listing):
             return target, -1
-        return (JumpTarget(Place(view)), -1) if view else jumps.landing(analysis, self._listing)
+        return (
+            (JumpTarget(PaneLocation(view)), -1) if view else jumps.landing(analysis, self._listing)
+        )
 
     def prepare(self, analysis: ProfileAnalysis) -> None:
         shown = self.state.analysis
@@ -93,7 +95,7 @@ class CodeBrowser(TablePane):
 
     def show(self, state: ScreenState) -> None:
         old, self.state = self.state, state
-        self._look = replace(self._look, percent=state.percent)
+        self._style = replace(self._style, percent=state.percent)
         if state.analysis is None:
             if old.results != state.results:
                 self._typed_ahead = None
@@ -137,7 +139,7 @@ class CodeBrowser(TablePane):
 
     def _table_spec(self) -> TableSpec:
         analysis = self.analysis
-        spec = SourceTables(analysis, self._look, self._colouring.line, self._marks, self._folded)
+        spec = SourceTables(analysis, self._style, self._colouring.line, self._marks, self._folded)
         why = "There is no code to show."
         if awaits_sass(analysis, self._place):
             why = "This appears when disassembling is done."
@@ -168,7 +170,7 @@ class CodeBrowser(TablePane):
             where.subset.title if where.subset else "",
             self._position_title(),
             "" if options.rank == "samples" else f"by {rank_name(options.rank)}",
-            "" if self._look.columns is ColumnSet.STALLS else f"{self._look.columns} columns",
+            "" if self._style.columns is ColumnSet.STALLS else f"{self._style.columns} columns",
         )
 
     def _arrive(self, target: JumpTarget, rank: int | None, fresh: bool = False) -> None:
@@ -230,7 +232,7 @@ class CodeBrowser(TablePane):
             if view is opcode.VIEW and self._place.view is not view:
                 selected = self.table.chosen_rows() if self.table.selection else None
                 subset = selection_mix.subset(self.analysis, self._place, self.table.row, selected)
-                self._go(JumpTarget(Place(view, subset=subset)))
+                self._go(JumpTarget(PaneLocation(view, subset=subset)))
             elif self._place.view is not view or self._place.function:
                 self._go(jumps.to_view(self.table.row, view))
             elif self._history:

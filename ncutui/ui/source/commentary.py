@@ -20,7 +20,7 @@ from ncutui.queries import explain
 from ncutui.ui.help import advice
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source import waits
-from ncutui.ui.source.place import device_function
+from ncutui.ui.source.location import device_function
 from ncutui.ui.widgets.cells import change, loop_name, short_address
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Span, Spans, joined, width_of

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ncutui.ui.source.place import Place
+from ncutui.ui.source.location import PaneLocation
 
 
 @dataclass
@@ -10,15 +10,15 @@ class FindingTour:
     shown: int | None = None  # the finding whose evidence is beneath the table
     last: int | None = None  # the one that was last gone to
     awaited: int = 0  # a step that was asked for before the findings were known
-    _shown_at: tuple[Place, int] | None = None
+    _shown_at: tuple[PaneLocation, int] | None = None
 
     def following(self, step: int, count: int) -> int:
         return min(step, 0) % count if self.last is None else (self.last + step) % count
 
-    def show(self, index: int | None, place: Place, cursor: int) -> None:
+    def show(self, index: int | None, place: PaneLocation, cursor: int) -> None:
         self.shown, self._shown_at = index, (place, cursor)
 
-    def leave(self, place: Place, cursor: int) -> bool:
+    def leave(self, place: PaneLocation, cursor: int) -> bool:
         """Whether the cursor has moved away from the finding that is shown."""
         return self.shown is not None and self._shown_at != (place, cursor)
 

@@ -7,10 +7,10 @@ from ncutui.analysis.views import function, instruction, line, opcode
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import of_kind
 from ncutui.model.origins import ORIGIN_LABELS
-from ncutui.ui.source.place import Listing, Place
+from ncutui.ui.source.location import Listing, PaneLocation
 
 
-def awaits_sass(analysis: ProfileAnalysis, place: Place) -> bool:
+def awaits_sass(analysis: ProfileAnalysis, place: PaneLocation) -> bool:
     """A view that is made from the SASS of all functions cannot be shown in part."""
     needs = place.view and place.view.needs
     needs_sass = isinstance(needs, Samples) and (needs.sass or needs.sass_analysis)
@@ -29,13 +29,13 @@ def _yours_first(functions: pl.DataFrame) -> pl.DataFrame:
     return functions.sort(pl.col("origin").replace_strict(order, default=0), maintain_order=True)
 
 
-def instructions_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
+def instructions_of(analysis: ProfileAnalysis, place: PaneLocation) -> pl.DataFrame:
     frame, subset = analysis.frame(), place.subset
     return frame.join(subset.instructions, ["function", "address"], "semi") if subset else frame
 
 
 @remembered
-def rows_of(analysis: ProfileAnalysis, place: Place) -> pl.DataFrame:
+def rows_of(analysis: ProfileAnalysis, place: PaneLocation) -> pl.DataFrame:
     if awaits_sass(analysis, place):
         return pl.DataFrame()
     match place.shows:

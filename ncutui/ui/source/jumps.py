@@ -10,7 +10,7 @@ from ncutui.analysis.views.instruction import in_address_order
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
 from ncutui.ui.source.frames import hot_rows
-from ncutui.ui.source.place import JumpTarget, Listing, Place, device_function
+from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation, device_function
 
 
 def _hottest_instruction(analysis: ProfileAnalysis, **values: object) -> Row | None:
@@ -23,14 +23,14 @@ def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTar
     file, number, address = row.get("file"), row.get("line"), row.get("address")
     if listing is not Listing.SASS and file and number:
         exact = {"address": address} if listing is Listing.MIXED else {}
-        return JumpTarget(Place(listing, file), {"line": number, **exact})
+        return JumpTarget(PaneLocation(listing, file), {"line": number, **exact})
     if address is None:
         wanted = {"file": file, "line": number} if number else {"function": device_function(row)}
         if None in wanted.values() or not (hottest := _hottest_instruction(analysis, **wanted)):
             return None
         row = hottest
     key = {"function": device_function(row), "address": row["address"]}
-    return JumpTarget(Place(Listing.SASS), {name: at for name, at in key.items() if at})
+    return JumpTarget(PaneLocation(Listing.SASS), {name: at for name, at in key.items() if at})
 
 
 def to_cause(
@@ -49,7 +49,7 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
     """The hottest of the user's own code, and its rank."""
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
-        return JumpTarget(Place(function.VIEW)), -1
+        return JumpTarget(PaneLocation(function.VIEW)), -1
     if not (analysis.total()["samples"] or analysis.total()["inst_executed"]):
         # Nothing is hot, so show where the code begins.
         first = in_address_order(analysis).head(1).to_dicts()
@@ -57,7 +57,7 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
             return target, -1
     rank = int((hot["origin"] == USER).arg_max() or 0)
     target = to_listing(analysis, hot.row(rank, named=True), listing)
-    return target or JumpTarget(Place(Listing.SASS)), rank
+    return target or JumpTarget(PaneLocation(Listing.SASS)), rank
 
 
 def hot_title(analysis: ProfileAnalysis, listing: Listing, rank: int) -> str:
@@ -71,10 +71,12 @@ def to_view(row: Row | None, view: View[ProfileAnalysis]) -> JumpTarget:
     """A view of functions, or of their parts, opens on the one that the cursor was in."""
     name = row and device_function(row)
     by_function = view.rows in (RowKind.FUNCTION, RowKind.CALL, RowKind.LOOP)
-    return JumpTarget(Place(view), {"function": name} if name and by_function else {})
+    return JumpTarget(PaneLocation(view), {"function": name} if name and by_function else {})
 
 
-def into(analysis: ProfileAnalysis, where: Place, row: Row, listing: Listing) -> JumpTarget | str:
+def into(
+    analysis: ProfileAnalysis, where: PaneLocation, row: Row, listing: Listing
+) -> JumpTarget | str:
     """Where Enter leads, or why it leads nowhere."""
     kind = row[ROW_KIND]
     if row.get("origin") == INTERNAL:
@@ -83,7 +85,7 @@ def into(analysis: ProfileAnalysis, where: Place, row: Row, listing: Listing) ->
         kind == RowKind.FUNCTION
         and analysis.frame().filter(function=row["function"])["line"].count()
     ):
-        return JumpTarget(Place(line.VIEW, function=row["function"]))
+        return JumpTarget(PaneLocation(line.VIEW, function=row["function"]))
     if kind == RowKind.CALL and row["call_line"]:
         row = {**row, "file": row["call_file"], "line": row["call_line"]}
     if row.get("status") in ("removed", "now inlined"):
@@ -116,7 +118,9 @@ def nearest(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget
     return to_listing(analysis, closest.row(0, named=True), listing) if closest.height else None
 
 
-def typed(analysis: ProfileAnalysis, where: Place, text: str, listing: Listing) -> JumpTarget | str:
+def typed(
+    analysis: ProfileAnalysis, where: PaneLocation, text: str, listing: Listing
+) -> JumpTarget | str:
     """Where the answer to the go-to prompt leads."""
     name, _, number = text.strip().rpartition(":")
     if where.shows is Listing.SASS and not name:

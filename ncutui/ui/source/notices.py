@@ -14,8 +14,8 @@ from ncutui.model import units
 from ncutui.queries import explain
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source.frames import awaits_sass, rows_of
+from ncutui.ui.source.location import Listing, PaneLocation, device_function
 from ncutui.ui.source.number_columns import waits_for_sass
-from ncutui.ui.source.place import Listing, Place, device_function
 from ncutui.ui.widgets.cells import origin_split
 from ncutui.ui.widgets.note import KEEP
 from ncutui.ui.widgets.spans import Spans, joined
@@ -27,7 +27,7 @@ _CONFLICT_COUNTER = (
 
 
 @remembered
-def _categories(analysis: ProfileAnalysis, where: Place) -> Spans:
+def _categories(analysis: ProfileAnalysis, where: PaneLocation) -> Spans:
     """The instruction mix in one line, by executed instructions if they were counted."""
     mix = rows_of(analysis, where).filter(pl.col("opcode").is_not_null())
     by = "inst_executed" if mix["inst_executed"].sum() else analysis.options.weight
@@ -39,7 +39,7 @@ def _categories(analysis: ProfileAnalysis, where: Place) -> Spans:
     return joined([[(title, "dim")], *([(f"{name}{KEEP}{share}", "")] for name, share in shares)])
 
 
-def above(where: Place, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
+def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
     """What is missing or doubtful in this view, or how to read it."""
     profile, view = analysis.profile, where.view
     needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
@@ -84,7 +84,7 @@ def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
         yield [(analysis.profile.why_origin(function, file), "dim")]
 
 
-def hints(where: Place, has_findings: bool, on_finding: bool) -> Sequence[tuple[str, str]]:
+def hints(where: PaneLocation, has_findings: bool, on_finding: bool) -> Sequence[tuple[str, str]]:
     if on_finding:
         return (("next_finding", "next finding"), ("charts", "its chart"), ("hottest", "hottest"))
     if where.view is None:

@@ -15,7 +15,7 @@ from ncutui.model import units
 from ncutui.model.origins import INTERNAL
 from ncutui.model.stalls import PREFIX, family_of, stall_column
 from ncutui.model.view_options import CHANGE
-from ncutui.ui.source.place import ColumnSet, Look
+from ncutui.ui.source.location import ColumnSet, NumberStyle
 from ncutui.ui.widgets.cells import change_column, count, number_column
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.spans import Spans
@@ -126,7 +126,7 @@ def _with_inlined_library(
 
 def number_columns(
     analysis: ProfileAnalysis,
-    look: Look,
+    style: NumberStyle,
     view: View[ProfileAnalysis],
     names: Sequence[str],
     scale: pl.DataFrame,
@@ -155,12 +155,12 @@ def number_columns(
             change_column(),
         ]
     else:
-        other = "Count" if look.percent else "Share"
+        other = "Count" if style.percent else "Share"
         shown = [
-            samples(title, options.weight, look.percent),
-            replace(samples(other, options.weight, not look.percent), optional=4),
+            samples(title, options.weight, style.percent),
+            replace(samples(other, options.weight, not style.percent), optional=4),
         ]
-    chosen = look.columns
+    chosen = style.columns
     if whole is None and not analysis.baseline:
         # Without samples their columns would all be blank, and only counters can have a value.
         counted = analysis.total()["inst_executed"] is not None
@@ -172,15 +172,15 @@ def number_columns(
         return [*shown, *(_counter(*each) for each in counters if each[0].name in names)]
 
     if rank.startswith(PREFIX):
-        shown.append(samples(rank_name(options.rank)[:15], rank, look.percent))
+        shown.append(samples(rank_name(options.rank)[:15], rank, style.percent))
     elif rank in _RANKINGS and _RANKINGS[rank].format is not Format.SAMPLES:
         shown.append(_counter(_RANKINGS[rank]))
     inclusive, caused = columns.INCLUSIVE, columns.CAUSED
     if inclusive.name in names and (analysis.has_chains() or rank == inclusive.name or view.tree):
-        shown.append(samples(inclusive.label, inclusive.name, look.percent, 0 if view.tree else 3))
+        shown.append(samples(inclusive.label, inclusive.name, style.percent, 0 if view.tree else 3))
     if caused.name in names and whole and not analysis.code.problem and "change_pct" not in names:
-        own = samples(caused.label, caused.name, look.percent, 2)
-        shown.append(_with_inlined_library(own, analysis, whole, look.percent))
+        own = samples(caused.label, caused.name, style.percent, 2)
+        shown.append(_with_inlined_library(own, analysis, whole, style.percent))
     visible = scale.filter(pl.col("origin").ne_missing(INTERNAL)) if "origin" in names else scale
     peak = visible.select(pl.col(options.weight).max()).item() or whole or 0
     return [*shown, *_stall_columns(analysis, peak)]

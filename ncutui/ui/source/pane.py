@@ -17,8 +17,8 @@ from ncutui.ui.keys import following
 from ncutui.ui.source import commentary, files, jumps, notices
 from ncutui.ui.source.browser import CodeBrowser
 from ncutui.ui.source.finding_tour import FindingTour
+from ncutui.ui.source.location import ColumnSet, Listing
 from ncutui.ui.source.number_columns import rank_name, ranks
-from ncutui.ui.source.place import ColumnSet, Listing
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker, Prompt
 from ncutui.ui.widgets.note import wrap
@@ -189,10 +189,10 @@ class SourcePane(CodeBrowser):
             super().do_right()
 
     def do_columns(self) -> None:
-        self._look = replace(self._look, columns=following(self._look.columns))
+        self._style = replace(self._style, columns=following(self._style.columns))
         self._draw(None)
         counted = self.analysis.total()["inst_executed"] is not None
-        if self._look.columns is not ColumnSet.STALLS and not counted:
+        if self._style.columns is not ColumnSet.STALLS and not counted:
             self.say("No source counters. Capture with `--section SourceCounters`.", "warning")
 
     def _rank_by(self, column: str) -> None:

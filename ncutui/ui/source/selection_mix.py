@@ -7,7 +7,7 @@ from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.line import LINE_KEY, LINELESS_FUNCTION
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model.names import short_name
-from ncutui.ui.source.place import Place, Subset
+from ncutui.ui.source.location import PaneLocation, Subset
 
 # The columns by which a row of each kind finds its instructions.
 _KEYS = {
@@ -19,7 +19,7 @@ _KEYS = {
 
 
 def subset(
-    analysis: ProfileAnalysis, where: Place, row: Row | None, selected: pl.DataFrame | None
+    analysis: ProfileAnalysis, where: PaneLocation, row: Row | None, selected: pl.DataFrame | None
 ) -> Subset | None:
     frame = analysis.frame()
     frame = frame.filter(function=where.function) if where.function else frame

@@ -19,9 +19,9 @@ from ncutui.model.origins import INTERNAL, UNATTRIBUTED
 from ncutui.model.source import SourceText
 from ncutui.model.text import file_name, place
 from ncutui.ui.source.frames import rows_of
+from ncutui.ui.source.location import Listing, NumberStyle, PaneLocation
 from ncutui.ui.source.marks import Marks
 from ncutui.ui.source.number_columns import number_columns
-from ncutui.ui.source.place import Listing, Look, Place
 from ncutui.ui.source.trees import as_tree
 from ncutui.ui.widgets.cells import declared_columns, loop_name, short_address
 from ncutui.ui.widgets.highlight import sass_spans
@@ -89,13 +89,13 @@ def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableC
 @dataclass(frozen=True)
 class SourceTables:
     analysis: ProfileAnalysis
-    look: Look
+    style: NumberStyle
     # A line of a file in colour, or None while it has not been lexed.
     coloured: Callable[[str, int], Spans | None]
     marks: Marks
     folded: Collection[int]  # rows of a tree
 
-    def of(self, where: Place) -> TableSpec:
+    def of(self, where: PaneLocation) -> TableSpec:
         rows = rows_of(self.analysis, where)
         if not rows.width:
             return TableSpec()
@@ -125,7 +125,7 @@ class SourceTables:
         scale = rows if scale is None else scale
         return TableSpec(
             rows,
-            [*number_columns(analysis, self.look, view, rows.columns, scale), *own],
+            [*number_columns(analysis, self.style, view, rows.columns, scale), *own],
             key=view.key,
             name=view.name if view.tree else f"{view.name}s",
             declared=declared,
@@ -245,7 +245,7 @@ class SourceTables:
     ) -> TableSpec:
         """Any other view of samples, from its declaration alone."""
         whole = self.analysis.total()[self.analysis.options.weight]
-        *others, name = declared_columns(view.shown, rows, whole if self.look.percent else None)
+        *others, name = declared_columns(view.shown, rows, whole if self.style.percent else None)
         if view.tree:
             name = replace(name, width=_TREE_WIDTHS[0], narrow_width=_TREE_WIDTHS[1])
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)

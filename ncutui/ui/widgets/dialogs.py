@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table import Table
+from ncutui.ui.widgets.table import TableWidget
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec, containing
 from ncutui.ui.workarounds import release_closed_dialogs
 
@@ -104,7 +104,7 @@ class Picker(Dialog[str]):
         super().__init__(title)
         self._choices = pl.DataFrame({"choice": list(choices)}, {"choice": pl.String})
         self._start = choices.index(current) if current in choices else 0
-        self._field, self._table = _input(placeholder="type to filter"), Table()
+        self._field, self._table = _input(placeholder="type to filter"), TableWidget()
         self._filter: str | None = None
 
     def content(self) -> ComposeResult:

@@ -29,7 +29,7 @@ def _title(column: TableColumn, width: int) -> Spans:
     return [(column.title if fits else column.narrow_title or column.title, "dim")]
 
 
-class Table(Widget):
+class TableWidget(Widget):
     """Its owner sets the `when_` callbacks. They are not messages, so they keep their order."""
 
     def __init__(self) -> None:

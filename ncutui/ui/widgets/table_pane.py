@@ -13,7 +13,7 @@ from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.pane import Export, Pane
 from ncutui.ui.widgets.selection import Selection
 from ncutui.ui.widgets.spans import Spans
-from ncutui.ui.widgets.table import Table
+from ncutui.ui.widgets.table import TableWidget
 from ncutui.ui.widgets.table_spec import containing
 
 _SHIFT_CHARACTERS = 8
@@ -23,7 +23,7 @@ class TablePane(Pane):
     def __init__(self, pane_id: str, label: str, wraps_detail: bool = True) -> None:
         super().__init__(pane_id, label)
         self.notice = Note(classes="notice")
-        self.table = Table()
+        self.table = TableWidget()
         self.detail = Note(classes="detail", wraps=wraps_detail)
         self.search_text = ""
         self._had_selection = False

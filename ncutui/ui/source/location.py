@@ -35,7 +35,7 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class Place:
+class PaneLocation:
     shows: Listing | View[ProfileAnalysis]
     file: str | None = None  # of a listing
     function: str | None = None  # whose lines alone are ranked
@@ -49,12 +49,12 @@ class Place:
 class JumpTarget(NamedTuple):
     """A place, and the values that mark a row in it."""
 
-    place: Place
+    place: PaneLocation
     row: Mapping[str, object] = {}
 
 
 @dataclass(frozen=True)
-class Look:
+class NumberStyle:
     percent: bool = True
     columns: ColumnSet = ColumnSet.STALLS
 
