@@ -12,7 +12,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from ncutui.model.errors import UsageError
 from ncutui.model.stalls import NOT_ISSUED, PREFIX, stall_columns
 
-_Row = dict[str, Any]
+_StackEntry = dict[str, Any]
 
 # The part of pprof's profile.proto that we write: each field's number, and its message if it is
 # one. A name with a star is repeated. All text is an index into `strings`.
@@ -34,12 +34,12 @@ _PPROF: dict[str, dict[str, tuple[int, str]]] = {
 }
 
 
-def _stacks(parts: Iterable[pl.DataFrame]) -> Iterator[list[_Row]]:
+def _stacks(parts: Iterable[pl.DataFrame]) -> Iterator[list[_StackEntry]]:
     """For each row of the call view, the rows from its root down to it."""
     for part in parts:
         if "call_line" not in part.columns:
             raise UsageError("pprof and folded hold stacks, so they need `export --by call`")
-        stack: list[_Row] = []
+        stack: list[_StackEntry] = []
         for row in part.iter_rows(named=True):
             stack = [*stack[: row["depth"]], row]
             yield stack

@@ -36,8 +36,3 @@ DISASSEMBLY = pl.Schema({"address": pl.UInt64, "sass": pl.String, "ptx": pl.Stri
 def count_columns(columns: Iterable[str]) -> list[str]:
     """The columns that can be summed. Which stall reasons `columns` has varies with the GPU."""
     return [*SAMPLE_TOTALS, *stall_columns(list(columns)), *COUNTERS]
-
-
-def profile_schema(columns: Iterable[str]) -> pl.Schema:
-    """The schema of `Profile.frame`, with the stall reasons among `columns`."""
-    return pl.Schema({**DESCRIPTION, **dict.fromkeys(count_columns(columns), pl.Int64())})

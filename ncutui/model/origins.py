@@ -56,10 +56,6 @@ class OriginRules:
         """The origin that a pattern gives a file, if any does."""
         return self._file_match(path)[1]
 
-    def function_is_library(self, name: str) -> bool:
-        chosen = self.for_function(name)
-        return chosen == LIBRARY if chosen else is_library_function(name)
-
     def file_is_library(self, path: str) -> bool:
         chosen = self.for_file(path)
         return chosen == LIBRARY if chosen else is_library_file(path)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from ncutui.analysis.merge import merged
 from ncutui.model.addresses import addresses_in
-from ncutui.model.instructions import KERNELS, profile_schema
+from ncutui.model.instructions import KERNELS
 from tests.support.builder import Builder
+from tests.support.checks import profile_schema
 from tests.support.reports import Reports, by
 
 

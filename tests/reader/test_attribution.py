@@ -7,11 +7,12 @@ import polars as pl
 import pytest
 
 from ncutui.analysis.source_functions import with_callee_names
-from ncutui.model.instructions import CALL, profile_schema
+from ncutui.model.instructions import CALL
 from ncutui.model.origins import ORIGIN_LABELS
 from ncutui.model.report import Optix, RuleKind
 from ncutui.model.source import SourceText
 from tests.support.builder import Builder, field, stack
+from tests.support.checks import profile_schema
 from tests.support.reports import by, unpacked
 
 

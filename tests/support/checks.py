@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ncutui.model.instructions import DESCRIPTION, count_columns
 from ncutui.model.metrics import STALL_PREFIX
 from ncutui.model.stalls import stall_columns
 from ncutui.model.view_options import ViewOptions
@@ -82,3 +83,8 @@ def agrees_with_nvdisasm(results):
                     differing += own != chain
     assert differing <= compared / 20
     return compared
+
+
+def profile_schema(columns):
+    """The schema of `Profile.frame`, with the stall reasons among `columns`."""
+    return pl.Schema({**DESCRIPTION, **dict.fromkeys(count_columns(columns), pl.Int64())})

@@ -199,31 +199,6 @@ def causes(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.D
     return moves.join(places, on=KEY, how="left").join(sources, on=["cause_function", "cause"])
 
 
-def caused_by_reason(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.DataFrame:
-    """`caused` in parts that add up to all samples: function, address, reason, helper, caused.
-
-    `helper` names the compiler's helper that the instruction calls, if the samples are that one's.
-    """
-    stalls = _stalls(frame, options)
-    moves, emptied = _all_moves(frame, code, options)
-    no_helper = pl.lit(None, pl.String)
-    own = (
-        frame.select(*KEY, **{reason: pl.col(name) for reason, name in stalls.items()})
-        .unpivot(index=KEY, variable_name="reason", value_name="caused")
-        .cast({"caused": pl.Int64})
-        .filter(pl.col("caused") > 0)
-    )
-    away = moves.drop_nulls("address").select(*KEY, "reason", caused=-pl.col("moved"))
-    stays = pl.concat([own, away]).join(emptied, KEY, "anti").with_columns(helper=no_helper)
-    arrives = moves.select(
-        function="cause_function", address="cause", reason="reason", caused="moved", helper="helper"
-    )
-    parts = (
-        pl.concat([stays, arrives]).group_by(*KEY, "reason", "helper").agg(pl.col("caused").sum())
-    )
-    return parts.filter(pl.col("caused") > 0).sort(*KEY, "reason")
-
-
 def moves_from(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
     """Those of `causes` that leave an instruction, a line, or a helper that has no line."""
     address = pl.col("address")

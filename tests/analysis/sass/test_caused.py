@@ -1,4 +1,3 @@
-import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,9 +40,6 @@ def test_caused_adds_up_on_any_control_flow(texts, random):
     assert frame["caused"].sum() == frame["samples"].sum()
     assert frame["caused"].min() >= 0
     assert frame["blamed"].sum() == sum(n for (_, why), n in stalls.items() if "score" in why)
-    parts = blame.caused_by_reason(frame, code, OPTIONS)
-    by_address = dict(parts.group_by("address").agg(pl.col("caused").sum()).iter_rows())
-    assert by_address == dict(frame.filter(pl.col("caused") > 0)["address", "caused"].iter_rows())
 
 
 def test_helpers_go_to_their_call_sites_by_call_counts():
