@@ -62,6 +62,8 @@ def device_warnings(before: Result, after: Result) -> Iterator[str]:
 def comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
     yield from device_warnings(before.results[0], after.results[0])
     sides = {"the baseline": before, "this result": after}
+    for name, side in sides.items():
+        yield from (f"Part of {name} is unreadable: {problem}." for problem in side.problems)
     if unsampled := [name for name, side in sides.items() if not side.frame["samples"].count()]:
         yield f"Stalls cannot be compared: there are no samples in {' or '.join(unsampled)}."
     elif lineless := [name for name, side in sides.items() if not has_lines(side)]:

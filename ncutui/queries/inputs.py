@@ -8,7 +8,6 @@ from ncutui.analysis.merge import merged
 from ncutui.analysis.profile_analysis import ProfileAnalysis, own_files
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.inputs import Findings, Metrics, Rules, Samples
-from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result
 from ncutui.queries import explain
 from ncutui.queries.disassembly import read_all
@@ -19,14 +18,6 @@ from ncutui.queries.request import Request, Warn
 def profile_of(results: Sequence[Result]) -> Profile:
     """Of one result, or of several merged."""
     return merged(results, (result.report.profile(result) for result in results))
-
-
-def _disassembly(profile: Profile, analyse: bool, ptx: bool, warn: Warn) -> Disassembly:
-    try:
-        return read_all(profile, analyse, ptx)
-    except ReportError as error:
-        warn(str(unreadable_sass(str(error))))
-        return Disassembly(problem=str(error))
 
 
 def _warn_of_sources(profile: Profile, warn: Warn) -> None:
@@ -46,7 +37,9 @@ def _samples(
         warn(str(gap))
     analyse = request.blame or needs.sass_analysis
     wanted = analyse or needs.sass
-    code = _disassembly(profile, analyse, needs.sass, warn) if wanted else Disassembly()
+    code = read_all(profile, analyse, needs.sass) if wanted else Disassembly()
+    if code.problem:
+        warn(str(unreadable_sass(code.problem)))
     analysis = ProfileAnalysis(profile, request.options, code)
     if request.options.fold_library and not analysis.has_chains():
         warn(explain.NOTHING_TO_FOLD)

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
+from ncutui.analysis.findings.notes import nothing_to_gain
 from ncutui.analysis.findings.summary import KernelSummary, Summary, kernels_that_matter
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.short_names import short_names
 from ncutui.model.report import Result
 from ncutui.model.selector import Selector, select
-from ncutui.queries.findings import findings_of, profile_for_findings, verdict_of
+from ncutui.queries.findings import findings_of, read_evidence, verdict_of, what_is_missing
 
 DEFAULT_KERNELS = 8
 
 
 def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSummary:
-    profile, verdict = profile_for_findings(result), verdict_of(result)
-    findings = findings_of(result, profile)
+    (profile, code), verdict = read_evidence(result), verdict_of(result)
+    findings = findings_of(result, profile, code)
     texts = (
         profile.source(each.file).line(each.line) if profile and each.file and each.line else None
         for each in findings
@@ -28,7 +28,7 @@ def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSumm
         verdict=verdict,
         findings=tuple(zip(findings, (text and text.strip() for text in texts), strict=True)),
         note=nothing_to_gain(result, verdict, findings),
-        fuller_capture=fuller_capture(result, verdict, profile),
+        fuller_capture=what_is_missing(result, profile, code),
     )
 
 

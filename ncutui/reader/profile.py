@@ -1,6 +1,6 @@
 """Assembling the one frame per result from which every view is made."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -79,6 +79,7 @@ class ProfileReader:
 
         counters = Counters(record)
         functions = _functions(result, record, modules, counters, end_of_sass)
+        guessed = [f"the ends of some functions are guessed: {each}" for each in failures[:1]]
         optix = result.optix is not None
         addresses = all_addresses(counters.addresses, functions)
         places = tuple((each.symbol, each.start, each.end) for each in functions)
@@ -88,13 +89,14 @@ class ProfileReader:
         )
         frame = described.frame.hstack(counters.at(addresses))
 
-        reasons: dict[str, str] = {}
+        unknown = set(reasons_in(frame.columns)) - REASONS.keys()
+        reasons = dict.fromkeys(unknown, "a reason whose description ncu_report could not read")
         with failures:
-            reasons = _describe_unknown_reasons(result, frame.columns)
+            reasons = _describe_reasons(result, unknown)
         used = list(dict.fromkeys(function.module for function in functions if function.module))
         embedded = {path: text for each in modules for path, text in each.embedded_files.items()}
         sizes = {path: size for module in used for path, size in module.cubin.file_sizes.items()}
-        problems = [*(module.cubin.problem for module in modules), described.problem]
+        problems = [*(module.cubin.problem for module in modules), described.problem, *guessed]
         profile = Profile(
             results=(result,),
             frame=frame,
@@ -144,9 +146,9 @@ def _routine(result: Result, name: str, function: FunctionRange) -> Routine:
     return Routine(name, function.start, function.end, result, fingerprint)
 
 
-def _describe_unknown_reasons(result: Result, columns: Sequence[str]) -> dict[str, str]:
+def _describe_reasons(result: Result, reasons: Iterable[str]) -> dict[str, str]:
     descriptions = {}
-    for reason in set(reasons_in(columns)) - REASONS.keys():
+    for reason in reasons:
         described = result.report.describe(result)
         names = (metrics.STALL_PREFIX + reason, metrics.STALL_RATIO.format(reason))
         texts = (described[name].description for name in names if name in described)

@@ -15,6 +15,7 @@ from ncutui.reader.nvidia.worker import Worker
 from tests.support.disassembly import sass_agrees_with_ncu_report
 from tests.support.opening import open_reports
 from tests.support.reports import sample
+from tests.support.workers import kill_every_worker, sabotage
 
 
 def workers():
@@ -38,16 +39,6 @@ def requests(monkeypatch):
 
     monkeypatch.setattr(Worker, "ask", noted)
     return seen
-
-
-def sabotage(patch, act):
-    exchange = Worker._exchange
-
-    def sabotaged(self, request):
-        act(self, request)
-        return exchange(self, request)
-
-    patch.setattr(Worker, "_exchange", sabotaged)
 
 
 @pytest.mark.parametrize("name", ["stalls", "lookup_debug"])
@@ -159,7 +150,7 @@ def test_a_crash_after_other_results_is_tried_again_in_a_new_worker(reports, mon
 def test_lines_that_a_failure_cost_come_with_the_next_try(reports, monkeypatch):
     launch = reports.results("optix_pathtracer")[3]
     with monkeypatch.context() as patch:
-        sabotage(patch, lambda worker, _: worker.kill())
+        kill_every_worker(patch)
         assert "crashed" in launch.report.profile(launch).problems[0]
     again = launch.report.profile(launch)
     assert not again.problems

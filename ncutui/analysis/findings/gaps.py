@@ -120,7 +120,11 @@ def _no_lines(results: Sequence[Result]) -> Gap:
 
 
 def unreadable_sass(problem: str) -> Gap:
-    return Gap("No SASS, and so no blame", f"{problem[:1].upper()}{problem[1:]}.")
+    return Gap("SASS is missing, and so is all that is inferred from it", f"Cause: {problem}.")
+
+
+def unreadable_part(problem: str) -> Gap:
+    return Gap("Part of the report is unreadable", f"Cause: {problem}.", hides_source=True)
 
 
 def _result_gaps(result: Result) -> Iterator[Gap]:
@@ -140,9 +144,7 @@ def gaps(profile: Profile) -> list[Gap]:
     """For merged results: what all of them lack."""
     first, *others = (list(_result_gaps(result)) for result in profile.results)
     found = [gap for gap in first if all(gap in other for other in others)]
-    found += [
-        Gap("Part of the report is unreadable", f"Cause: {p}.", True) for p in profile.problems
-    ]
+    found += map(unreadable_part, profile.problems)
     origins = set(profile.frame["origin"].unique())
     if NOTHING_OF_YOURS not in found and FAILED not in found:
         if not profile.has_code:

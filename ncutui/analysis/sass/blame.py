@@ -28,6 +28,7 @@ class Disassembly:
     text: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_TEXT))
     moves: pl.DataFrame | None = None  # None when the text was not analysed
     complete: bool = False
+    # Why SASS that was wanted is missing, even that of one function. Empty if none is.
     problem: str = ""
     routines: tuple[ExecutedRoutine, ...] = ()  # analysed ones, in the order of `text`
 

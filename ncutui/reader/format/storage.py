@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from ncutui.model.errors import ReportError
+from ncutui.reader.temporary_files import why_unwritable
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -173,10 +174,7 @@ class ZstdStorage(PlainStorage):
         except zstd.ZstdError as error:
             raise ReportError(f"the compressed data is damaged ({error})") from None
         except OSError as error:
-            raise UnavailableError(
-                f"cannot unpack into {tempfile.gettempdir()}: {error.strerror}; "
-                "set TMPDIR to a folder with more room"
-            ) from None
+            raise UnavailableError(f"cannot unpack into {why_unwritable(error)}") from None
         self._finished = not chunk
         self._size += len(chunk)
         self._longest = max(self._longest, self._size)

@@ -36,14 +36,11 @@ class WorkerPool:
         self._closed = False
 
     def ask(self, excerpt: Excerpt, *request: object) -> Any:
-        worker = self._claim(excerpt, reuse=True)
+        """A worker that dies is replaced once: a kill or an earlier load may have ended it."""
         try:
-            return self._ask(worker, excerpt, request)
+            return self._ask(self._claim(excerpt, reuse=True), excerpt, request)
         except CrashError:
-            if worker.loads < 2:
-                raise
-        # What the worker had loaded before may have been the cause.
-        return self._ask(self._claim(excerpt, reuse=False), excerpt, request)
+            return self._ask(self._claim(excerpt, reuse=False), excerpt, request)
 
     def _ask(self, worker: Worker, excerpt: Excerpt, request: tuple[object, ...]) -> Any:
         answered = False

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ncutui.model.errors import ReportError
+from ncutui.reader.temporary_files import why_unwritable
 
 # A request's time limit grows with the code that it may have to disassemble.
 BASE_SECONDS, SECONDS_PER_MEGABYTE = 8, 4
@@ -85,8 +86,7 @@ class Worker:
             self._file.truncate()
             self._file.flush()
         except OSError as error:
-            folder = tempfile.gettempdir()
-            raise ReportError(f"cannot write into {folder}: {error.strerror}") from None
+            raise ReportError(f"cannot write into {why_unwritable(error)}") from None
 
     def _exchange(self, request: bytes) -> bytearray:
         deadline = time.monotonic() + self._seconds

@@ -13,9 +13,8 @@ from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.registry import VIEWS
-from ncutui.model.errors import ReportError
 from ncutui.model.origins import LIBRARY, USER
-from ncutui.model.report import Profile, Result
+from ncutui.model.report import Result
 from ncutui.queries import tables
 from ncutui.queries.disassembly import read_all
 from ncutui.queries.request import Request
@@ -79,9 +78,12 @@ def flame_page(analysis: ProfileAnalysis) -> ChartPage:
         return ChartPage(notes=["None of this code has samples." if sampled else str(NO_SAMPLES)])
     before = analysis.before()
     if before and code.complete:
-        before = replace(before, code=_calls_of(before.profile))
+        # The explorer disassembles only the later result.
+        before = replace(before, code=read_all(before.profile, analyse=True, ptx=False))
     chart = FlameChart(_with_origins(analysis), _with_origins(before) if before else None)
     notes = [*view.notes(analysis), *([] if code.complete else [_without_calls(code)])]
+    if before and before.code.problem:
+        notes.append(f"In the baseline: {_without_calls(before.code)}")
     exported = identified(picked(rows, view.columns, analysis.options), analysis.profile.results)
     return ChartPage(chart, notes, Export(view.name, exported, view.columns))
 
@@ -96,15 +98,7 @@ def _with_origins(analysis: ProfileAnalysis) -> pl.DataFrame:
     return analysis.table(VIEWS[names.FLAME]).with_columns(origin=pl.coalesce("origin", of_file))
 
 
-def _calls_of(baseline: Profile) -> Disassembly:
-    """The explorer disassembles only the later result. Without SASS, each function is a root."""
-    try:
-        return read_all(baseline, analyse=True, ptx=False)
-    except ReportError as error:
-        return Disassembly(problem=str(error))
-
-
 def _without_calls(code: Disassembly) -> str:
     if code.problem:
-        return f"Calls that were not inlined are not linked to their callers: {code.problem}."
+        return f"SASS is missing, so calls that were not inlined are not linked: {code.problem}."
     return "Still disassembling: calls that were not inlined will move beneath their callers."

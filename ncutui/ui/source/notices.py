@@ -52,7 +52,9 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
             warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
     shows_sass = where.shows in (Listing.SASS, Listing.MIXED) or needs.sass or needs.sass_analysis
-    if analysis.code.problem and (shows_sass or waits_for_sass(analysis.options.rank)):
+    shows_sass = shows_sass or waits_for_sass(analysis.options.rank)
+    # A report without code has its own warning, which is among the gaps.
+    if analysis.code.problem and (shows_sass or profile.has_code):
         warnings.append(str(unreadable_sass(analysis.code.problem)))
     if analysis.baseline:
         warnings += explain.comparison_warnings(analysis.baseline, profile)

@@ -13,7 +13,7 @@ from ncutui.analysis.findings.kernel import Dialect
 from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
-from ncutui.queries import findings as queries
+from ncutui.queries import disassembly as queries
 from ncutui.queries.disassembly import read_all
 from ncutui.queries.findings import findings_of, verdict_of
 from tests.support.reports import Reports
