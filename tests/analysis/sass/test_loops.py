@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 
 from tests.analysis.sass.listings import instructions, routine
@@ -42,3 +43,33 @@ def test_trips_come_from_the_counts_of_the_header_and_of_what_leads_to_it():
     (loop,) = code.loops.loops
     executed = [10, 4, 36, 36, 10, 0]
     assert (code.loops.iterations(loop, executed), code.loops.entries(loop, executed)) == (36, 4)
+
+
+GUARDED_LOOP = "@P0 BRA 0x40; NOP; @P1 BRA 0x10; EXIT; EXIT"
+
+
+@pytest.mark.parametrize(
+    ("listing", "executed", "entries"),
+    [
+        pytest.param(GUARDED_LOOP, [10, 36, 36, 4, 6], 4, id="six of ten warps skip it"),
+        pytest.param(GUARDED_LOOP, [10, 36, 36, 10, 0], 10, id="none skips it"),
+        pytest.param(GUARDED_LOOP, [10, 36, 36, 10, 10], 10, id="each warp splits at the guard"),
+        pytest.param(GUARDED_LOOP, [10, 0, 0, 0, 10], None, id="all skip it"),
+        pytest.param(
+            "@P0 BRA 0x30; NOP; EXIT; NOP; @P1 BRA 0x30; EXIT",
+            [10, 7, 7, 30, 30, 3],
+            3,
+            id="the loop is the branch's target",
+        ),
+        pytest.param(
+            "@P0 BRA 0x40; NOP; @P2 EXIT; @P1 BRA 0x10; EXIT",
+            [10, 36, 36, 30, 4],
+            10,
+            id="skipping and leaving meet, so the counters cannot tell them apart",
+        ),
+    ],
+)
+def test_warps_that_skip_a_loop_do_not_enter_it(listing, executed, entries):
+    code, _ = routine(listing)
+    (loop,) = code.loops.loops
+    assert code.loops.entries(loop, executed) == entries
