@@ -119,56 +119,86 @@ def _sites(analysis: ProfileAnalysis) -> list[CallSite]:
     return [*made, *idle.values()]
 
 
-def _shares(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Portion]:
-    inlined, sites = _inlined_paths(tree), _sites(analysis)
-    called_from = _site_paths(analysis, sites)
-    routines = analysis.code.routines
-    counted = all(routine.counted for routine in routines)
-    began: Counter[str] = Counter()
-    for routine in routines if any(site.callee is None for site in sites) and counted else ():
-        began[routine.function] += routine.executed[0]
-    functions = list(dict.fromkeys([*inlined, *(routine.function for routine in routines)]))
-    edges = ((caller, callee) for callee, paths in called_from.items() for caller, _ in paths)
-    order = callers_first(functions, edges)
-    rank = {function: place for place, function in enumerate(order)}
+class _CallGraph:
+    """Every way of reaching each device function from a root, and how often it was taken."""
 
-    shares: dict[_Path, _Portion] = {}
-    copies: dict[str, Counter[_Path]] = {}
+    def __init__(self, analysis: ProfileAnalysis, inlined: dict[str, dict[_Path, int]]) -> None:
+        routines, sites = analysis.code.routines, _sites(analysis)
+        self.counted = all(routine.counted for routine in routines)
+        self._called_from = _site_paths(analysis, sites)
+        functions = list(dict.fromkeys([*inlined, *(routine.function for routine in routines)]))
+        edges = ((caller, callee) for callee, by in self._called_from.items() for caller, _ in by)
+        self._rank = {name: rank for rank, name in enumerate(callers_first(functions, edges))}
+        self._began: Counter[str] = Counter()
+        if self.counted and any(site.callee is None for site in sites):
+            for routine in routines:
+                self._began[routine.function] += routine.executed[0]
+        self.ways: dict[str, Counter[_Path]] = {}
+        for function in self._rank:
+            self.ways[function] = self._ways_to(function, len(inlined[function]))
 
-    def from_each_copy(caller: str, path: _Path, calls: int) -> list[tuple[_Path, int]]:
-        parts = zip(copies[caller], split(calls, list(copies[caller].values())), strict=True)
+    def _ways_to(self, function: str, own_rows: int) -> Counter[_Path]:
+        """The ways to its callers must be known."""
+        ways: Counter[_Path] = Counter()
+        for (caller, path), calls in self._called_from[function].items():
+            if self._rank[caller] < self._rank[function]:
+                ways.update(dict(self._through(caller, path, calls)))
+        if len(ways) > 1 and len(ways) * own_rows > _MOST_ROWS_OF_A_FUNCTION:
+            ways.clear()
+        # What the known sites do not account for came through a pointer.
+        unexplained = self._began[function] - self._called_from[function].total()
+        if not ways or unexplained > 0:
+            ways[(_Step(function),)] = max(1, unexplained)
+        return ways
+
+    def _through(self, caller: str, path: _Path, calls: int) -> list[tuple[_Path, int]]:
+        """The calls at one site, shared among the ways of reaching its caller."""
+        starts = self.ways[caller]
+        parts = zip(starts, split(calls, list(starts.values())), strict=True)
         ways = [((*start, *path), part) for start, part in parts]
         return [way for way in ways if way[1]] or ways[:1]
 
-    for function in order:
-        ways: Counter[_Path] = Counter()
-        for (caller, path), calls in called_from[function].items():
-            if rank[caller] < rank[function]:
-                ways.update(dict(from_each_copy(caller, path, calls)))
-        if len(ways) > 1 and len(ways) * len(inlined[function]) > _MOST_ROWS_OF_A_FUNCTION:
-            ways.clear()
-        # What the known sites do not account for came through a pointer.
-        unexplained = began[function] - called_from[function].total()
-        if not ways or unexplained > 0:
-            ways[(_Step(function),)] = max(1, unexplained)
-        copies[function], before, whole = ways, 0, ways.total()
-        for start, calls in ways.items():
-            bounds = (before / whole, (before + calls) / whole) if whole else (0.0, 1.0)
-            before += calls
-            for path, row in inlined[function].items():
-                made = calls if counted and not path and len(start) > 1 else None
-                shares[*start, *path] = _Portion(function, made, row, *bounds)
-    for function, paths in called_from.items():
-        for (caller, path), calls in paths.items():
-            if rank[caller] >= rank[function] and inlined[function]:
-                again = (*path[:-1], path[-1]._replace(kind="recursion"))
-                for start, part in from_each_copy(caller, again, calls):
-                    shares[start] = _Portion(function, part if counted else None)
-    # The options can hide all of a caller's own code.
-    for path in list(shares):
-        while (path := path[:-1]) and path not in shares:
-            shares[path] = _Portion(next(s.function for s in path[::-1] if s.kind != "inlined"))
-    return shares
+    def recursions(self) -> Iterator[tuple[str, _Path, int]]:
+        """The callee, path and count of each call that leads back up the tree."""
+        for function, callers in self._called_from.items():
+            for (caller, path), calls in callers.items():
+                if self._rank[caller] >= self._rank[function]:
+                    again = (*path[:-1], path[-1]._replace(kind="recursion"))
+                    yield from ((function, *way) for way in self._through(caller, again, calls))
+
+
+def _copies(
+    function: str, ways: Counter[_Path], rows: dict[_Path, int], counted: bool
+) -> Iterator[tuple[_Path, _Portion]]:
+    """A function's `rows` of the inline tree, once for each way of reaching it."""
+    before, whole = 0, ways.total()
+    for start, calls in ways.items():
+        bounds = (before / whole, (before + calls) / whole) if whole else (0.0, 1.0)
+        before += calls
+        for path, row in rows.items():
+            made = calls if counted and not path and len(start) > 1 else None
+            yield (*start, *path), _Portion(function, made, row, *bounds)
+
+
+def _add_hidden_callers(portions: dict[_Path, _Portion]) -> None:
+    """The options can hide all of a caller's own code, and its callees still need a parent."""
+    for path in list(portions):
+        while (path := path[:-1]) and path not in portions:
+            portions[path] = _Portion(next(s.function for s in path[::-1] if s.kind != "inlined"))
+
+
+def _portions(analysis: ProfileAnalysis, tree: pl.DataFrame) -> dict[_Path, _Portion]:
+    """The nodes of the call tree, each with its portion of a row of the inline `tree`."""
+    inlined = _inlined_paths(tree)
+    graph = _CallGraph(analysis, inlined)
+    portions: dict[_Path, _Portion] = {}
+    for function, ways in graph.ways.items():
+        portions.update(_copies(function, ways, inlined[function], graph.counted))
+    for function, path, calls in graph.recursions():
+        if inlined[function]:
+            portions[path] = _Portion(function, calls if graph.counted else None)
+    _add_hidden_callers(portions)
+    return portions
 
 
 def _shared_counts(nodes: pl.DataFrame, tree: pl.DataFrame) -> pl.DataFrame:
@@ -190,14 +220,14 @@ def _shared_counts(nodes: pl.DataFrame, tree: pl.DataFrame) -> pl.DataFrame:
 def call_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
     """Rows in depth-first order, the hottest sibling first. `samples` are a row's own."""
     tree, weight, whole = analysis.table(inline.VIEW), analysis.options.weight, analysis.total()
-    shares = _shares(analysis, tree)
-    nodes = [(*path[-1], len(path) - 1, *share) for path, share in shares.items()]
+    portions = _portions(analysis, tree)
+    nodes = [(*path[-1], len(path) - 1, *portion) for path, portion in portions.items()]
     rows = _shared_counts(pl.DataFrame(nodes, _NODES, orient="row"), tree)
 
     inclusive: Counter[_Path] = Counter()
     children: dict[_Path, list[_Path]] = defaultdict(list)
-    own = dict(zip(shares, rows[weight].fill_null(0).to_list(), strict=True))
-    for path in sorted(shares, key=len, reverse=True):
+    own = dict(zip(portions, rows[weight].fill_null(0).to_list(), strict=True))
+    for path in sorted(portions, key=len, reverse=True):
         inclusive[path] += own[path]
         inclusive[path[:-1]] += inclusive[path]
         children[path[:-1]].append(path)
@@ -208,7 +238,7 @@ def call_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
         below = children[order[-1]]
         waiting += sorted(below, key=lambda path: (-inclusive[path], str(path[-1])), reverse=True)
 
-    position = {path: number for number, path in enumerate(shares)}
+    position = {path: number for number, path in enumerate(portions)}
     heat = [None if whole[weight] is None else inclusive[path] for path in order[1:]]
     rows = rows[pl.Series([position[path] for path in order[1:]], dtype=pl.UInt32)]
     rows = rows.with_columns(inclusive=pl.Series(heat, dtype=pl.Int64))
