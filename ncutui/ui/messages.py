@@ -56,7 +56,7 @@ class RankChosen(Message):
 class CodeWanted(Message):
     """These instructions are on screen, so they should be disassembled first."""
 
-    addresses: list[int]
+    addresses: tuple[int, ...]
 
 
 @dataclass

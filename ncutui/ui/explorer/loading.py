@@ -41,9 +41,9 @@ class Loader:
         self._samples, self._code, self._views = new_worker(), new_worker(), new_worker()
         self._listener = listener
         self._newest: ProfileAnalysis | None = None
-        # The screen's thread writes these two, and the background reads them.
+        # The screen's thread replaces these two immutable values, and the background reads them.
         self._options = options
-        self.wanted_addresses: Sequence[int] = ()
+        self.wanted_addresses: tuple[int, ...] = ()
 
     @property
     def options(self) -> ViewOptions:

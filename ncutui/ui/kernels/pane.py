@@ -273,13 +273,14 @@ class KernelsPane(TablePane):
     def do_add_metric(self) -> None:
         if (result := self._current) is None:
             return
+        added = tuple(self._list.metrics)
 
         def offer(names: list[str]) -> None:
             self.ask(Picker("Add a metric as a column, or remove it", names), self._toggle_metric)
 
         def read(job: Job) -> None:
             numeric = metric_view(_values(result, None), {}).drop_nulls("number")["metric"]
-            names = list(dict.fromkeys([*self._list.metrics, *numeric]))
+            names = list(dict.fromkeys([*added, *numeric]))
             job.deliver(lambda: offer(names))
 
         self._worker.start(read)

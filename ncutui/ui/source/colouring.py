@@ -1,7 +1,8 @@
 """Source colours, worked out in the background."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from ncutui.model.source import SourceText
 from ncutui.ui.jobs import Job, LatestJobWorker
@@ -33,12 +34,13 @@ class Colouring:
         self._files = dict([*self._files.items(), (file, (text, lines))][-_KEPT_FILES:])
         self._running = file
 
+        def add(batch: Sequence[Spans]) -> None:
+            lines.extend(batch)
+            self._arrived(range(len(lines) - len(batch) + 1, len(lines) + 1))
+
         def lex(job: Job) -> None:
-            told = 0
-            for spans in source_spans(file, source):
-                lines.append(spans)
-                if len(lines) - told == _LINES_PER_BATCH or len(lines) == len(source):
-                    job.deliver(partial(self._arrived, range(told + 1, len(lines) + 1)))
-                    told = len(lines)
+            coloured = iter(source_spans(file, source))
+            while batch := tuple(islice(coloured, _LINES_PER_BATCH)):
+                job.deliver(partial(add, batch))
 
         self._worker.start(lex)

@@ -1,4 +1,4 @@
-"""The rows of each place in the source pane. These can be slow, so they run in the background."""
+"""The rows of each location in the source pane. They are computed in the background."""
 
 import polars as pl
 
@@ -10,9 +10,9 @@ from ncutui.model.origins import ORIGIN_LABELS
 from ncutui.ui.source.location import Listing, PaneLocation
 
 
-def awaits_sass(analysis: ProfileAnalysis, place: PaneLocation) -> bool:
+def awaits_sass(analysis: ProfileAnalysis, where: PaneLocation) -> bool:
     """A view that is made from the SASS of all functions cannot be shown in part."""
-    needs = place.view and place.view.needs
+    needs = where.view and where.view.needs
     needs_sass = isinstance(needs, Samples) and (needs.sass or needs.sass_analysis)
     return needs_sass and not (analysis.code.complete or analysis.code.problem)
 
@@ -29,26 +29,26 @@ def _yours_first(functions: pl.DataFrame) -> pl.DataFrame:
     return functions.sort(pl.col("origin").replace_strict(order, default=0), maintain_order=True)
 
 
-def instructions_of(analysis: ProfileAnalysis, place: PaneLocation) -> pl.DataFrame:
-    frame, subset = analysis.frame(), place.subset
+def instructions_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
+    frame, subset = analysis.frame(), where.subset
     return frame.join(subset.instructions, ["function", "address"], "semi") if subset else frame
 
 
 @remembered
-def rows_of(analysis: ProfileAnalysis, place: PaneLocation) -> pl.DataFrame:
-    if awaits_sass(analysis, place):
+def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
+    if awaits_sass(analysis, where):
         return pl.DataFrame()
-    match place.shows:
+    match where.shows:
         case Listing.SOURCE:
-            return line.listing(analysis, place.file or "")
+            return line.listing(analysis, where.file or "")
         case Listing.MIXED:
-            return _source_with_sass(analysis, place.file or "")
+            return _source_with_sass(analysis, where.file or "")
         case Listing.SASS:
             return instruction.in_address_order(analysis)
-        case line.VIEW if place.function:
-            return line.lines_of(analysis, place.function)
-        case opcode.VIEW if place.subset:
-            mix = opcode.instruction_mix(instructions_of(analysis, place), analysis.options)
+        case line.VIEW if where.function:
+            return line.lines_of(analysis, where.function)
+        case opcode.VIEW if where.subset:
+            mix = opcode.instruction_mix(instructions_of(analysis, where), analysis.options)
             return of_kind(mix, opcode.VIEW.rows)
         case function.VIEW if not analysis.baseline:
             return _yours_first(analysis.table(function.VIEW))

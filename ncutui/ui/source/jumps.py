@@ -11,6 +11,7 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
 from ncutui.ui.source.frames import hot_rows
 from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation, device_function
+from ncutui.ui.source.navigation import NO_RANK
 
 
 def _hottest_instruction(analysis: ProfileAnalysis, **values: object) -> Row | None:
@@ -49,12 +50,12 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
     """The hottest of the user's own code, and its rank."""
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
-        return JumpTarget(PaneLocation(function.VIEW)), -1
+        return JumpTarget(PaneLocation(function.VIEW)), NO_RANK
     if not (analysis.total()["samples"] or analysis.total()["inst_executed"]):
         # Nothing is hot, so show where the code begins.
         first = in_address_order(analysis).head(1).to_dicts()
         if target := to_listing(analysis, first[0], listing):
-            return target, -1
+            return target, NO_RANK
     rank = int((hot["origin"] == USER).arg_max() or 0)
     target = to_listing(analysis, hot.row(rank, named=True), listing)
     return target or JumpTarget(PaneLocation(Listing.SASS)), rank
@@ -62,7 +63,7 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
 
 def hot_title(analysis: ProfileAnalysis, listing: Listing, rank: int) -> str:
     hot = hot_rows(analysis, listing)
-    if rank < 0 or hot.is_empty() or not analysis.total()["samples"]:
+    if rank == NO_RANK or hot.is_empty() or not analysis.total()["samples"]:
         return ""
     return f"hot {hot[ROW_KIND][0]} {rank + 1:,} of {hot.height:,}"
 
@@ -141,10 +142,13 @@ def typed(
     return to_listing(analysis, {"file": file, "line": found}, listing) or ""
 
 
-def addresses_shown(analysis: ProfileAnalysis, row: Row, visible: pl.DataFrame) -> list[int]:
-    """The cursor's first. A row that is no instruction stands for the start of its function."""
+def addresses_shown(analysis: ProfileAnalysis, row: Row, visible: pl.DataFrame) -> tuple[int, ...]:
+    """The addresses on screen, beginning with the one under the cursor.
+
+    A row that is no instruction stands for the start of its function.
+    """
     shown = visible.filter(pl.col(ROW_KIND) == RowKind.INSTRUCTION.value)
     if shown.height:
-        return [address for address in (row["address"], *shown["address"]) if address is not None]
+        return tuple(each for each in (row["address"], *shown["address"]) if each is not None)
     name = device_function(row)
-    return [routine.start for routine in analysis.profile.routines if routine.function == name][:1]
+    return tuple(each.start for each in analysis.profile.routines if each.function == name)[:1]

@@ -1,4 +1,4 @@
-"""Where the user is in the source pane."""
+"""What the source pane can show, and in which way."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -47,9 +47,9 @@ class PaneLocation:
 
 
 class JumpTarget(NamedTuple):
-    """A place, and the values that mark a row in it."""
+    """A location, and the values that mark a row in it."""
 
-    place: PaneLocation
+    location: PaneLocation
     row: Mapping[str, object] = {}
 
 

@@ -1,4 +1,4 @@
-"""What the source pane says above its table, and which keys it suggests."""
+"""What the source pane says in its title and above its table, and which keys it suggests."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,11 +11,13 @@ from ncutui.analysis.views import loop, opcode
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
+from ncutui.model.names import short_name
+from ncutui.model.text import file_name
 from ncutui.queries import explain
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source.frames import awaits_sass, rows_of
-from ncutui.ui.source.location import Listing, PaneLocation, device_function
-from ncutui.ui.source.number_columns import waits_for_sass
+from ncutui.ui.source.location import ColumnSet, Listing, PaneLocation, device_function
+from ncutui.ui.source.number_columns import rank_name, waits_for_sass
 from ncutui.ui.widgets.cells import origin_split
 from ncutui.ui.widgets.note import KEEP
 from ncutui.ui.widgets.spans import Spans, joined
@@ -37,6 +39,27 @@ def _categories(analysis: ProfileAnalysis, where: PaneLocation) -> Spans:
     )
     title = "executed:" if by == "inst_executed" else "samples:"
     return joined([[(title, "dim")], *([(f"{name}{KEEP}{share}", "")] for name, share in shares)])
+
+
+def title(where: PaneLocation, position: str, rank: str, columns: ColumnSet) -> Sequence[str]:
+    """The parts of the pane's title. `position` is the cursor's among the hot rows or findings."""
+    is_sass = where.shows in (Listing.MIXED, Listing.SASS)
+    return (
+        where.view.title if where.view else str(where.shows) if is_sass else "",
+        file_name(where.file) if where.file else short_name(where.function or ""),
+        where.subset.title if where.subset else "",
+        position,
+        "" if rank == "samples" else f"by {rank_name(rank)}",
+        "" if columns is ColumnSet.STALLS else f"{columns} columns",
+    )
+
+
+def why_empty(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> str:
+    if awaits_sass(analysis, where):
+        return "This appears when disassembling is done."
+    if analysis.options.user_only and analysis.frame().is_empty():
+        return f"None of this is your code. Press {keymap.label('user_only')} to see all of it."
+    return "There is no code to show."
 
 
 def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:

@@ -1,4 +1,4 @@
-"""How each place in the source pane is drawn and exported."""
+"""How each location of the source pane is drawn and exported."""
 
 import re
 from collections.abc import Callable, Collection, Sequence

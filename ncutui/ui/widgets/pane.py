@@ -43,7 +43,10 @@ class Pane(Vertical):
     # What a pane adds.
 
     def prepare(self, analysis: ProfileAnalysis) -> None:
-        """Compute what `show` will need of `analysis`. Runs in the background."""
+        """Compute what `show` will need of `analysis`.
+
+        This runs in the background, so it may read at most one immutable value of the pane, once.
+        """
 
     def show(self, state: ScreenState) -> None:
         self.state = state

@@ -1,0 +1,111 @@
+"""Where the user is in the source pane, and how they got there.
+
+A `Navigation` never changes. Each method returns the next one, so the rules can be tested without
+a screen, and a background thread that has taken one sees a consistent whole.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.view import View
+from ncutui.model.report import Profile
+from ncutui.ui.keys import following
+from ncutui.ui.source.bookmark import Bookmark
+from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
+
+NO_RANK = -1
+
+
+class HotRow(NamedTuple):
+    """One of the rows that the hot-line keys visit, with the words for it in the pane's title."""
+
+    rank: int = NO_RANK
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Navigation:
+    # The profile that `location` lies in. It is None while a result loads.
+    profile: Profile | None = field(default=None, compare=False, repr=False)
+    location: PaneLocation = field(default=PaneLocation(Listing.SOURCE))
+    history: tuple[JumpTarget, ...] = ()
+    # What the user last chose. The next result opens in the same way.
+    listing: Listing = Listing.SOURCE
+    chosen_view: View[ProfileAnalysis] | None = None
+    bookmark: Bookmark | None = None
+    # The hot row that was last visited, and whether the cursor has stayed on it since.
+    hot: HotRow = field(default=HotRow())
+    on_hot_row: bool = False
+    # The positions of the folded rows, and the view that they are rows of.
+    folded: frozenset[int] = frozenset()
+    folded_view: View[ProfileAnalysis] | None = None
+
+    # From one result to the next.
+
+    def bookmarked(self, bookmark: Bookmark) -> "Navigation":
+        return replace(self, bookmark=bookmark)
+
+    def unloaded(self) -> "Navigation":
+        return replace(self, profile=None)
+
+    def opened(self, profile: Profile) -> "Navigation":
+        """The user's choices carry over to another result, but nothing that names its rows."""
+        return replace(self, profile=profile, history=(), folded=frozenset(), bookmark=None)
+
+    def reordered(self) -> "Navigation":
+        """Other options put the rows in another order, so ranks and positions no longer hold."""
+        return replace(self, folded=frozenset(), hot=HotRow())
+
+    # Moving.
+
+    def leaving_for(self, target: JumpTarget, way_back: JumpTarget | None) -> "Navigation":
+        """The user has asked for `target`. It arrives later, once its rows are computed."""
+        history = (*self.history, way_back) if way_back else self.history
+        return replace(self, history=history, chosen_view=target.location.view)
+
+    def stepped_back(self) -> "tuple[Navigation, JumpTarget]":
+        """Also gives the target to return to. The history must not be empty."""
+        return replace(self, history=self.history[:-1]), self.history[-1]
+
+    def arrived(self, location: PaneLocation, hot: HotRow | None) -> "Navigation":
+        """Any other jump keeps the last hot row's rank, from which the hot-line keys go on."""
+        same_folds = location.view in (None, self.folded_view)
+        return replace(
+            self,
+            location=location,
+            hot=HotRow(self.hot.rank) if hot is None else hot,
+            on_hot_row=hot is not None,
+            folded=self.folded if same_folds else frozenset(),
+            folded_view=self.folded_view if same_folds else location.view,
+        )
+
+    def with_cursor(self, on_hot_row: bool) -> "Navigation":
+        return replace(self, on_hot_row=on_hot_row)
+
+    # Ways to show the code.
+
+    def with_next_listing(self) -> "Navigation":
+        """From a view that is no listing, the next one is the SASS."""
+        shows = self.location.shows
+        listing = following(shows) if isinstance(shows, Listing) else Listing.SASS
+        return replace(self, listing=listing)
+
+    def with_rank_for_listing(self) -> "Navigation":
+        """The SASS ranks instructions and the others rank lines, so no rank holds between them."""
+        if Listing.SASS in (self.location.shows, self.listing):
+            return replace(self, hot=self.hot._replace(rank=NO_RANK))
+        return self
+
+    def with_fold(self, position: int, fold: bool) -> "Navigation":
+        return replace(self, folded=self.folded | {position} if fold else self.folded - {position})
+
+    @property
+    def shown_listing(self) -> Listing:
+        """The listing on screen, or the chosen one while a view is open."""
+        shows = self.location.shows
+        return shows if isinstance(shows, Listing) else self.listing
+
+    @property
+    def hot_title(self) -> str:
+        return "" if self.location.view else self.hot.title
