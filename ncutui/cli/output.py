@@ -1,9 +1,10 @@
 """Where a command's table goes, and the progress bar while it is made."""
 
+import math
 import sys
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import polars as pl
 from ncutui.cli import console
 from ncutui.export import files
 from ncutui.export.formats import stream
+from ncutui.export.readable import ROWS_IN_A_BATCH
 from ncutui.model.errors import UsageError
 from ncutui.model.formats import BINARY_FORMATS
 from ncutui.model.text import counted
@@ -59,13 +61,16 @@ def _progress_bar(tally: _Tally, total: int) -> Iterator[None]:
 
 
 def _counted_parts(
-    table: Table, tally: _Tally, show_progress: bool
+    table: Table, tally: _Tally, rows_with_progress: float
 ) -> Generator[pl.DataFrame, None, None]:
-    shown = show_progress and console.is_terminal(sys.stderr)
-    with _progress_bar(tally, table.part_count) if shown else nullcontext():
+    with ExitStack() as bar:
+        if rows_with_progress and console.is_terminal(sys.stderr):
+            bar.enter_context(_progress_bar(tally, table.part_count))
         for part in table.parts:
             tally.parts += 1
             tally.rows += part.height
+            if tally.rows > rows_with_progress:
+                bar.close()
             yield part
 
 
@@ -92,14 +97,17 @@ class Destination:
         if to_terminal and self.format in BINARY_FORMATS:
             raise UsageError(f"{self.format} is a binary format: write it to a file with -o")
         # Rows that stream to the terminal are their own sign of progress, and would tear a bar.
-        show_progress = not to_terminal or self.format not in ("csv", "json")
-        with closing(_counted_parts(table, tally, show_progress)) as parts:
+        unseen_rows = 0 if self.format in ("csv", "json") else ROWS_IN_A_BATCH
+        with closing(
+            _counted_parts(table, tally, unseen_rows if to_terminal else math.inf)
+        ) as parts:
             width = None if path else console.terminal_width()
             chunks = stream(parts, self.format, table.columns, width)
             if path:
                 files.write(path, chunks, reports)
             elif self.format == "table":
-                console.write_text(b"".join(chunks).decode(), ascii_only)
+                for chunk in chunks:
+                    console.write_text(chunk.decode(), ascii_only)
             else:
                 for chunk in chunks:
                     console.write(chunk)

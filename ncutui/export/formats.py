@@ -1,22 +1,18 @@
 """A table as the bytes of a file, part by part. In every format, text from a report stays text."""
 
 import io
-import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from pathlib import Path
 
 import polars as pl
 
 from ncutui.analysis.views.column import Column
 from ncutui.export import stacks
-from ncutui.export.readable import aligned, for_people
+from ncutui.export.markdown import table_cell
+from ncutui.export.readable import TextColumn, aligned, for_people
 
 _FORMULA = r"^\s*[=+\-@]"
 _NUMBER = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&!$]|(?<![^\W_])_|_(?![^\W_])")
-_CHUNK_BYTES = 1 << 20
+_PROSE_COLUMNS = ("title", "evidence", "advice", "message")
 
 _Parts = Iterable[pl.DataFrame]
 
@@ -53,39 +49,36 @@ def _json(parts: _Parts, *_: object) -> Iterator[bytes]:
 
 
 def _parquet(parts: _Parts, *_: object) -> Iterator[bytes]:
-    """A Parquet file ends with an index of all its rows, so the parts wait on disk."""
-    with tempfile.TemporaryDirectory(prefix="ncutui-") as folder:
-        paths = []
-        for number, part in enumerate(parts):
-            paths.append(Path(folder, f"{number}.parquet"))
-            part.write_parquet(paths[-1])
-        pl.scan_parquet(paths, glob=False).sink_parquet(whole := Path(folder, "whole"))
-        with whole.open("rb") as file:
-            yield from iter(partial(file.read, _CHUNK_BYTES), b"")
-
-
-def markdown_text(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
+    """A Parquet file ends with an index of all its rows, so the parts wait, compressed."""
+    waiting = []
+    for part in parts:
+        part.write_parquet(buffer := io.BytesIO())
+        waiting.append(buffer.getvalue())
+    pl.scan_parquet(waiting).sink_parquet(whole := io.BytesIO())
+    yield whole.getvalue()
 
 
 def _markdown(parts: _Parts, declared: Sequence[Column], _: object) -> Iterator[bytes]:
-    columns = for_people(parts, declared)
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |\n"
 
-    def line(cells: Iterable[str]) -> bytes:
-        return f"| {' | '.join(cells)} |\n".encode()
+    for number, columns in enumerate(for_people(parts, declared)):
+        if not number:
+            yield line(table_cell(column.title, False) for column in columns).encode()
+            yield line("---:" if column.numeric else "---" for column in columns).encode()
+        yield "".join(map(line, zip(*map(_markdown_cells, columns), strict=True))).encode()
 
-    rows = zip(*(column.cells for column in columns), strict=True)
-    yield b"".join(
-        [
-            line(markdown_text(column.title) for column in columns),
-            line("---:" if column.numeric else "---" for column in columns),
-            *(line(map(markdown_text, row)) for row in rows),
-        ]
-    )
+
+def _markdown_cells(column: TextColumn) -> Iterable[str]:
+    if column.numeric:
+        return column.cells
+    return (table_cell(text, column.title in _PROSE_COLUMNS) for text in column.cells)
 
 
 def _aligned(parts: _Parts, declared: Sequence[Column], width: int | None) -> Iterator[bytes]:
-    yield aligned(for_people(parts, declared), width).encode()
+    """Each batch has widths of its own, and so its own heading."""
+    for columns in for_people(parts, declared):
+        yield aligned(columns, width).encode()
 
 
 _WRITERS: dict[str, Callable[[_Parts, Sequence[Column], int | None], Iterator[bytes]]] = {

@@ -1,6 +1,7 @@
 """Tables for people to read: fewer columns, and numbers that line up."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -13,6 +14,8 @@ from ncutui.model import units
 from ncutui.model.stalls import PREFIX
 from ncutui.model.text import file_name
 
+# As text, a row takes some kilobytes, so a larger table is formatted and written in batches.
+ROWS_IN_A_BATCH = 10_000
 _GAP = "  "
 _COMFORTABLE_TEXT, _SHORTEST_TEXT = 28, 8
 
@@ -46,32 +49,51 @@ def _cell(shown_as: Format, value: object) -> str:
     return str(value).strip()
 
 
-def _text_column(values: pl.Series, declared: Column) -> TextColumn:
+def _text_column(values: pl.Series, declared: Column, labels: dict[str, str]) -> TextColumn:
+    """`labels` are the short names that the column has used so far. New ones are added to it."""
     if declared.format is Format.NAME:
         lists = [each if isinstance(each, list) else [each] for each in values.to_list()]
-        labels = short_names(name for names in lists for name in names if name)
+        if new := dict.fromkeys(n for names in lists for n in names if n and n not in labels):
+            labels |= short_names([*labels, *new]) | labels
         cells = [", ".join(labels[name] for name in names if name) for names in lists]
     else:
         cells = [_cell(declared.format, value) for value in values]
     return TextColumn(declared, cells, values.dtype.is_numeric())
 
 
-def for_people(parts: Iterable[pl.DataFrame], columns: Sequence[Column]) -> list[TextColumn]:
-    """Leaves out the columns that are declared for programs only, and those that are blank."""
+def _batches(parts: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """The rows in batches, each with whether it is the whole table. There is at least one."""
+    waiting, is_whole = pl.DataFrame(), True
+    for part in parts:
+        waiting = pl.concat([waiting, part]) if waiting.width else part
+        while waiting.height > ROWS_IN_A_BATCH:
+            yield waiting[:ROWS_IN_A_BATCH], (is_whole := False)
+            waiting = waiting[ROWS_IN_A_BATCH:]
+    yield waiting, is_whole
+
+
+def for_people(
+    parts: Iterable[pl.DataFrame], columns: Sequence[Column]
+) -> Iterator[list[TextColumn]]:
+    """The table in batches of rows, without the columns that are declared for programs only.
+
+    Blank columns are left out too if there is one batch. With more, a later one may fill them.
+    """
     known = SHARED | {column.name: column for column in columns}
+    labels: dict[str, dict[str, str]] = defaultdict(dict)
 
     def declared(name: str) -> Column:
         undeclared = STALLS if name.startswith(PREFIX) else Column(name, name, Format.NUMBER, "")
         return known.get(name, undeclared)
 
-    table = pl.concat(
+    for batch, is_whole in _batches(
         part.select(name for name in part.columns if declared(name).for_people) for part in parts
-    )
-    return [
-        _text_column(values, declared(values.name))
-        for values in table
-        if values.count() or table.is_empty()
-    ]
+    ):
+        yield [
+            _text_column(values, declared(values.name), labels[values.name])
+            for values in batch
+            if values.count() or batch.is_empty() or not is_whole
+        ]
 
 
 def _for_terminal(columns: list[TextColumn], width: int) -> list[TextColumn]:

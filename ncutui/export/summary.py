@@ -1,7 +1,6 @@
 """A summary as text for a terminal, as Markdown for a pull request, and as JSON for a program."""
 
 import json
-import re
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.limiter import Verdict
 from ncutui.analysis.findings.summary import KernelSummary, Summary
-from ncutui.export.formats import markdown_text
+from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.model.text import counted, file_name
 from ncutui.model.units import duration, is_number, percent
 
@@ -128,27 +127,21 @@ def _text(summary: Summary, width: int | None) -> str:
     return "\n".join([*lines, *([""] if closing else []), *closing, ""])
 
 
-def _code(text: str) -> str:
-    """A code span, in which nothing is markup."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-
-
 def _markdown(summary: Summary) -> str:
-    blocks = [f"### {markdown_text(_heading(summary))}"]
+    blocks = [f"### {markdown_prose(_heading(summary))}"]
     for kernel in summary.kernels:
-        name = _code(_cut(kernel.short_name, _NAME))
+        name = code_span(_cut(kernel.short_name, _NAME))
         judgement = f"{_judgement(kernel.verdict)} {kernel.note}".rstrip()
-        blocks.append(f"**{name}** ({_timing(summary, kernel)}). {judgement}")
+        blocks.append(f"**{name}** ({_timing(summary, kernel)}). {markdown_prose(judgement)}")
         for finding, source in kernel.findings:
             place = _place(kernel, finding)
             title = " ".join(filter(None, (rough(finding.saving_pct), finding.title)))
-            start = f"- **{markdown_text(title)}**{' at ' + _code(place) if place else ''}"
-            start += f": {_code(_cut(source, _SOURCE))}" if source else ""
+            start = f"- **{markdown_prose(title)}**{' at ' + code_span(place) if place else ''}"
+            start += f": {code_span(_cut(source, _SOURCE))}" if source else ""
             blocks.append(
-                f"{start}\n\n  {markdown_text(finding.evidence)} {markdown_text(finding.advice)}"
+                f"{start}\n\n  {markdown_prose(finding.evidence)} {markdown_prose(finding.advice)}"
             )
-    return "\n\n".join([*blocks, *_closing(summary)]) + "\n"
+    return "\n\n".join([*blocks, *map(markdown_prose, _closing(summary))]) + "\n"
 
 
 def _rounded(value: float | None) -> int | None:

@@ -107,7 +107,7 @@ def test_long_names_do_not_lengthen_it(reports, format_name, letter):
 def test_text_from_the_report_is_no_markup(reports):
     summary = with_text(summary_of(reports.results("stalls_basic_set"), "4"), "a`<b>[c](d)")
     out = render(summary, "markdown", limited=True)
-    assert out.startswith("### a\\`\\<b\\>\\[c\\](d)")
+    assert out.startswith("### `` a`<b>[c](d) ``")
     assert "**`` a`<b>[c](d) ``**" in out
 
 

@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import re
+import tempfile
 from pathlib import Path
 
 import polars as pl
@@ -9,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ncutui.export import files
-from ncutui.export.formats import render
+from ncutui.export import files, readable
+from ncutui.export.formats import render, stream
+from ncutui.export.markdown import markdown_prose
 from ncutui.model.errors import WriteError
 from tests.support.commands import csv_rows
 
@@ -25,12 +28,54 @@ def test_csv_text_comes_back_and_is_never_a_formula(text):
     assert row["n"] == "-1"
 
 
-@given(_TEXT)
-def test_markdown_renders_as_the_plain_text(text):
-    document = render(pl.DataFrame({"source": [text]}), "markdown").decode()
+@pytest.mark.parametrize("column", ["source", "advice"])
+@given(text=_TEXT)
+def test_markdown_shows_the_text_and_leaves_github_nothing_to_act_on(column, text):
+    text = text if column == "source" else text.replace("`", "'")
+    document = render(pl.DataFrame({column: [text]}), "markdown").decode()
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(document)
     _, cell = [token for token in tokens if token.type == "inline"]
-    assert [(child.type, child.content) for child in cell.children] == [("text", text.strip())]
+    assert "".join(child.content for child in cell.children) == text.strip()
+    for child in cell.children:
+        assert child.type == "code_inline" or (
+            child.type == "text" and not re.search(r"@\w|#\d|:\w+:", child.content)
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Use @fastmath.", "Use `@fastmath`."),
+        ("In gemm::thread::Mma, see #12", "In `gemm::thread::Mma`, see `#12`"),
+        ("That is __powf, or --use_fast_math.", "That is `__powf`, or `--use_fast_math`."),
+        ("Pad it: tile[32][33] (or rsqrtf(x)).", "Pad it: `tile[32][33]` (or `rsqrtf(x)`)."),
+        ("Add `--set full` (in `ncu`).", "Add `--set full` (in `ncu`)."),
+        ("~80% of 1.5 us, well-known: a/b.", "\\~80% of 1.5 us, well-known: a/b."),
+    ],
+)
+def test_words_of_code_in_prose_become_code_spans(text, expected):
+    assert markdown_prose(text) == expected
+
+
+@pytest.mark.parametrize("format_name", ["markdown", "table"])
+def test_a_large_table_for_people_is_written_before_it_is_all_made(format_name, monkeypatch):
+    monkeypatch.setattr(readable, "ROWS_IN_A_BATCH", 3)
+    schema = {"samples": pl.Int64, "source": pl.String}
+    parts = iter(
+        [pl.DataFrame([[n, n], [None, "late" if n == 9 else None]], schema) for n in range(10)]
+    )
+    chunks = stream(parts, format_name)
+    first = next(chunks)
+    assert parts.__length_hint__() == 8
+    text = (first + b"".join(chunks)).decode()
+    assert re.findall(r"\d|late", text) == [*"00112233445566778899", "late"]
+    assert text.count("samples") == (1 if format_name == "markdown" else 7)
+
+
+def test_parquet_needs_no_temporary_folder(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "/dev/null/full")
+    parts = [pl.DataFrame({"samples": [1, 2]}), pl.DataFrame({"samples": [3]})]
+    assert pl.read_parquet(b"".join(stream(parts, "parquet")))["samples"].to_list() == [1, 2, 3]
 
 
 def test_json_and_parquet_keep_values_and_types():
