@@ -128,6 +128,20 @@ async def test_marking_a_result_as_the_baseline():
         assert "Before" not in ui.text
 
 
+async def test_every_figure_that_differs_from_the_baseline_shows_both_values():
+    async with explore("cases_before", selector="stage", size=(200, 50)) as ui:
+        await ui.judged()
+        (alone,) = re.findall(r"occupancy (\d+ of \d+% \(shared memory\))", ui.words)
+        await ui.press("1", "B", "j")
+        await ui.until("(before: occupancy)")
+        await ui.loaded()
+        assert re.search(rf"occupancy {re.escape(alone)} → \d+ of 100%", ui.words)
+        assert re.search(r"SM \d+→\d+%", ui.words)
+    async with explore("pipelines", selector="0") as ui:
+        await ui.press("1", "B", "j")
+        await ui.until("your code 97.3→100.0%  library 2.7→0.0%")
+
+
 async def test_a_baseline_with_nothing_in_common():
     async with explore("stalls", baseline="launches") as ui:
         assert "No kernel in common" in ui.text

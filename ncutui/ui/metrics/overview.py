@@ -80,6 +80,10 @@ def headline(state: ScreenState, width: int = 0) -> list[Spans]:
     merged = f"{counted(launches, 'launch')} merged" if launches > 1 else ""
     time, sentence = _time(state), [(judged.sentence if judged else "", "strong")]
     line = joined([time, [(merged, "dim")], sentence])
+    if judged and (old := _verdict_of(state.baseline)) and old.limiter != judged.limiter:
+        longer = [*line, (f" (before:{KEEP}{old.label})", "dim")]
+        # A small pane cannot spare another line for it.
+        line = longer if len(wrap(longer, width)) <= max(2, len(wrap(line, width))) else line
     # The list has a plain duration too, so here it gives way to the verdict.
     is_plain = len(time) == launches == 1
     return [sentence if judged and is_plain and width_of(line) > width > 0 else line]
@@ -100,30 +104,43 @@ def _loads(now: Verdict, old: Verdict | None) -> Spans:
     return joined(load(*each) for each in names.items())
 
 
+def _occupancy(now: Verdict, old: Verdict | None) -> Spans:
+    if not now.occupancy:
+        return []
+    earlier = old.occupancy if old and old.occupancy != now.occupancy else ""
+    # A line may break at the arrow, but not within one side's figure.
+    before = f"{earlier.replace(' ', KEEP)} → " if earlier else ""
+    return [
+        (f"occupancy {before}", "dim"),
+        (now.occupancy.replace(" ", KEEP if earlier else " "), ""),
+    ]
+
+
 def _origins(analysis: ProfileAnalysis, width: int) -> Spans:
-    split = analysis.split()
-    line = origin_split(split)
+    """Empty if nearly all of it is the user's code, and was so in the baseline."""
+    split, earlier = analysis.split(), analysis.before()
+    before = earlier.split() if earlier else {}
+    if all(side.get(USER, 0) >= _MOSTLY_YOURS * sum(side.values()) for side in (split, before)):
+        return []
+    line = origin_split(split, before=before)
     if width_of(line) > width:
-        return origin_split(split, _SHORT_LABELS)
+        return origin_split(split, _SHORT_LABELS, before)
     parts = [(split.get(origin, 0), origin) for origin in ORIGIN_LABELS]
     room = min(20, width - width_of(line) - 2)
     return joined([line, stacked_bar(parts, sum(split.values()), room) if room > 4 else []])
 
 
 def _figures(state: ScreenState, width: int) -> dict[str, Spans]:
-    lines: dict[str, Spans] = {}
+    """Against a baseline, each figure that has changed shows its earlier value and an arrow."""
+    # Whose code it is matters more than the loads, which include everybody's.
+    lines = {ORIGINS: _origins(state.analysis, width)} if state.analysis else {}
     if judged := _verdict_of(state.results):
-        lines[UNITS] = _loads(judged, _verdict_of(state.baseline))
-        occupancy = [("occupancy ", "dim"), (judged.occupancy, "")] if judged.occupancy else []
-        if width_of(both := joined([lines[UNITS], occupancy])) <= width:
+        old = _verdict_of(state.baseline)
+        loads, occupancy = _loads(judged, old), _occupancy(judged, old)
+        if width_of(both := joined([loads, occupancy])) <= width:
             lines[UNITS] = both
         else:
-            lines[OCCUPANCY] = occupancy
-    analysis = state.analysis
-    split = analysis.split() if analysis else {}
-    if analysis and split.get(USER, 0) < _MOSTLY_YOURS * sum(split.values()):
-        # Whose code it is matters more than the loads, which include everybody's.
-        lines = {ORIGINS: _origins(analysis, width), **lines}
+            lines |= {UNITS: loads, OCCUPANCY: occupancy}
     return {name: line for name, line in lines.items() if line}
 
 

@@ -122,12 +122,22 @@ def declared_columns(
     return shown
 
 
-def origin_split(split: Mapping[str, int], labels: Mapping[str, str] = ORIGIN_LABELS) -> Spans:
-    whole = sum(split.values())
+def origin_split(
+    split: Mapping[str, int],
+    labels: Mapping[str, str] = ORIGIN_LABELS,
+    before: Mapping[str, int] | None = None,
+) -> Spans:
+    """Each origin's share of the samples. One that differs in `before` shows both."""
+    sides = [side for side in (before, split) if side and any(side.values())]
+
+    def shares(origin: str) -> str:
+        texts = (units.share(side.get(origin, 0), sum(side.values())) for side in sides)
+        return "→".join(dict.fromkeys(texts)).replace("%→", "→")
+
     return joined(
-        [(f"{label} {units.share(split[origin], whole)}".replace(" ", KEEP), origin)]
+        [(f"{label} {shares(origin)}".replace(" ", KEEP), origin)]
         for origin, label in labels.items()
-        if split.get(origin)
+        if any(split.values()) and any(side.get(origin) for side in sides)
     )
 
 
