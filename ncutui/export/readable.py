@@ -45,7 +45,8 @@ def _cell(shown_as: Format, value: object) -> str:
             return units.change(value)
         if shown_as is Format.PERCENT:
             return units.percent(value)
-        return f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+        keeps_decimals = isinstance(value, float) and not 0 < value < 1
+        return f"{value:,.2f}" if keeps_decimals else units.number(value)
     return str(value).strip()
 
 

@@ -39,7 +39,7 @@ def number(value: float | None) -> str:
         return "NaN"
     if math.isinf(value) or value == int(value):
         return f"{value:,.0f}" if isinstance(value, float) else f"{value:,}"
-    return f"{value:,.2f}" if abs(value) >= 0.01 else f"{value:.2g}"
+    return f"{value:,.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
 
 
 def percent(value: float | None) -> str:
