@@ -71,6 +71,8 @@ class Routine:
     # In a merged profile code can have moved: where this was in `result`, and what else has moved.
     loaded_at: int | None = field(default=None, compare=False)
     moves: AddressMap | None = field(default=None, compare=False, repr=False)
+    # Whether calls begin here. They do not in what follows an embedded callee, or a trace call.
+    is_entry: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)

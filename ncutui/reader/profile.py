@@ -23,6 +23,7 @@ from ncutui.reader.binary.function_ranges import (
 )
 from ncutui.reader.binary.line_map import LineMap
 from ncutui.reader.binary.module import Module
+from ncutui.reader.binary.symbols import resumes_after_trace
 from ncutui.reader.cache import Cache
 from ncutui.reader.counters import Counters
 from ncutui.reader.format.record import Record
@@ -143,7 +144,8 @@ def _routine(result: Result, name: str, function: FunctionRange) -> Routine:
     if function.module and function.section is not None:
         code = function.module.cubin.fingerprint(function.section)
         fingerprint = f"{code}+{function.start - function.section_start}"
-    return Routine(name, function.start, function.end, result, fingerprint)
+    is_entry = function.is_first_part and not resumes_after_trace(function.symbol)
+    return Routine(name, function.start, function.end, result, fingerprint, is_entry=is_entry)
 
 
 def _describe_reasons(result: Result, reasons: Iterable[str]) -> dict[str, str]:

@@ -79,6 +79,8 @@ ROWS = {
     "function": (STALLS, 5, {
         "function": CALL_TREE, "origin": "user", "inlined_library": 0, "samples": 33_995,
         "blamed": 32_138, "unresolved": 0, "caused": 34_514, "live_registers": 11,
+        "calls": 16_384 * 256, "samples_per_call": 33_995 / (16_384 * 256),
+        "calls_per_launch_index": "", "active_threads": "",
     }),
     "line": (STALLS, 0, {
         "file": CU, "line": 13, "source": "    out[i] = value * scale;", "inclusive": 21_534,

@@ -4,6 +4,7 @@ import polars as pl
 
 from ncutui.analysis.aggregation import ranked, sum_or_blank, sums, with_ratios
 from ncutui.analysis.diff.samples import compare_functions
+from ncutui.analysis.function_calls import function_calls
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
@@ -14,6 +15,24 @@ from ncutui.model.origins import LIBRARY, USER
 INLINED_LIBRARY = Column(
     "inlined_library", "Inlined lib", Format.SAMPLES, "library samples within a function of yours"
 )
+CALLS = Column("calls", "Calls", Format.NUMBER, "how often a thread entered it", dispensable=11)
+SAMPLES_PER_CALL = Column(
+    "samples_per_call", "Per call", Format.NUMBER, "its samples over its calls", dispensable=16
+)
+CALLS_PER_INDEX = Column(
+    "calls_per_launch_index",
+    "Per index",
+    Format.NUMBER,
+    "in OptiX, its calls for each launch index, which is usually a pixel",
+    dispensable=8,
+)
+ACTIVE_THREADS = Column(
+    "active_threads",
+    "Active",
+    Format.NUMBER,
+    "in OptiX, how many of a warp's 32 threads enter it together",
+    dispensable=12,
+)
 
 
 def by_function(analysis: ProfileAnalysis) -> pl.DataFrame:
@@ -23,6 +42,9 @@ def by_function(analysis: ProfileAnalysis) -> pl.DataFrame:
         *sums(frame.columns),
         origin=pl.col("function_origin").first(),
         inlined_library=sum_or_blank(pl.col(options.weight) * inlined),
+    )
+    rows = rows.join(function_calls(analysis.profile), "function", "left").with_columns(
+        samples_per_call=pl.when(pl.col("calls") > 0).then(pl.col("samples") / pl.col("calls"))
     )
     return ranked(with_ratios(rows, analysis.total()), options, ["function"])
 
@@ -47,8 +69,12 @@ VIEW = View(
         *(columns.FUNCTION, columns.ORIGIN, INLINED_LIBRARY, *columns.COUNTS),
         *(columns.BLAMED, columns.UNRESOLVED, *columns.COUNTERS),
         *(columns.CAUSED, columns.LIVE_REGISTERS, columns.KERNELS),
+        *(CALLS, SAMPLES_PER_CALL, CALLS_PER_INDEX, ACTIVE_THREADS),
     ),
-    shown=(columns.ORIGIN, INLINED_LIBRARY, columns.FUNCTION),
+    shown=(
+        *(CALLS, CALLS_PER_INDEX, ACTIVE_THREADS, SAMPLES_PER_CALL),
+        *(columns.ORIGIN, INLINED_LIBRARY, columns.FUNCTION),
+    ),
     comparison=Comparison(
         _compared, (columns.FUNCTION, columns.ORIGIN, *columns.CHANGE_IN_SAMPLES)
     ),

@@ -27,6 +27,7 @@ class FunctionRange:
     section: int | None = None  # known only in a readable cubin
     base: int = 0  # what was added to the symbol's value
     section_start: int = 0  # the address of the section's first function
+    is_first_part: bool = True
 
     @property
     def step(self) -> int:
@@ -50,7 +51,9 @@ def narrowest_wins(functions: Sequence[FunctionRange]) -> list[FunctionRange]:
         covering = [function for function in covering if function.end > start]
         if covering:
             winner = min(covering, key=lambda function: function.end - function.start)
-            pieces.append(replace(winner, start=start, end=end))
+            pieces.append(
+                replace(winner, start=start, end=end, is_first_part=start == winner.start)
+            )
     return pieces
 
 

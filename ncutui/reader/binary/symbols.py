@@ -17,6 +17,11 @@ def is_optix_symbol(symbol: str) -> bool:
     return is_optix_program(symbol) and bool(symbol[0] == "_" or _OPTIX_SUFFIX.search(symbol))
 
 
+def resumes_after_trace(symbol: str) -> bool:
+    """OptiX splits a program at each trace call, and numbers the parts from 0."""
+    return re.search(r"_ss_[1-9]\d*$", symbol) is not None and is_optix_program(symbol)
+
+
 @lru_cache(maxsize=8192)
 def signature(symbol: str, optix: bool = False) -> str:
     """The demangled name with its parameters, less what the compiler added."""
