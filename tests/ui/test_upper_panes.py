@@ -139,7 +139,7 @@ async def test_every_figure_that_differs_from_the_baseline_shows_both_values():
         assert re.search(r"SM \d+→\d+%", ui.words)
     async with explore("pipelines", selector="0") as ui:
         await ui.press("1", "B", "j")
-        await ui.until("your code 97.3→100.0%  library 2.7→0.0%")
+        await ui.until(lambda: "your code 97.3→100.0% library 2.7→0.0%" in ui.words)
 
 
 async def test_a_baseline_with_nothing_in_common():
