@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ncutui.analysis.findings.finding import Finding, rough
-from ncutui.analysis.findings.limiter import Verdict
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.export.markdown import code_span, markdown_prose
+from ncutui.analysis.findings.verdict import Verdict
 from ncutui.model.text import counted, file_name
 from ncutui.model.units import duration, is_number, percent
 

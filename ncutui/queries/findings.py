@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ncutui.analysis.findings import limiter, ranking
-from ncutui.analysis.findings.assembly import functions_to_disassemble, kernel_of
+from ncutui.analysis.findings import ranking, verdict
+from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, kernel_of
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.gaps import unreadable_sass
 from ncutui.analysis.findings.notes import fuller_capture
@@ -16,8 +16,8 @@ from ncutui.model.report import Optix, Profile, Result
 from ncutui.queries.disassembly import read_routines
 
 
-def verdict_of(result: Result) -> limiter.Verdict | None:
-    return limiter.verdict(result.report.values(result, limiter.METRICS))
+def verdict_of(result: Result) -> verdict.Verdict | None:
+    return verdict.verdict(result.report.values(result, verdict.METRICS))
 
 
 def _can_use_profile(result: Result) -> bool:

@@ -8,7 +8,7 @@ from itertools import groupby, starmap
 import polars as pl
 
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
-from ncutui.analysis.findings import limiter
+from ncutui.analysis.findings import verdict
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.exported import identified, picked
@@ -38,7 +38,7 @@ class Table:
 
 def each_result(report: Report) -> Iterator[Result]:
     """Each comes with the few metrics that its verdict needs."""
-    return report.scan(limiter.METRICS)
+    return report.scan(verdict.METRICS)
 
 
 def all_results(report: Report, warn: Warn) -> list[Result]:

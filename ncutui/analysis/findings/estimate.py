@@ -8,16 +8,16 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ncutui.analysis.findings.counters import (
+from ncutui.analysis.findings.evidence.kernel import Kernel, Row, total
+from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
+from ncutui.analysis.hardware.launch import LAUNCH_NS
+from ncutui.analysis.hardware.loads import (
     ACTIVE_CYCLES,
     SHARED_BY_ALL_SMS,
     Unit,
     number,
     ratio,
 )
-from ncutui.analysis.findings.kernel import Kernel, Row, total
-from ncutui.analysis.findings.launch_shape import LAUNCH_NS
-from ncutui.analysis.findings.totals import SECTOR_BYTES
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
 # The share of a unit's peak that well-tuned kernels reach.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ncutui.analysis.findings.finding import Finding
-from ncutui.analysis.findings.limiter import Verdict
+from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.profile_analysis import has_lines
 from ncutui.model.report import Optix, Profile, Result

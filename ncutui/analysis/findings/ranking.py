@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ncutui.analysis.findings.cause import Cause, ranked_places, worst_rows
 from ncutui.analysis.findings.estimate import saving_pct
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Place, total
 from ncutui.analysis.findings.finding import Finding, FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Place, total
-from ncutui.analysis.findings.kinds import (
+from ncutui.analysis.findings.rule import Cause, ranked_places, worst_rows
+from ncutui.analysis.findings.rules import (
     async_wait,
     atomics,
     bank_conflicts,

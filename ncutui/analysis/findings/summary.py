@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ncutui.analysis.findings.finding import Finding
-from ncutui.analysis.findings.limiter import Verdict
+from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches import duration_of, grouped, total_duration
 from ncutui.model.report import Result
 

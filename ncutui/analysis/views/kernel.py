@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from ncutui.analysis.diff.samples import percent_change
-from ncutui.analysis.findings.limiter import verdict
+from ncutui.analysis.findings.verdict import verdict
 from ncutui.analysis.launches import dimensions, duration_of, has_failed, nvtx_path, outliers
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views import columns

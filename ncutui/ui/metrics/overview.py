@@ -7,8 +7,8 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.gaps import gaps
-from ncutui.analysis.findings.limiter import Verdict, verdict
 from ncutui.analysis.findings.notes import nothing_to_gain
+from ncutui.analysis.findings.verdict import Verdict, verdict
 from ncutui.analysis.launches import has_failed, representative, total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns, finding

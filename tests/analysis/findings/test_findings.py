@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ncutui.analysis.findings import ranking
-from ncutui.analysis.findings.assembly import kernel_of
+from ncutui.analysis.findings.evidence.assembly import kernel_of
+from ncutui.analysis.findings.evidence.kernel import Dialect
 from ncutui.analysis.findings.finding import rough
-from ncutui.analysis.findings.kernel import Dialect
 from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError

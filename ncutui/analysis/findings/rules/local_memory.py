@@ -1,11 +1,11 @@
 """Values that live in local memory: spilled registers, and arrays with a variable index."""
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure
-from ncutui.analysis.findings.counters import Unit, number
 from ncutui.analysis.findings.estimate import Fix, loads_without_sectors
+from ncutui.analysis.findings.evidence.kernel import Kernel, total
+from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, total
-from ncutui.analysis.findings.totals import SECTOR_BYTES
+from ncutui.analysis.findings.rule import Cause, advice, pressure
+from ncutui.analysis.hardware.loads import Unit, number
 from ncutui.analysis.sass.local_memory import LocalUse
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model import metrics

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.counters import Unit, atomics_are_contended
 from ncutui.analysis.findings.estimate import (
     Fix,
     loads_without_sectors,
     loads_without_wavefronts,
     saving_pct,
 )
+from ncutui.analysis.findings.evidence.kernel import Kernel, Row, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, Row, total
-from ncutui.analysis.findings.launch_shape import WARP_SIZE
-from ncutui.analysis.findings.limiter import BUSY_PCT
+from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.findings.verdict import BUSY_PCT
+from ncutui.analysis.hardware.launch import WARP_SIZE
+from ncutui.analysis.hardware.loads import Unit, atomics_are_contended
 from ncutui.model.units import compact
 
 # What is left of the atomics when each warp or block combines its updates first.

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ncutui.analysis.findings.counters import ACTIVE_CYCLES, Values, number, stall_share
-from ncutui.analysis.findings.kernel import Row, total
-from ncutui.analysis.findings.launch_shape import Shape
+from ncutui.analysis.findings.evidence.kernel import Row, total
+from ncutui.analysis.hardware.launch import Shape
+from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, Values, number, stall_share
 from ncutui.analysis.sass.opcodes import Category
 
 _REASONS = {

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ncutui.analysis.findings.counters import Unit, Values, number
-from ncutui.analysis.findings.launch_shape import Shape
-from ncutui.analysis.findings.limiter import TENSOR_KERNEL_PCT
+from ncutui.analysis.findings.verdict import TENSOR_KERNEL_PCT
+from ncutui.analysis.hardware.launch import Shape
+from ncutui.analysis.hardware.loads import Unit, Values, number
 from ncutui.analysis.sass.opcodes import Category, Space
 from ncutui.analysis.sass.operands import Instruction
 from ncutui.model.source import SourceText

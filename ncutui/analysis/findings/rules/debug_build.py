@@ -1,10 +1,10 @@
 """A kernel that was built without optimisation."""
 
-from ncutui.analysis.findings.cause import Cause, advice
-from ncutui.analysis.findings.counters import SHARED_BY_ALL_SMS, Unit
 from ncutui.analysis.findings.estimate import Fix, loads_without_sectors
+from ncutui.analysis.findings.evidence.kernel import Kernel, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, total
+from ncutui.analysis.findings.rule import Cause, advice
+from ncutui.analysis.hardware.loads import SHARED_BY_ALL_SMS, Unit
 
 # Optimised code runs about a fifth of the instructions, and overlaps its loads.
 _REMOVED = 0.8

@@ -1,9 +1,9 @@
 """Warps that wait for instructions, because the hot code does not fit in the cache."""
 
-from ncutui.analysis.findings.cause import Cause, advice
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, total
+from ncutui.analysis.findings.rule import Cause, advice
 from ncutui.model.units import quantity
 
 _INSTRUCTION_BYTES = 16

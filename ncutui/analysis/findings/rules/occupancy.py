@@ -2,12 +2,12 @@
 
 import math
 
-from ncutui.analysis.findings.cause import Cause, advice
-from ncutui.analysis.findings.counters import number, ratio
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel
-from ncutui.analysis.findings.launch_shape import USUAL_OCCUPANCY, WARP_SIZE, Resource
+from ncutui.analysis.findings.rule import Cause, advice
+from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY, WARP_SIZE, Resource
+from ncutui.analysis.hardware.loads import number, ratio
 from ncutui.model import metrics
 from ncutui.model.text import counted
 from ncutui.model.units import quantity

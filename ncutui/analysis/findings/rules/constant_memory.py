@@ -2,13 +2,13 @@
 
 import re
 
-from ncutui.analysis.findings.cause import Cause, pressure
-from ncutui.analysis.findings.counters import ACTIVE_CYCLES, Unit, number
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, total
-from ncutui.analysis.findings.launch_shape import WARP_SIZE
-from ncutui.analysis.findings.limiter import BUSY_PCT
+from ncutui.analysis.findings.rule import Cause, pressure
+from ncutui.analysis.findings.verdict import BUSY_PCT
+from ncutui.analysis.hardware.launch import WARP_SIZE
+from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, Unit, number
 
 # The constant cache serves one address of a warp in about this many cycles.
 _CYCLES_PER_ADDRESS = 2

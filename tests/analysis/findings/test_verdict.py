@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis.findings.limiter import METRICS, verdict
+from ncutui.analysis.findings.verdict import METRICS, verdict
 from ncutui.model import metrics
 
 ATOMICS = "lts__d_atomic_input_cycles_active"

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from ncutui.analysis.findings.kernel import Row
-from ncutui.analysis.findings.waits import WAITS, field_of
+from ncutui.analysis.findings.evidence.kernel import Row
+from ncutui.analysis.findings.evidence.waits import WAITS, field_of
 from ncutui.analysis.inline_chains import fold_library
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.sass.calls import call_sites

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from ncutui.analysis.findings import waits
-from ncutui.analysis.findings.counters import Unit, Values, busy_pct, number, ratio
 from ncutui.analysis.findings.estimate import REACHABLE, unexplained_share
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Row, total
-from ncutui.analysis.findings.launch_shape import shape_of
-from ncutui.analysis.findings.rows import hot_functions, rows_of
-from ncutui.analysis.findings.totals import rows_from_totals
+from ncutui.analysis.findings.evidence import waits
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Row, total
+from ncutui.analysis.findings.evidence.rows import hot_functions, rows_of
+from ncutui.analysis.findings.evidence.totals import rows_from_totals
+from ncutui.analysis.hardware.launch import shape_of
+from ncutui.analysis.hardware.loads import Unit, Values, busy_pct, number, ratio
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.origins import INTERNAL, USER
 from ncutui.model.report import Profile, Result

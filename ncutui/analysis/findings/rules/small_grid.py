@@ -1,9 +1,9 @@
 """A grid with too few blocks to fill the GPU."""
 
-from ncutui.analysis.findings.cause import Cause, advice
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel
+from ncutui.analysis.findings.rule import Cause, advice
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.text import counted
 

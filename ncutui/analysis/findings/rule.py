@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ncutui.analysis.findings.counters import Unit
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Place, Row
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Place, Row
-from ncutui.analysis.findings.limiter import BUSY_PCT, UNIT_NAMES
+from ncutui.analysis.findings.verdict import BUSY_PCT, UNIT_NAMES
+from ncutui.analysis.hardware.loads import Unit
 
 # How much each row has to do with a cause, in any unit.
 Weights = Mapping[Row, float]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ncutui.analysis.findings.cause import Cause, advice, ranked_places, worst_rows
-from ncutui.analysis.findings.counters import ratio
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, Row, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, Row, total
+from ncutui.analysis.findings.rule import Cause, advice, ranked_places, worst_rows
+from ncutui.analysis.hardware.loads import ratio
 from ncutui.model.text import place
 
 # Work is never shared out perfectly, so some of the wait stays.

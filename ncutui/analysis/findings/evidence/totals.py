@@ -1,7 +1,7 @@
 """Rows made from kernel-wide counters, for results that have none by instruction."""
 
-from ncutui.analysis.findings.counters import Values, number
-from ncutui.analysis.findings.kernel import Row
+from ncutui.analysis.findings.evidence.kernel import Row
+from ncutui.analysis.hardware.loads import Values, number
 from ncutui.analysis.sass.operands import parse
 
 SECTOR_BYTES = 32

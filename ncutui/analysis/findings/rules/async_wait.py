@@ -2,11 +2,11 @@
 
 import math
 
-from ncutui.analysis.findings.cause import Cause, advice
-from ncutui.analysis.findings.counters import number
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel
+from ncutui.analysis.findings.rule import Cause, advice
+from ncutui.analysis.hardware.loads import number
 from ncutui.analysis.sass.opcodes import Category
 
 # Twice the stages keep about three times as many copies in flight, as when two become four.

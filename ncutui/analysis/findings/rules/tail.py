@@ -1,11 +1,11 @@
 """A last wave of blocks that fills only part of the GPU."""
 
-from ncutui.analysis.findings.cause import Cause
-from ncutui.analysis.findings.counters import ratio
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel
-from ncutui.analysis.findings.launch_shape import USUAL_OCCUPANCY
+from ncutui.analysis.findings.rule import Cause
+from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY
+from ncutui.analysis.hardware.loads import ratio
 
 
 def find(kernel: Kernel) -> Cause | None:

@@ -1,10 +1,10 @@
 """Loads that a thread awaits one after the other, with too few in flight."""
 
-from ncutui.analysis.findings.cause import Cause, advice, worst_rows
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, total
+from ncutui.analysis.findings.evidence.loads_in_flight import Load, global_loads
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, total
-from ncutui.analysis.findings.loads_in_flight import Load, global_loads
+from ncutui.analysis.findings.rule import Cause, advice, worst_rows
 from ncutui.model.text import counted
 
 # With this much in flight for each thread, a full SM keeps memory busy.

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ncutui.analysis.findings.counters import ACTIVE_CYCLES, ELAPSED_CYCLES, Values, number, ratio
+from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, ELAPSED_CYCLES, Values, number, ratio
 from ncutui.model import metrics
 
 WARP_SIZE = 32

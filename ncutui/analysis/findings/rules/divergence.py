@@ -2,11 +2,11 @@
 
 import math
 
-from ncutui.analysis.findings.cause import Cause, advice, ranked_places, worst_rows
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, Row, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, Row, total
-from ncutui.analysis.findings.launch_shape import WARP_SIZE
+from ncutui.analysis.findings.rule import Cause, advice, ranked_places, worst_rows
+from ncutui.analysis.hardware.launch import WARP_SIZE
 from ncutui.model.text import place
 
 # Above this share of busy threads, regrouping the work costs more than it gains.

@@ -2,16 +2,16 @@
 
 from itertools import takewhile
 
-from ncutui.analysis.findings.cause import Cause, advice, worst_rows
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Row, total
-from ncutui.analysis.findings.launch_shape import WARP_SIZE
-from ncutui.analysis.findings.loads_in_flight import (
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Row, total
+from ncutui.analysis.findings.evidence.loads_in_flight import (
     WIDEST_BYTES,
     global_loads,
 )
-from ncutui.analysis.findings.totals import SECTOR_BYTES
+from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
+from ncutui.analysis.findings.finding import FindingKind
+from ncutui.analysis.findings.rule import Cause, advice, worst_rows
+from ncutui.analysis.hardware.launch import WARP_SIZE
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.text import counted
 

@@ -1,11 +1,11 @@
 """Shared memory accesses that need more wavefronts than the ideal."""
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.counters import Unit
 from ncutui.analysis.findings.estimate import Fix, loads_without_wavefronts
+from ncutui.analysis.findings.evidence.kernel import Kernel, total
+from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, total
-from ncutui.analysis.findings.loads_in_flight import with_loaded_addresses
+from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.hardware.loads import Unit
 from ncutui.model.units import compact
 
 

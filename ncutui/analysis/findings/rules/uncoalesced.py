@@ -1,12 +1,12 @@
 """Global accesses whose threads touch more sectors than their data needs."""
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.counters import Unit
 from ncutui.analysis.findings.estimate import Fix, loads_without_sectors
+from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Row, total
+from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
+from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Dialect, Kernel, Row, total
-from ncutui.analysis.findings.loads_in_flight import with_loaded_addresses
-from ncutui.analysis.findings.totals import SECTOR_BYTES
+from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.hardware.loads import Unit
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.findings.kernel import Row
+from ncutui.analysis.findings.evidence.kernel import Row
 from ncutui.analysis.sass.opcodes import Category
 
 WIDEST_BYTES = 16

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.counters import Unit, ratio
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, Place, Row, by_place, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, Place, Row, by_place, total
-from ncutui.analysis.findings.kinds.double_precision import is_accidental
+from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.findings.rules.double_precision import is_accidental
+from ncutui.analysis.hardware.loads import Unit, ratio
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ncutui.analysis.findings.cause import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.counters import Unit, number
 from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel, Row, by_place, total
 from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.kernel import Kernel, Row, by_place, total
-from ncutui.analysis.findings.limiter import BUSY_PCT
+from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.findings.verdict import BUSY_PCT
+from ncutui.analysis.hardware.loads import Unit, number
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 

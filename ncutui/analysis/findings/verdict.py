@@ -5,7 +5,8 @@ It needs only the few scalar metrics in `METRICS`, so a list can show it for eve
 
 from dataclasses import dataclass
 
-from ncutui.analysis.findings.counters import (
+from ncutui.analysis.hardware.launch import SHAPE_METRICS, Shape, shape_of
+from ncutui.analysis.hardware.loads import (
     UNIT_METRICS,
     WARP_CYCLES,
     Unit,
@@ -15,7 +16,6 @@ from ncutui.analysis.findings.counters import (
     number,
     stall_share,
 )
-from ncutui.analysis.findings.launch_shape import SHAPE_METRICS, Shape, shape_of
 from ncutui.model import metrics
 
 # From here on a unit is what the kernel mostly waits for, and from the second it is at its peak.

@@ -1,0 +1,1 @@
+"""A module for each kind of finding. `registry.py` lists them."""
