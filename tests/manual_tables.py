@@ -1,8 +1,9 @@
-"""Rewrites the manual's tables of keys and columns from their declarations.
+"""Rewrites the manual's tables of keys, columns and rules from their declarations.
 
 Run `python -m tests.manual_tables`. Each page keeps its own text outside the two marks.
 """
 
+from ncutui.analysis.findings.registry import RULES
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
 from ncutui.ui.keys import GROUPS, Keymap
@@ -65,7 +66,12 @@ def column_tables():
     yield f"### The change\n\n{_described(_CHANGE)}"
 
 
-TABLES = {"keys.md": key_tables, "columns.md": column_tables}
+def rule_table():
+    rows = [(f"`{rule.kind}`", rule.looks_for, rule.estimates) for rule in RULES]
+    yield _table(("`kind`", "Looks for", "The fix that is estimated"), rows)
+
+
+TABLES = {"findings.md": rule_table, "keys.md": key_tables, "columns.md": column_tables}
 
 
 def renewed(page):

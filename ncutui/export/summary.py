@@ -7,8 +7,8 @@ from typing import Any
 
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
-from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.analysis.findings.verdict import Verdict
+from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.model.text import counted, file_name
 from ncutui.model.units import duration, is_number, percent
 
@@ -150,7 +150,7 @@ def _rounded(value: float | None) -> int | None:
 
 def _finding_data(finding: Finding, source: str | None) -> dict[str, Any]:
     return {
-        "kind": finding.kind.value,
+        "kind": finding.kind,
         "title": finding.title,
         "function": finding.function and _cut(finding.function, _PATH),
         "file": finding.file,

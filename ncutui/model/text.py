@@ -1,6 +1,7 @@
 """Making foreign text harmless, and small helpers for our own sentences."""
 
 import re
+from collections.abc import Sequence
 
 TAB_WIDTH = 4
 
@@ -47,3 +48,8 @@ def place(file: str, line: int) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "" if count == 1 else "es" if noun.endswith("ch") else "s"
     return f"{count:,} {noun}{plural}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """Words as a sentence lists them: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

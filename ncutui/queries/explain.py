@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from ncutui.analysis.advice.stalls import REASONS
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.diff.samples import Scales
 from ncutui.analysis.launches import total_duration
@@ -13,7 +14,6 @@ from ncutui.analysis.views import line
 from ncutui.analysis.views.reason import by_reason
 from ncutui.model import metrics, units
 from ncutui.model.report import Optix, Profile, Result
-from ncutui.model.stalls import REASONS
 from ncutui.model.text import place
 from ncutui.model.view_options import CHANGE
 

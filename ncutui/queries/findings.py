@@ -7,6 +7,7 @@ from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble,
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.gaps import unreadable_sass
 from ncutui.analysis.findings.notes import fuller_capture
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.inputs import ResultFindings
@@ -38,7 +39,7 @@ def read_evidence(result: Result) -> tuple[Profile | None, Disassembly]:
         profile = result.report.profile(result)
     except ReportError as error:
         return None, Disassembly(problem=str(error))
-    wanted = functions_to_disassemble(profile, result.report.values(result))
+    wanted = functions_to_disassemble(profile, Readings(result.report.values(result)))
     routines = [routine for routine in profile.routines if routine.function in wanted]
     code = read_routines(profile, routines, analyse=True, ptx=False)
     return profile, replace(code, problem=code.problem or next(iter(profile.problems), ""))
@@ -56,7 +57,9 @@ def findings_of(
         return []
     if disassembly is None:
         profile, disassembly = read_evidence(result)
-    return ranking.findings(kernel_of(result, result.report.values(result), profile, disassembly))
+    return ranking.findings(
+        kernel_of(result, Readings(result.report.values(result)), profile, disassembly)
+    )
 
 
 def what_is_missing(result: Result, profile: Profile | None, code: Disassembly) -> str:

@@ -12,7 +12,7 @@ from ncutui.model.instructions import DESCRIPTION
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Profile, Result, Routine
 from ncutui.model.source import SourceText
-from ncutui.model.stalls import REASONS, reasons_in
+from ncutui.model.stalls import FAMILIES, reasons_in
 from ncutui.model.text import decode
 from ncutui.reader.attribution import all_addresses, function_names, with_functions, with_origins
 from ncutui.reader.binary.function_ranges import (
@@ -90,7 +90,7 @@ class ProfileReader:
         )
         frame = described.frame.hstack(counters.at(addresses))
 
-        unknown = set(reasons_in(frame.columns)) - REASONS.keys()
+        unknown = set(reasons_in(frame.columns)) - FAMILIES.keys()
         reasons = dict.fromkeys(unknown, "a reason whose description ncu_report could not read")
         with failures:
             reasons = _describe_reasons(result, unknown)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from ncutui.analysis.advice.stalls import REASONS, Reason
 from ncutui.analysis.views import columns
 from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, UNATTRIBUTED, USER
-from ncutui.model.stalls import REASONS, Reason
+from ncutui.model.stalls import family_of
 from ncutui.queries import explain
 from ncutui.ui.keys import GROUPS, KEYS, Keymap
 from ncutui.ui.widgets.spans import Spans
@@ -49,7 +50,7 @@ def help_text(keymap: Keymap) -> Iterator[Spans]:
     meanings = [(each.label, each.help.removesuffix(columns.NEEDS_SASS) + ".") for each in _COLUMNS]
     for name, text in (*meanings, *_MARKS.items()):
         yield [(f"  {name}: ", "accent"), (text, "")]
-    for family, reasons in groupby(REASONS.items(), key=lambda item: item[1].family):
+    for family, reasons in groupby(REASONS.items(), key=lambda item: family_of(item[0])):
         yield []
         yield [("█ ", family), (f"Stall reasons: {family}", "strong")]
         for reason, spellings in groupby(reasons, key=lambda item: item[1]):

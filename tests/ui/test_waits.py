@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from ncutui.analysis.advice.work import WORK_WORDS
 from ncutui.analysis.sass.operands import parse
 from ncutui.analysis.sass.work import Work, work_of
 from ncutui.model.view_options import ViewOptions
@@ -13,7 +14,7 @@ from tests.support.reports import line
     ("name", "index", "number", "reason", "words", "advice"),
     [
         ("stalls", 0, 13, "long_scoreboard", "waiting for a global load on line 11", "Coalesce"),
-        ("cases_before", 1, 20, "short_scoreboard", "shared-memory loads on line 19", "pad"),
+        ("cases_before", 1, 20, "short_scoreboard", "shared-memory loads on line 19", "conflicts"),
         ("cases_before", 2, 31, "long_scoreboard", "local-memory", "__launch_bounds__"),
         ("cases_before", 6, 69, "drain", "an atomic on line 68", "within the warp"),
         ("cases_before", 10, 108, "barrier", "the barrier on line 107", "before the barrier"),
@@ -61,7 +62,7 @@ def test_the_work_of_an_instruction(text, work):
 
 
 def test_every_kind_of_work_has_words():
-    assert set(waits._WORDS) == set(Work)
+    assert set(WORK_WORDS) == set(Work)
 
 
 async def test_a_cause_in_a_header_shows_on_the_line_that_inlined_it():

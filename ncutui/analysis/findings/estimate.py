@@ -8,16 +8,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ncutui.analysis.findings.evidence.kernel import Kernel, Row, total
-from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
+from ncutui.analysis.findings.evidence.instruction import Executed, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.hardware import traffic
+from ncutui.analysis.hardware.architectures import LINE_BYTES, SECTOR_BYTES
 from ncutui.analysis.hardware.launch import LAUNCH_NS
-from ncutui.analysis.hardware.loads import (
-    ACTIVE_CYCLES,
-    SHARED_BY_ALL_SMS,
-    Unit,
-    number,
-    ratio,
-)
+from ncutui.analysis.hardware.parts import SHARED_BY_ALL_SMS, Unit
+from ncutui.analysis.hardware.readings import ratio
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
 # The share of a unit's peak that well-tuned kernels reach.
@@ -26,7 +23,6 @@ REACHABLE = 0.9
 _OVERLAP_POWER = 4
 # A kernel that does anything waits for memory at least once.
 _LEAST_WORK_NS = 1000
-_L1_BYTES_PER_CYCLE = 128
 
 _PIPES = {
     Unit.FP32: Pipe.FMA,
@@ -47,12 +43,12 @@ _PIPES = {
 class Fix:
     """What removing a cause would change. Shares and factors run from 0 to 1."""
 
-    # The share of each row's executions that goes, and with them their waits.
-    removed: Mapping[Row, float] = field(default_factory=dict)
-    # The share of each row's latency that goes, though it runs as often as before.
-    shortened: Mapping[Row, float] = field(default_factory=dict)
+    # The share of each instruction's executions that goes, and with them their waits.
+    removed: Mapping[Executed, float] = field(default_factory=dict)
+    # The share of each instruction's latency that goes, though it runs as often as before.
+    shortened: Mapping[Executed, float] = field(default_factory=dict)
     # The factor on a unit's load, in place of the one that follows from `removed`.
-    loads: Mapping[Unit, float] = field(default_factory=dict)
+    unit_factors: Mapping[Unit, float] = field(default_factory=dict)
     barrier_wait_removed: float = 0
     fetch_wait_removed: float = 0
     # The factors that follow when the same work is spread over more SMs, or over more warps.
@@ -70,38 +66,38 @@ def _loads(kernel: Kernel) -> dict[Unit, float]:
     }
 
 
-def _l1_cycles(row: Row) -> float:
-    lines = (row.sectors + row.local_sectors) * SECTOR_BYTES / _L1_BYTES_PER_CYCLE
-    return max(row.executed * (row.code.entry.pipe is Pipe.LSU), row.wavefronts, lines)
+def _l1_cycles(each: Executed) -> float:
+    lines = (each.sectors + each.local_sectors) * SECTOR_BYTES / LINE_BYTES
+    return max(each.executed * (each.code.entry.pipe is Pipe.LSU), each.wavefronts, lines)
 
 
 def _l1_factor(kernel: Kernel, fix: Fix) -> float:
     """Fewer accesses help L1 only as far as they now carry less than it could deliver."""
     spared = 0.0
-    for row, share in fix.removed.items():
-        data = row.threads * (row.code.access_bytes or 4) / _L1_BYTES_PER_CYCLE
-        needed = max(min(data, row.wavefronts), row.sectors * SECTOR_BYTES / _L1_BYTES_PER_CYCLE)
-        spared += max(0, min(_l1_cycles(row) * share, _l1_cycles(row) - needed))
-    return 1 - spared / (sum(map(_l1_cycles, kernel.rows)) or 1)
+    for each, share in fix.removed.items():
+        data = each.threads * each.width / LINE_BYTES
+        needed = max(min(data, each.wavefronts), each.sectors * SECTOR_BYTES / LINE_BYTES)
+        spared += max(0, min(_l1_cycles(each) * share, _l1_cycles(each) - needed))
+    return 1 - spared / (sum(map(_l1_cycles, kernel.instructions)) or 1)
 
 
 def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
     executed: Counter[Pipe | None] = Counter()
     removed: Counter[Pipe | None] = Counter()
-    for row in kernel.rows:
-        executed[row.code.entry.pipe] += round(row.executed)
-    for row, share in fix.removed.items():
-        removed[row.code.entry.pipe] += round(row.executed * share)
+    for each in kernel.instructions:
+        executed[each.code.entry.pipe] += round(each.executed)
+    for each, share in fix.removed.items():
+        removed[each.code.entry.pipe] += round(each.executed * share)
     issue = 1 - removed.total() / (executed.total() or 1)
     factors = {
         unit: 1 - removed[pipe] / executed[pipe] if executed[pipe] else issue
         for unit, pipe in _PIPES.items()
     }
-    factors |= {Unit.ISSUE: issue, Unit.L1: _l1_factor(kernel, fix), **fix.loads}
+    factors |= {Unit.ISSUE: issue, Unit.L1: _l1_factor(kernel, fix), **fix.unit_factors}
     named = [unit for unit in kernel.busy if unit not in (*SHARED_BY_ALL_SMS, Unit.SM)]
     factors[Unit.SM] = factors.get(max(named, key=kernel.busy.__getitem__), 1) if named else issue
     return {
-        unit: (1 - kernel.visible * (1 - factors.get(unit, 1)))
+        unit: (1 - kernel.exposed_share * (1 - factors.get(unit, 1)))
         * (1 if unit in SHARED_BY_ALL_SMS else fix.load_per_sm)
         for unit in kernel.busy
     }
@@ -109,12 +105,12 @@ def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
 
 def _latency(kernel: Kernel, fix: Fix) -> float:
     """The share of the working time that warps would need on a GPU with nothing else to do."""
-    whole, barrier = kernel.time or 1, total(kernel.rows, "barrier_wait")
-    own, fetch = total(kernel.rows, "latency"), total(kernel.rows, "fetch_wait")
-    for row in {*fix.removed, *fix.shortened}:
-        removed = fix.removed.get(row, 0)
-        own -= row.latency * (1 - (1 - removed) * (1 - fix.shortened.get(row, 0)))
-        fetch -= row.fetch_wait * removed
+    whole, barrier = kernel.time or 1, summed(kernel.instructions, "barrier_wait")
+    own, fetch = summed(kernel.instructions, "latency"), summed(kernel.instructions, "fetch_wait")
+    for each in {*fix.removed, *fix.shortened}:
+        removed = fix.removed.get(each, 0)
+        own -= each.latency * (1 - (1 - removed) * (1 - fix.shortened.get(each, 0)))
+        fetch -= each.fetch_wait * removed
     fetch = max(0, fetch - fix.fetch_wait_removed)
     # More warps on an SM do not bring its instructions in any sooner.
     left = max(0, own) * fix.latency_factor + fetch * fix.load_per_sm
@@ -148,53 +144,38 @@ def unexplained_share(busy: Mapping[Unit, float]) -> float:
     return float((1 - load**_OVERLAP_POWER) ** (1 / _OVERLAP_POWER))
 
 
-def _dram_bytes(kernel: Kernel) -> float | None:
-    bits = number(kernel.values, "device__attribute_global_memory_bus_width") or 0
-    kilohertz = number(kernel.values, "device__attribute_memory_clock_rate") or 0
-    peak = number(kernel.values, "dram__bytes.sum.peak_sustained")
-    clock = number(kernel.values, "dram__cycles_elapsed.avg.per_second")
-    per_second = number(kernel.values, "dram__bytes.sum.per_second") or (
-        (peak * clock if peak and clock else 2 * bits / 8 * kilohertz * 1e3)
-        * kernel.busy.get(Unit.DRAM, 0)
-        / 100
-    )
-    return per_second * (kernel.shape.duration_ns or 0) / 1e9 or None
-
-
 def _shared_part_of_l1(kernel: Kernel) -> float:
     """Shared memory serves one wavefront a cycle."""
-    wavefronts = total(kernel.rows, "wavefronts")
-    if not (total(kernel.rows, "sectors") or total(kernel.rows, "local_sectors")):
+    wavefronts = summed(kernel.instructions, "wavefronts")
+    if not (summed(kernel.instructions, "sectors") or summed(kernel.instructions, "local_sectors")):
         return 1.0 if wavefronts else 0.0
-    measured = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum.pct_of_peak_sustained_elapsed"
-    cycles = (number(kernel.values, ACTIVE_CYCLES) or 0) * (kernel.shape.sms or 0)
-    pct = number(kernel.values, measured) if wavefronts else 0.0
+    pct = traffic.shared_memory_pct(kernel.readings) if wavefronts else 0.0
     if pct is None:
-        pct = 100 * (ratio(wavefronts, cycles) or 0) * (kernel.shape.active or 1)
+        pct = 100 * (ratio(wavefronts, kernel.sm_cycles) or 0) * (kernel.shape.active or 1)
     return min(1.0, ratio(pct, kernel.busy.get(Unit.L1)) or 0)
 
 
-def loads_without_wavefronts(kernel: Kernel, wavefronts: float) -> dict[Unit, float]:
-    share = wavefronts / (total(kernel.rows, "wavefronts") or 1)
+def factors_without_wavefronts(kernel: Kernel, wavefronts: float) -> dict[Unit, float]:
+    share = wavefronts / (summed(kernel.instructions, "wavefronts") or 1)
     return {Unit.L1: 1 - _shared_part_of_l1(kernel) * share}
 
 
-def loads_without_sectors(kernel: Kernel, sectors: Mapping[Row, float]) -> dict[Unit, float]:
+def factors_without_sectors(kernel: Kernel, sectors: Mapping[Executed, float]) -> dict[Unit, float]:
     """A level of memory gains only if it now moves more than all that would still be asked for.
 
     So waste that a cache absorbs saves nothing in the levels behind that cache.
     """
-    whole = total(kernel.rows, "sectors") + total(kernel.rows, "local_sectors")
+    whole = summed(kernel.instructions, "sectors") + summed(kernel.instructions, "local_sectors")
     left = max(0, whole - sum(sectors.values()))
     asked = left / (whole or 1)
-    in_dram = ratio(_dram_bytes(kernel), SECTOR_BYTES)
+    in_dram = ratio(traffic.dram_bytes(kernel.readings) or None, SECTOR_BYTES)
     dram = max(asked, min(1, ratio(left, in_dram) or asked))
-    in_l2 = number(kernel.values, "lts__t_sectors_srcunit_tex.sum")
+    in_l2 = traffic.l2_sectors_for_sms(kernel.readings)
     # L1 absorbs no store, so each one that goes is certain to be one less for L2.
-    stored = sum(n for row, n in sectors.items() if row.code.entry.category is Category.STORE)
+    stored = sum(n for each, n in sectors.items() if each.category is Category.STORE)
     l2 = max(asked, min(1 - (ratio(stored, in_l2) or 0), ratio(left, in_l2) or asked))
     # What DRAM still delivers passes through L2 as well.
-    passing = ratio(dram * kernel.busy.get(Unit.DRAM, 0), kernel.busy.get(Unit.L2)) or 0
+    passing = ratio(dram * kernel.load(Unit.DRAM), kernel.busy.get(Unit.L2)) or 0
     return {
         Unit.L1: 1 - (1 - _shared_part_of_l1(kernel)) * (1 - asked),
         Unit.L2: max(l2, min(1, passing)),

@@ -1,31 +1,12 @@
 """A finding: a cause of slowness, its place, and what removing it would be worth."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from ncutui.model.text import place
 from ncutui.model.units import duration
 
-
-class FindingKind(StrEnum):
-    UNCOALESCED = "uncoalesced"
-    NARROW_ACCESS = "narrow_access"
-    BANK_CONFLICTS = "bank_conflicts"
-    LOCAL_MEMORY = "local_memory"
-    CONSTANT_MEMORY = "constant_memory"
-    ATOMICS = "atomics"
-    BARRIER = "barrier"
-    MEMORY_LATENCY = "memory_latency"
-    ASYNC_WAIT = "async_wait"
-    DOUBLE_PRECISION = "double_precision"
-    SLOW_MATH = "slow_math"
-    DIVERGENCE = "divergence"
-    INSTRUCTION_CACHE = "instruction_cache"
-    SMALL_GRID = "small_grid"
-    TAIL = "tail"
-    IMBALANCE = "imbalance"
-    OCCUPANCY = "occupancy"
-    DEBUG_BUILD = "debug_build"
+# Estimates are rough, so they are told in steps of this many percent, and never as all.
+_STEP_PCT = 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +17,7 @@ class Finding:
     The saving is an estimate, and is None where the report has nothing to bound it with.
     """
 
-    kind: FindingKind
+    kind: str
     title: str
     function: str | None
     file: str | None
@@ -48,6 +29,7 @@ class Finding:
     advice: str
     # The other lines that have the same cause, the worst first. The saving is for all of them.
     other_lines: tuple[tuple[str, int], ...] = ()
+    chart: str | None = None  # the view whose chart shows the cause
 
     @property
     def place(self) -> str:
@@ -68,8 +50,8 @@ class Finding:
 
 
 def _rounded(saving_pct: float) -> int:
-    step = 1 if saving_pct < 5 else 5
-    return min(95, step * round(saving_pct / step))
+    step = 1 if saving_pct < _STEP_PCT else _STEP_PCT
+    return min(100 - _STEP_PCT, step * round(saving_pct / step))
 
 
 def rough(saving_pct: float | None) -> str:

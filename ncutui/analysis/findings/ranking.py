@@ -1,221 +1,169 @@
 """Running every rule on a kernel, and ranking what they find with each cause told once."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings.estimate import saving_pct
-from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Place, total
-from ncutui.analysis.findings.finding import Finding, FindingKind
-from ncutui.analysis.findings.rule import Cause, ranked_places, worst_rows
-from ncutui.analysis.findings.rules import (
-    async_wait,
-    atomics,
-    bank_conflicts,
-    barrier,
-    constant_memory,
-    debug_build,
-    divergence,
-    double_precision,
-    imbalance,
-    instruction_cache,
-    local_memory,
-    memory_latency,
-    narrow_access,
-    occupancy,
-    slow_math,
-    small_grid,
-    tail,
-    uncoalesced,
+from ncutui.analysis.findings.evidence.instruction import (
+    CodeLine,
+    Executed,
+    Weights,
+    on_worst_line,
+    ranked_places,
+    summed,
 )
-from ncutui.model.text import counted, place
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.registry import RULES
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.model.text import counted, listed, place
 
-_K = FindingKind
-
-# From the most particular cause to the most general. One that comes later is often only a symptom.
-_RULES: dict[FindingKind, Callable[[Kernel], Cause | None]] = {
-    _K.DEBUG_BUILD: debug_build.find,
-    _K.ATOMICS: atomics.find,
-    _K.LOCAL_MEMORY: local_memory.find,
-    _K.UNCOALESCED: uncoalesced.find,
-    _K.BANK_CONFLICTS: bank_conflicts.find,
-    _K.CONSTANT_MEMORY: constant_memory.find,
-    _K.DOUBLE_PRECISION: double_precision.find,
-    _K.SLOW_MATH: slow_math.find,
-    _K.INSTRUCTION_CACHE: instruction_cache.find,
-    _K.IMBALANCE: imbalance.find,
-    _K.TAIL: tail.find,
-    _K.BARRIER: barrier.find,
-    _K.DIVERGENCE: divergence.find,
-    _K.ASYNC_WAIT: async_wait.find,
-    _K.OCCUPANCY: occupancy.find,
-    _K.SMALL_GRID: small_grid.find,
-    _K.NARROW_ACCESS: narrow_access.find,
-    _K.MEMORY_LATENCY: memory_latency.find,
-}
-# These all cure the same waits, by having more on its way at once. Only the best is told.
-_HIDE_LATENCY = {_K.ASYNC_WAIT, _K.OCCUPANCY, _K.SMALL_GRID, _K.NARROW_ACCESS, _K.MEMORY_LATENCY}
-_ANY_WAIT = {*_HIDE_LATENCY, _K.BARRIER}
-_MATH = {_K.DOUBLE_PRECISION, _K.SLOW_MATH}
-_SYMPTOMS = {
-    _K.ATOMICS: {*_ANY_WAIT, _K.DIVERGENCE, _K.BANK_CONFLICTS, _K.IMBALANCE, _K.TAIL},
-    _K.LOCAL_MEMORY: _ANY_WAIT,
-    _K.UNCOALESCED: _ANY_WAIT,
-    _K.BANK_CONFLICTS: _ANY_WAIT,
-    _K.CONSTANT_MEMORY: _ANY_WAIT,
-    _K.DOUBLE_PRECISION: {_K.NARROW_ACCESS, _K.MEMORY_LATENCY},
-    _K.SLOW_MATH: {_K.NARROW_ACCESS, _K.MEMORY_LATENCY, _K.INSTRUCTION_CACHE},
-    _K.INSTRUCTION_CACHE: _ANY_WAIT,
-    _K.IMBALANCE: {*_ANY_WAIT, _K.TAIL},
-    _K.TAIL: _ANY_WAIT,
-    _K.BARRIER: {*_HIDE_LATENCY, _K.DIVERGENCE},
-    _K.DIVERGENCE: _HIDE_LATENCY,
-    _K.ASYNC_WAIT: _HIDE_LATENCY,
-    _K.OCCUPANCY: _HIDE_LATENCY,
-}
 # A cause accounts for its symptom if it is worth at least this share of what the symptom is.
 _ACCOUNTS_FOR = 0.7
-# Unoptimised code is full of these, and none says anything about the release.
-_OF_DEBUG_CODE = {
-    *(_K.LOCAL_MEMORY, _K.SLOW_MATH, _K.INSTRUCTION_CACHE, _K.DIVERGENCE, _K.BARRIER),
-    *(_K.OCCUPANCY, _K.NARROW_ACCESS, _K.MEMORY_LATENCY),
-}
-# OptiX chooses the shape of its launches itself, and no one program is the cause of these.
-_OF_THE_LAUNCH = {_K.DEBUG_BUILD, _K.SMALL_GRID, _K.TAIL, _K.IMBALANCE, _K.OCCUPANCY}
-# These are facts even where no throughput was measured, and so no saving can be estimated.
-_CERTAIN = {_K.DEBUG_BUILD, _K.UNCOALESCED, _K.BANK_CONFLICTS, _K.LOCAL_MEMORY, _K.DOUBLE_PRECISION}
 # The least savings that are told, in percent. Nearly any kernel could wait a little less.
-TRIVIAL_PCT = 5
-_TRIVIAL_WAIT_PCT = 10
+_TRIVIAL_PCT, _TRIVIAL_WAIT_PCT = 5, 10
+# An OptiX program has a small part of its launch, so it is enough to save this share of that part.
+_TRIVIAL_SHARE_OF_A_PROGRAM = 0.2
+# Between cures that are worth about the same, the one with a line to change is more use.
+_PREFERENCE_FOR_A_LINE = 1.05
+# A line with less than this share of a cause is not named beside its main line.
+_MINOR_LINE = 0.02
+# More lines than this are counted, and not named.
 _NAMED_LINES = 3
 
 
-def _applies(kind: FindingKind, kernel: Kernel) -> bool:
-    if kernel.debug_build and kind in _OF_DEBUG_CODE:
-        return False
-    certain = kind in _CERTAIN or (kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty)
-    return bool(kernel.busy) or certain
+class _Candidate(NamedTuple):
+    rule: FindingRule
+    diagnosis: Diagnosis
+    saving_pct: float
+
+    @property
+    def place(self) -> CodeLine | None:
+        weights = self.diagnosis.weights
+        return ranked_places(weights)[0][0] if weights else None
+
+    @property
+    def preference(self) -> float:
+        if self.diagnosis.evident:
+            return self.saving_pct / _ACCOUNTS_FOR
+        return self.saving_pct * (_PREFERENCE_FOR_A_LINE if self.diagnosis.weights else 1)
+
+    def explains(self, other: "_Candidate") -> bool:
+        symptom, worth = other.rule.symptom, other.saving_pct
+        if other.diagnosis.evident:
+            return False
+        if symptom & self.rule.explains_on_its_line and self.saving_pct >= worth:
+            return self.place == other.place
+        return bool(symptom & self.rule.explains) and self.saving_pct >= _ACCOUNTS_FOR * worth
 
 
-def _least_pct(kind: FindingKind, kernel: Kernel, most_pct: float) -> float:
-    if kind is _K.DEBUG_BUILD:
+def _least_pct(rule: FindingRule, diagnosis: Diagnosis, most_pct: float) -> float:
+    if rule.always_told:
         return 0
-    vague = kind in _ANY_WAIT and not (kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty)
-    least = _TRIVIAL_WAIT_PCT if vague else TRIVIAL_PCT
-    # The programs of an OptiX launch have a small part of it each, and only they can be changed.
-    return max(1, min(least, most_pct / 5)) if kernel.dialect is Dialect.OPTIX else least
+    vague = rule.symptom & Symptom.WAITS and not diagnosis.evident
+    least = _TRIVIAL_WAIT_PCT if vague else _TRIVIAL_PCT
+    return max(1, min(least, most_pct * _TRIVIAL_SHARE_OF_A_PROGRAM))
 
 
 def _most_pct(kernel: Kernel) -> float:
     """Changing OptiX programs saves no more than their share of the launch."""
     if kernel.dialect is not Dialect.OPTIX or not kernel.own:
         return 100
-    share = total(kernel.own, "time") / (kernel.time or 1)
-    return 100 * share * (1 if kernel.sampled else kernel.visible)
+    share = summed(kernel.own, "time") / (kernel.time or 1)
+    return 100 * share * (1 if kernel.sampled else kernel.exposed_share)
 
 
-def _estimated(kernel: Kernel, kinds: Collection[FindingKind]) -> Iterator[tuple[Cause, float]]:
+def _candidates(kernel: Kernel, rules: Iterable[FindingRule]) -> Iterator[_Candidate]:
     most_pct = _most_pct(kernel)
-    for kind, find in _RULES.items():
-        if kind in kinds and _applies(kind, kernel) and (cause := find(kernel)):
-            saving = min(most_pct, saving_pct(kernel, cause.fix))
-            if saving >= _least_pct(kind, kernel, most_pct):
-                yield cause, saving
+    for rule in rules:
+        diagnosis = rule.find(kernel)
+        if diagnosis and (kernel.can_estimate or rule.certain or diagnosis.evident):
+            saving = min(most_pct, saving_pct(kernel, diagnosis.fix))
+            if saving >= _least_pct(rule, diagnosis, most_pct):
+                yield _Candidate(rule, diagnosis, saving)
 
 
-def _place(cause: Cause) -> Place | None:
-    return ranked_places(cause.weights)[0][0] if cause.weights else None
-
-
-def _told_once(kernel: Kernel, found: Sequence[tuple[Cause, float]]) -> list[tuple[Cause, float]]:
-    def is_symptom(cause: Cause, saving: float) -> bool:
-        # Nothing else explains an SM that gets no block at all.
-        if cause.kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty:
-            return False
-        # The branches within a library function are no divergence of the user's.
-        if cause.kind is _K.DIVERGENCE and any(
-            other.kind in _MATH and worth >= saving and _place(other) == _place(cause)
-            for other, worth in kept
-        ):
-            return True
-        return any(
-            cause.kind in _SYMPTOMS.get(other.kind, ()) and worth >= _ACCOUNTS_FOR * saving
-            for other, worth in kept
-        )
-
-    kept: list[tuple[Cause, float]] = []
-    for cause, saving in found:
-        if not is_symptom(cause, saving):
-            kept.append((cause, saving))
-    cures = [entry for entry in kept if entry[0].kind in _HIDE_LATENCY]
-    # Between cures that are worth about the same, the one with a line to change is more use.
-    best = max(cures, key=lambda entry: _preference(kernel, *entry), default=None)
-    # A larger grid has another last wave.
-    moot = _HIDE_LATENCY | ({_K.TAIL} if best and best[0].kind is _K.SMALL_GRID else set())
-    return [entry for entry in kept if entry is best or entry[0].kind not in moot]
-
-
-def _preference(kernel: Kernel, cause: Cause, saving: float) -> float:
-    if cause.kind is _K.SMALL_GRID and kernel.shape.leaves_sms_empty:
-        return saving / _ACCOUNTS_FOR
-    return saving * (1.05 if cause.weights else 1)
+def _told_once(found: Sequence[_Candidate]) -> list[_Candidate]:
+    kept: list[_Candidate] = []
+    for candidate in found:
+        if not any(cause.explains(candidate) for cause in kept):
+            kept.append(candidate)
+    cures = [each for each in kept if each.rule.symptom & Symptom.LATENCY]
+    best = max(cures, key=lambda each: each.preference, default=None)
+    kept = [each for each in kept if each is best or not each.rule.symptom & Symptom.LATENCY]
+    return [each for each in kept if not any(each.rule.symptom & it.rule.makes_moot for it in kept)]
 
 
 def _also(file: str | None, others: Sequence[tuple[str, int]]) -> str:
     names = [f"line {line}" if path == file else place(path, line) for path, line in others]
     if len(names) > _NAMED_LINES:
         names[_NAMED_LINES:] = [counted(len(names) - _NAMED_LINES, "other line")]
-    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-    return f" The saving includes {listed}." if names else ""
+    return f" The saving includes {listed(names)}." if names else ""
 
 
-def _finding(kernel: Kernel, cause: Cause, saving: float) -> Finding:
-    worst = worst_rows(cause.weights)[0] if cause.weights else None
-    function, file, line = worst.place if worst else (None, None, None)
-    least = 0.02 * sum(cause.weights.values())
-    others = tuple(
-        (path, number)
-        for (_, path, number), weight in ranked_places(cause.weights)
-        if path and number and (path, number) != (file, line) and weight >= least
+def _other_lines(weights: Weights, main: CodeLine) -> tuple[tuple[str, int], ...]:
+    least = _MINOR_LINE * sum(weights.values())
+    lines = (
+        (file, line)
+        for (_, file, line), weight in ranked_places(weights)
+        if file and line and (file, line) != (main.file, main.line) and weight >= least
     )
-    others = tuple(dict.fromkeys(others))
-    evidence = cause.evidence + _also(file, others)
-    if kernel.dialect is Dialect.OPTIX and function and kernel.sampled:
-        evidence += f" {function} has {kernel.share(total(kernel.own, 'time'))} of the samples."
-    duration = kernel.shape.duration_ns
+    return tuple(dict.fromkeys(lines))
+
+
+def _finding(kernel: Kernel, candidate: _Candidate) -> Finding:
+    rule, diagnosis, saving = candidate
+    worst = on_worst_line(diagnosis.weights)[0] if diagnosis.weights else Executed()
+    others = _other_lines(diagnosis.weights, worst.place)
+    evidence = diagnosis.evidence + _also(worst.file, others)
+    if kernel.dialect is Dialect.OPTIX and worst.function and kernel.sampled:
+        share = kernel.share(summed(kernel.own, "time"))
+        evidence += f" {worst.function} has {share} of the samples."
+    whole_ns = kernel.shape.duration_ns
     return Finding(
-        kind=cause.kind,
-        title=cause.title,
-        function=function,
-        file=file,
-        line=line,
-        address=worst.address if worst else None,
-        saving_pct=saving if kernel.busy else None,
-        saving_ns=saving / 100 * duration if kernel.busy and duration else None,
+        kind=rule.kind,
+        title=diagnosis.title,
+        function=worst.function,
+        file=worst.file,
+        line=worst.line,
+        address=worst.address,
+        saving_pct=saving if kernel.can_estimate else None,
+        saving_ns=saving / 100 * whole_ns if kernel.can_estimate and whole_ns else None,
         evidence=evidence,
-        advice=cause.advice,
+        advice=diagnosis.advice,
         other_lines=others,
+        chart=rule.chart,
     )
 
 
-def _parts(kernel: Kernel) -> Iterator[tuple[Kernel, Collection[FindingKind]]]:
-    """The code to look at, and what to look for in it. An OptiX launch goes program by program."""
+def _parts(kernel: Kernel) -> Iterator[tuple[Kernel, Applies]]:
+    """The code to look at, and what it is. An OptiX launch goes program by program."""
+    traits = Applies.TENSOR if kernel.uses_tensor_cores else Applies.ORDINARY
+    if kernel.debug_build:
+        traits |= Applies.DEBUG_BUILD
     if kernel.dialect is not Dialect.OPTIX:
-        yield kernel, _RULES
+        yield kernel, traits | Applies.CUDA_LAUNCH
         return
-    yield kernel, {_K.DEBUG_BUILD}
-    for function in dict.fromkeys(row.function for row in kernel.own if row.function):
-        own = [row for row in kernel.own if row.function == function]
-        yield replace(kernel, own=own), _RULES.keys() - _OF_THE_LAUNCH
+    yield kernel, traits | Applies.OPTIX_LAUNCH
+    for function in dict.fromkeys(each.function for each in kernel.own if each.function):
+        own = [each for each in kernel.own if each.function == function]
+        yield replace(kernel, own=own), traits | Applies.OPTIX_PROGRAM
 
 
-def findings(kernel: Kernel) -> list[Finding]:
+def findings(kernel: Kernel, rules: Sequence[FindingRule] = RULES) -> list[Finding]:
     """The findings of a kernel, the largest saving first."""
-    ranked = [
-        (saving, _finding(part, cause, saving))
-        for part, kinds in _parts(kernel)
-        for cause, saving in _told_once(part, list(_estimated(part, kinds)))
+    candidates = [
+        (part, candidate)
+        for part, traits in _parts(kernel)
+        for candidate in _told_once(
+            list(_candidates(part, (rule for rule in rules if traits in rule.applies)))
+        )
     ]
-    found = [finding for _, finding in sorted(ranked, key=lambda entry: -entry[0])]
-    # The programs of an OptiX launch diverge for one reason, which is how its rays are grouped.
-    repeated = [finding for finding in found if finding.kind is _K.DIVERGENCE][1:]
-    return [finding for finding in found if finding not in repeated]
+    found: list[Finding] = []
+    for part, candidate in sorted(candidates, key=lambda entry: -entry[1].saving_pct):
+        repeated = any(each.kind == candidate.rule.kind for each in found)
+        if not (repeated and candidate.rule.once_a_launch):
+            found.append(_finding(part, candidate))
+    return found

@@ -1,53 +1,83 @@
-"""What a rule hands back, before its saving is estimated."""
+"""What a rule declares, and what it hands back."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Flag, auto
 
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Place, Row
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.verdict import BUSY_PCT, UNIT_NAMES
-from ncutui.analysis.hardware.loads import Unit
+from ncutui.analysis.findings.evidence.instruction import Weights
+from ncutui.analysis.findings.evidence.kernel import Kernel
 
-# How much each row has to do with a cause, in any unit.
-Weights = Mapping[Row, float]
+
+class Symptom(Flag):
+    """What a finding is about. Another finding can be the cause behind it."""
+
+    NONE = 0
+    FEW_WARPS = auto()
+    FEW_LOADS = auto()
+    BARRIER_WAITS = auto()
+    FETCH_WAITS = auto()
+    IDLE_THREADS = auto()
+    BANK_CONFLICTS = auto()
+    UNEVEN_SMS = auto()
+    LAST_WAVE = auto()
+
+    # These are all cured by having more on its way at once, so only the best cure is told.
+    LATENCY = FEW_WARPS | FEW_LOADS
+    # Nearly any kernel could wait a little less, so these must save more to be told.
+    WAITS = LATENCY | BARRIER_WAITS
+
+
+class Applies(Flag):
+    """What a kernel can be. A rule runs on a kernel if it names everything that the kernel is."""
+
+    ORDINARY = auto()  # it leaves the tensor cores alone
+    TENSOR = auto()
+    DEBUG_BUILD = auto()
+    CUDA_LAUNCH = auto()  # any launch that is not OptiX's
+    OPTIX_PROGRAM = auto()  # the rule is run for each of the user's programs
+    OPTIX_LAUNCH = auto()  # the rule is run once, for all programs
+
+    # Kernels on the tensor cores keep few warps on purpose, and wait for them at barriers.
+    ORDINARY_CODE = ORDINARY | CUDA_LAUNCH | OPTIX_PROGRAM
+    ANY_CODE = ORDINARY_CODE | TENSOR
+    # OptiX chooses the shape of its launches itself.
+    ORDINARY_LAUNCHES = ORDINARY | CUDA_LAUNCH
+    ANY_LAUNCH = ORDINARY_LAUNCHES | TENSOR
 
 
 @dataclass(frozen=True)
-class Cause:
-    kind: FindingKind
+class Diagnosis:
+    """A cause that a rule found, before its saving is estimated."""
+
     title: str
     evidence: str
     advice: str
     fix: Fix
     weights: Weights = field(default_factory=dict)  # empty for a launch's shape
+    # Whether it is a plain fact that no other finding can explain, as an SM without a block is.
+    evident: bool = False
 
 
-def ranked_places(weights: Weights) -> list[tuple[Place, float]]:
-    sums: dict[Place, float] = defaultdict(float)
-    for row, weight in weights.items():
-        sums[row.place] += weight
-    # A place with no line is of less use, and comes first only if it far outweighs the others.
-    return sorted(sums.items(), key=lambda entry: -entry[1] * (4 if entry[0][2] else 1))
-
-
-def worst_rows(weights: Weights) -> list[Row]:
-    """The rows of the line with the most weight, the heaviest first."""
-    place = ranked_places(weights)[0][0]
-    return sorted((row for row in weights if row.place == place), key=lambda row: -weights[row])
-
-
-def advice(kernel: Kernel, general: str, **hints: str) -> str:
-    """Advice for any language, and then the hint for the kernel's own, by the dialect's name."""
-    hint = hints.get(kernel.dialect.name.lower())
-    if hint is None and kernel.dialect is Dialect.OPTIX:
-        hint = hints.get("cuda")
-    return f"{general} {hint}" if hint else general
-
-
-def pressure(kernel: Kernel, *units: Unit) -> str:
-    """A sentence on the busiest of these units, to follow others. It is empty if none is busy."""
-    unit = max(units, key=lambda unit: kernel.busy.get(unit, 0))
-    pct = kernel.busy.get(unit, 0)
-    return f" The load on {UNIT_NAMES[unit]} is {pct:.0f}% of peak." if pct >= BUSY_PCT else ""
+@dataclass(frozen=True)
+class FindingRule:
+    kind: str
+    find: Callable[[Kernel], Diagnosis | None]
+    applies: Applies
+    # Its line in the manual: what it looks for, and the fix whose saving is estimated.
+    looks_for: str
+    estimates: str
+    chart: str | None = None  # the view whose chart shows the cause
+    symptom: Symptom = Symptom.NONE
+    # The findings of later rules that it accounts for, if it is worth about as much as they are.
+    explains: Symptom = Symptom.NONE
+    # Those that it accounts for only where they are on its own line, and worth no more.
+    explains_on_its_line: Symptom = Symptom.NONE
+    # Those that would no longer be what they are after its fix, whatever their worth.
+    makes_moot: Symptom = Symptom.NONE
+    # Whether it is told even without the units' loads, and so without a saving.
+    certain: bool = False
+    # Whether it is told however little it saves.
+    always_told: bool = False
+    # Whether all programs of an OptiX launch have it for one reason, so that it is told once.
+    once_a_launch: bool = False

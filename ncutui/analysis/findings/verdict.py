@@ -3,47 +3,38 @@
 It needs only the few scalar metrics in `METRICS`, so a list can show it for every launch.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.hardware.launch import SHAPE_METRICS, Shape, shape_of
+from ncutui.analysis.hardware import atomics, launch, loads, warps
+from ncutui.analysis.hardware.launch import Shape, shape_of
 from ncutui.analysis.hardware.loads import (
-    UNIT_METRICS,
-    WARP_CYCLES,
-    Unit,
-    Values,
-    atomics_are_contended,
-    busy_pct,
-    number,
-    stall_share,
+    BUSY_PCT,
+    PEAK_PCT,
+    PartLoad,
+    limiting_part,
+    part_loads,
+    unit_loads,
 )
+from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.model import metrics
+from ncutui.model.report import Value
+from ncutui.model.text import counted
 
-# From here on a unit is what the kernel mostly waits for, and from the second it is at its peak.
-BUSY_PCT = 60
-PEAK_PCT = 80
 # Kernels that use the tensor cores keep few warps on purpose and wait for them at barriers, so
 # neither says anything there.
 TENSOR_KERNEL_PCT = 10
+# A launch is mostly its own start from this share on.
+_MOSTLY_LAUNCH = 0.5
+# SMs that have blocks, or work, for less than this share of the time are what limits a launch.
+_MOSTLY_WORKING = 0.8
+# A stall reason with this share of the warps' time is named.
+_MAIN_WAIT = 0.3
+# Warps are too few if the grid fills less than this share of the GPU, or if occupancy can be at
+# most this many percent.
+_SMALL_GRID_WAVES, _LOW_OCCUPANCY_PCT = 0.25, 35
 
-UNIT_NAMES = {
-    Unit.DRAM: "DRAM bandwidth",
-    Unit.L2: "the L2 cache",
-    Unit.L1: "L1 and shared memory",
-    Unit.ISSUE: "instruction issue",
-    Unit.FP32: "the FP32 pipe",
-    Unit.FP64: "the FP64 pipe",
-    Unit.FP16: "the FP16 pipe",
-    Unit.INTEGER: "integer and logic work",
-    Unit.MULTIPLY: "integer multiplies",
-    Unit.SPECIAL: "special math and casts",
-    Unit.TENSOR: "the tensor cores",
-    Unit.TEXTURE: "texture instructions",
-    Unit.CONSTANT: "the constant cache",
-    Unit.ADDRESSES: "barriers, constant loads",
-    Unit.BRANCHES: "branches",
-    Unit.ATOMICS: "atomics in L2",
-    Unit.SM: "a unit of the SM",
-}
 _WAITS = {
     "long_scoreboard": ("latency", "warps wait for memory, and nothing is busy"),
     "barrier": ("barrier", "warps wait at barriers, and nothing is busy"),
@@ -51,17 +42,10 @@ _WAITS = {
     "wait": ("latency", "each instruction waits for the one before"),
     "short_scoreboard": ("latency", "warps wait for shared memory or special math"),
 }
-# Traffic to DRAM passes through L2, and every instruction is issued. So when both of a pair are
-# about equally busy, the more particular one is the cause.
-_BEHIND = {
-    Unit.L2: (Unit.DRAM,),
-    Unit.ISSUE: (Unit.FP32, Unit.FP16, Unit.TENSOR),
-    Unit.MULTIPLY: (Unit.FP32,),
-    Unit.ADDRESSES: (Unit.CONSTANT,),
-}
 
 METRICS = frozenset(
-    [*UNIT_METRICS, *SHAPE_METRICS, WARP_CYCLES, *map(metrics.STALL_RATIO.format, _WAITS)]
+    [*loads.METRICS, *launch.METRICS, *atomics.METRICS, warps.WARP_CYCLES]
+    + [metrics.STALL_RATIO.format(reason) for reason in _WAITS]
 )
 
 
@@ -98,24 +82,16 @@ class Verdict:
         return f"{start} {possible:.0f}%{limit}"
 
 
-def busiest(busy: dict[Unit, float]) -> Unit:
-    top = max(busy, key=busy.__getitem__)
-    return next(
-        (unit for unit in _BEHIND.get(top, ()) if busy.get(unit, 0) > 0.93 * busy[top]), top
-    )
-
-
 def _few_blocks(shape: Shape) -> tuple[str, str]:
-    blocks = f"{shape.blocks:,} block{'' if shape.blocks == 1 else 's'}"
-    return "grid", f"only {blocks} for {shape.sms} SMs"
+    return "grid", f"only {counted(shape.blocks or 0, 'block')} for {shape.sms} SMs"
 
 
-def _why_idle(values: Values, shape: Shape, tensor_pct: float) -> tuple[str, str]:
-    if shape.launch_share >= 0.5:
+def _why_idle(readings: Readings, shape: Shape, tensor_pct: float) -> tuple[str, str]:
+    if shape.launch_share >= _MOSTLY_LAUNCH:
         return "launch", "so short that the launch is most of it"
-    if shape.blocks and shape.sms and shape.blocks < 0.8 * shape.sms:
+    if shape.blocks and shape.sms and shape.blocks < _MOSTLY_WORKING * shape.sms:
         return _few_blocks(shape)
-    if shape.active is not None and shape.active < 0.8:
+    if shape.active is not None and shape.active < _MOSTLY_WORKING:
         idle = f"SMs idle {100 - 100 * shape.active:.0f}% of the time"
         if shape.blocks is None:
             return "idle", idle
@@ -127,52 +103,53 @@ def _why_idle(values: Values, shape: Shape, tensor_pct: float) -> tuple[str, str
             return "tail", f"{idle}: a partial wave"
     if tensor_pct >= TENSOR_KERNEL_PCT:
         return "latency", f"no unit is near its peak; tensor cores at {tensor_pct:.0f}%"
-    shares = {reason: stall_share(values, reason) or 0 for reason in _WAITS}
+    shares = {reason: warps.stall_share(readings, reason) or 0 for reason in _WAITS}
     reason = max(shares, key=shares.__getitem__)
-    if shares[reason] >= 0.3 and _WAITS[reason][0] != "latency":
+    if shares[reason] >= _MAIN_WAIT and _WAITS[reason][0] != "latency":
         return _WAITS[reason]
-    if shape.waves is not None and shape.waves < 0.25:
+    if shape.waves is not None and shape.waves < _SMALL_GRID_WAVES:
         return "grid", f"the grid fills {shape.waves:.0%} of the GPU"
-    if shape.limited_by and shape.theoretical_pct and shape.theoretical_pct <= 35:
-        return "occupancy", f"too few warps, because of {shape.limited_by}"
-    if shares[reason] >= 0.3:
+    if shape.limited_by and shape.theoretical_pct and shape.theoretical_pct <= _LOW_OCCUPANCY_PCT:
+        return "occupancy", f"too few warps, because of {shape.limited_by.label}"
+    if shares[reason] >= _MAIN_WAIT:
         return _WAITS[reason]
     return "latency", "no unit is near its peak"
 
 
 def _judge(
-    values: Values, shape: Shape, busy: dict[Unit, float]
+    readings: Readings, shape: Shape, parts: Sequence[PartLoad]
 ) -> tuple[str, float | None, str] | None:
-    if not busy:
+    if not parts:
         # Without throughputs, only an empty SM is certain to be a limit.
         if not shape.leaves_sms_empty:
             return None
         limiter, sentence = _few_blocks(shape)
         return limiter, None, sentence
-    unit = busiest(busy)
+    busy, unit = unit_loads(parts), limiting_part(parts).unit
     pct = busy[unit]
-    if unit is Unit.ATOMICS and pct >= BUSY_PCT and atomics_are_contended(values):
-        return unit.value, None, "held up by atomics on a few addresses"
+    if (atomics.contention_pct(readings) or 0) >= max(BUSY_PCT, pct):
+        return Unit.ATOMICS.value, None, "held up by atomics on a few addresses"
     if pct < BUSY_PCT:
-        limiter, sentence = _why_idle(values, shape, busy.get(Unit.TENSOR, 0))
+        limiter, sentence = _why_idle(readings, shape, busy.get(Unit.TENSOR, 0))
         return limiter, None, sentence
     start = "limited by" if pct >= PEAK_PCT else "busiest is"
     return unit.value, pct, f"{start} {UNIT_NAMES[unit]}: {pct:.0f}% of peak"
 
 
-def verdict(values: Values) -> Verdict | None:
+def verdict(values: Mapping[str, Value]) -> Verdict | None:
     """The verdict, or None if the metrics allow none, as when profiling failed."""
-    shape, busy = shape_of(values), busy_pct(values)
-    judged = _judge(values, shape, busy)
+    readings = Readings(values)
+    shape, parts = shape_of(readings), part_loads(readings)
+    judged, busy = _judge(readings, shape, parts), unit_loads(parts)
     if judged is None:
         return None
     return Verdict(
         *judged,
-        sm_pct=number(values, metrics.COMPUTE),
+        sm_pct=readings.number(metrics.COMPUTE),
         l1_pct=busy.get(Unit.L1),
         l2_pct=busy.get(Unit.L2),
         dram_pct=busy.get(Unit.DRAM),
         achieved_occupancy_pct=shape.achieved_pct,
         theoretical_occupancy_pct=shape.theoretical_pct,
-        occupancy_limit=shape.limited_by.value if shape.limited_by else None,
+        occupancy_limit=shape.limited_by.label if shape.limited_by else None,
     )

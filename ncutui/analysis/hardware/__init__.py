@@ -1,1 +1,1 @@
-"""Tables of how a result used the GPU, computed from its metrics alone."""
+"""The one reader of metrics: how a result used the GPU, and what is true of each architecture."""

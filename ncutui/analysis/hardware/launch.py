@@ -1,23 +1,40 @@
-"""How a launch's blocks fill the GPU: waves, occupancy and idle SMs."""
+"""How a launch's blocks fill the GPU: waves, occupancy and its limit, and idle SMs."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, ELAPSED_CYCLES, Values, number, ratio
+from ncutui.analysis.hardware.architectures import WARP_SIZE
+from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, ELAPSED_CYCLES
+from ncutui.analysis.hardware.readings import Readings, ratio, total
 from ncutui.model import metrics
 
-WARP_SIZE = 32
 # About what an empty kernel takes, on every GPU from Volta on.
 LAUNCH_NS = 2500
 # Full SMs achieve about this share of their theoretical occupancy.
 USUAL_OCCUPANCY = 0.8
+# A launch always does some work, however short its measured time.
+_MOST_LAUNCH_SHARE = 0.95
+# A last wave that leaves the SMs busy for more of the time than this is as good as full.
+_FULL_WAVES = 0.95
+# SMs start and end a few microseconds apart in any launch, so less idle time means nothing.
+_LEAST_TAIL_NS, _LEAST_IMBALANCE_NS = 5000, 7500
+# Equal blocks keep the SMs busy for at least this share of what their number allows.
+_EVEN_ENOUGH = 0.85
 
 
 class Resource(StrEnum):
+    """What can limit the blocks on an SM. With equal limits the first is named."""
+
+    BLOCK_SIZE = "block_size"
     REGISTERS = "registers"
-    SHARED_MEMORY = "shared memory"
-    BLOCK_SIZE = "block size"
+    SHARED_MEMORY = "shared_memory"
+    BARRIERS = "barriers"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ")
 
 
 _BLOCKS, _THREADS = "launch__grid_size", "launch__block_size"
@@ -25,16 +42,19 @@ _SMS = ("launch__sm_count", "device__attribute_multiprocessor_count")
 _WAVES = "launch__waves_per_multiprocessor"
 _THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
 _BUSIEST_SM = "sm__cycles_active.max"
-_LIMIT = "launch__occupancy_limit_{}"
-# With equal limits the first is named, since raising the others alone would change nothing.
-_LIMITS = (
-    (_LIMIT.format("warps"), Resource.BLOCK_SIZE),
-    (_LIMIT.format("blocks"), Resource.BLOCK_SIZE),
-    (_LIMIT.format("registers"), Resource.REGISTERS),
-    (_LIMIT.format("shared_mem"), Resource.SHARED_MEMORY),
-)
-SHAPE_METRICS = (
-    *(_BLOCKS, _THREADS, *_SMS, _WAVES, _THEORETICAL, _BUSIEST_SM, *dict(_LIMITS)),
+_SHARED_PARTS = [f"launch__shared_mem_per_block_{part}" for part in ("static", "dynamic", "driver")]
+_SHARED_PER_SM = "device__attribute_max_shared_memory_per_multiprocessor"
+# Blocks that are too small run into the limit on blocks, and large ones into that on warps.
+_LIMITS = {
+    "launch__occupancy_limit_warps": Resource.BLOCK_SIZE,
+    "launch__occupancy_limit_blocks": Resource.BLOCK_SIZE,
+    "launch__occupancy_limit_registers": Resource.REGISTERS,
+    "launch__occupancy_limit_shared_mem": Resource.SHARED_MEMORY,
+    "launch__occupancy_limit_barriers": Resource.BARRIERS,
+}
+METRICS = (
+    *(_BLOCKS, _THREADS, *_SMS, _WAVES, _THEORETICAL, _BUSIEST_SM, *_LIMITS),
+    *(*_SHARED_PARTS, _SHARED_PER_SM, metrics.REGISTERS),
     *(metrics.OCCUPANCY, metrics.DURATION, ACTIVE_CYCLES, ELAPSED_CYCLES),
 )
 
@@ -46,13 +66,42 @@ class Shape:
     blocks: int | None
     threads: int | None
     sms: int | None
-    blocks_per_sm: int | None  # how many can be resident at once
-    limited_by: Resource | None  # None when an SM can be full
+    registers: int | None  # of each thread
+    shared_bytes: float | None  # what each block asks for, without the driver's part
+    shared_bytes_per_sm: float | None
+    blocks_allowed: Mapping[Resource, int]  # on one SM at once, by each resource alone
     achieved_pct: float | None
     theoretical_pct: float | None
     duration_ns: float | None
     # The share of the launch for which the average SM has work, from 0 to 1.
     active: float | None
+
+    @property
+    def blocks_per_sm(self) -> int | None:
+        return min(self.blocks_allowed.values(), default=None)
+
+    @property
+    def limits(self) -> list[Resource]:
+        """The resources that keep an SM from being full."""
+        if self.theoretical_pct and round(self.theoretical_pct) >= 100:
+            return []
+        fewest = [each for each in Resource if self.blocks_allowed.get(each) == self.blocks_per_sm]
+        # An SM has barriers for as many blocks as it can hold, so they often tie without a part.
+        others: list[Resource] = [each for each in fewest if each is not Resource.BARRIERS]
+        return (others or fewest) if self.blocks_allowed else []
+
+    @property
+    def limited_by(self) -> Resource | None:
+        return next(iter(self.limits), None) if self.theoretical_pct else None
+
+    @property
+    def warps_per_block(self) -> int | None:
+        return math.ceil(self.threads / WARP_SIZE) if self.threads else None
+
+    @property
+    def lanes_used(self) -> float:
+        """The share of a block's lanes that have a thread. It is 1 for whole warps."""
+        return ratio(self.threads, (self.warps_per_block or 0) * WARP_SIZE) or 1.0
 
     @property
     def waves(self) -> float | None:
@@ -65,7 +114,7 @@ class Shape:
     @property
     def launch_share(self) -> float:
         """The share of the duration that starting and ending any kernel takes."""
-        return min(0.95, LAUNCH_NS / self.duration_ns) if self.duration_ns else 0.0
+        return _launch_share(self.duration_ns)
 
     @property
     def expected_active(self) -> float:
@@ -80,44 +129,62 @@ class Shape:
         """Whether the last blocks leave part of the GPU idle for longer than any launch does."""
         idle_ns = (1 - self.expected_active) * (self.duration_ns or 0)
         uneven = self.leaves_sms_empty or self.has_uneven_blocks
-        return self.expected_active < 0.95 and idle_ns > 2 * LAUNCH_NS and not uneven
+        return self.expected_active < _FULL_WAVES and idle_ns > _LEAST_TAIL_NS and not uneven
 
     @property
     def has_uneven_blocks(self) -> bool:
         """Whether SMs are idle for clearly longer than the number of blocks explains."""
         if not (self.blocks and self.active and self.duration_ns):
             return False
-        # SMs start and end a few microseconds apart in any launch.
         unexplained_ns = (self.expected_active - self.active) * self.duration_ns
-        return self.active < 0.85 * self.expected_active and unexplained_ns > 3 * LAUNCH_NS
+        uneven = self.active < _EVEN_ENOUGH * self.expected_active
+        return uneven and unexplained_ns > _LEAST_IMBALANCE_NS
 
 
-def _whole(values: Values, *names: str) -> int | None:
-    return int(number(values, *names) or 0) or None
+def _launch_share(duration_ns: float | None) -> float:
+    return min(_MOST_LAUNCH_SHARE, LAUNCH_NS / duration_ns) if duration_ns else 0.0
 
 
-def _active(values: Values, duration_ns: float | None) -> float | None:
+def _active(readings: Readings, duration_ns: float | None) -> float | None:
     # The busiest SM's time leaves out the launch itself, and stores that drain at the end.
-    span = number(values, _BUSIEST_SM) if _WAVES in values else None
+    span = readings.number(_BUSIEST_SM) if _WAVES in readings.values else None
     if span is None and duration_ns:
-        span = (number(values, ELAPSED_CYCLES) or 0) * max(0.05, 1 - LAUNCH_NS / duration_ns)
-    share = ratio(number(values, ACTIVE_CYCLES), span)
+        span = (readings.number(ELAPSED_CYCLES) or 0) * (1 - _launch_share(duration_ns))
+    share = ratio(readings.number(ACTIVE_CYCLES), span)
     return min(1.0, share) if share else None
 
 
-def shape_of(values: Values) -> Shape:
-    limits = [(count, by) for name, by in _LIMITS if (count := _whole(values, name))]
-    blocks_per_sm, limited_by = min(limits, key=lambda limit: limit[0], default=(None, None))
-    theoretical = number(values, _THEORETICAL) or None
-    duration = number(values, metrics.DURATION)
+def shared_memory_per_block(readings: Readings) -> float | None:
+    """With what the driver reserves in each block."""
+    return total(map(readings.number, _SHARED_PARTS))
+
+
+def _blocks_allowed(readings: Readings) -> dict[Resource, int]:
+    allowed: dict[Resource, int] = {}
+    for name, resource in _LIMITS.items():
+        if blocks := readings.whole(name):
+            allowed[resource] = min(blocks, allowed.get(resource, blocks))
+    # The driver sets aside just enough shared memory for the blocks that fit anyway, and would
+    # grant more. Only where shared memory alone is the limit has somebody chosen that carve-out.
+    recorded = allowed.pop(Resource.SHARED_MEMORY, None)
+    if recorded and recorded >= min(allowed.values(), default=math.inf):
+        possible = ratio(readings.number(_SHARED_PER_SM), shared_memory_per_block(readings))
+        recorded = max(recorded, int(possible or 0))
+    return allowed | ({Resource.SHARED_MEMORY: recorded} if recorded else {})
+
+
+def shape_of(readings: Readings) -> Shape:
+    duration = readings.number(metrics.DURATION)
     return Shape(
-        blocks=_whole(values, _BLOCKS) if _WAVES in values else None,
-        threads=_whole(values, _THREADS),
-        sms=_whole(values, *_SMS),
-        blocks_per_sm=blocks_per_sm,
-        limited_by=limited_by if theoretical and theoretical < 99 else None,
-        achieved_pct=number(values, metrics.OCCUPANCY),
-        theoretical_pct=theoretical,
+        blocks=readings.whole(_BLOCKS) if _WAVES in readings.values else None,
+        threads=readings.whole(_THREADS),
+        sms=readings.whole(*_SMS),
+        registers=readings.whole(metrics.REGISTERS),
+        shared_bytes=total(map(readings.number, _SHARED_PARTS[:-1])),
+        shared_bytes_per_sm=readings.number(_SHARED_PER_SM),
+        blocks_allowed=_blocks_allowed(readings),
+        achieved_pct=readings.number(metrics.OCCUPANCY),
+        theoretical_pct=readings.number(_THEORETICAL) or None,
         duration_ns=duration,
-        active=_active(values, duration),
+        active=_active(readings, duration),
     )

@@ -5,13 +5,16 @@ from typing import Any
 
 import polars as pl
 
+from ncutui.analysis.hardware.architectures import SECTOR_BYTES
+from ncutui.analysis.hardware.loads import busy_pct
 from ncutui.analysis.hardware.missing import not_collected
-from ncutui.analysis.hardware.readings import OF_PEAK, Readings, product, ratio, total
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.readings import OF_PEAK, Readings, finite, product, ratio, total
+from ncutui.analysis.hardware.traffic import DRAM_READS, DRAM_WRITES, SHARED_WAVEFRONTS
 from ncutui.model import metrics
 
 KERNEL, L1, SHARED, L2, DRAM = "kernel", "l1", "shared", "l2", "dram"
 HOST, PEER = "host", "peer"
-SECTOR_BYTES = 32
 
 SCHEMA = {
     **dict.fromkeys(("source", "target"), pl.String()),
@@ -25,7 +28,7 @@ SCHEMA = {
 }
 _COUNTS = ("bytes", "requests", "sectors", "wavefronts")
 _TRAFFIC = ("bytes", "pct_of_peak", "hit_pct")
-_Row = dict[str, Any]
+_Fields = dict[str, Any]
 
 # Each kind of access through L1: whether it reads, and the middle of its counters' names.
 _CACHED = {
@@ -55,25 +58,20 @@ _SHARED = {
     ),
     "shared atomic": (False, "atom", ("smsp__inst_executed_op_shared_atom.sum",)),
 }
-_SHARED_WAVEFRONTS = "l1tex__data_pipe_lsu_wavefronts_mem_shared"
 # Bulk copies go between L2 and shared memory, past L1's tags.
 _BULK = {
     "bulk load (TMA)": (L2, SHARED, "l1tex__m_xbar2l1tex_read_bytes_mem_global_op_tma_ld", "ld"),
     "bulk store (TMA)": (SHARED, L2, "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_st", "st"),
 }
 _L1_HITS, _L2_HITS = "l1tex__t_sector_hit_rate.pct", "lts__t_sector_hit_rate.pct"
-_BUSY = {
-    L1: (f"l1tex__throughput.avg.{OF_PEAK}",),
-    L2: (f"lts__throughput.avg.{OF_PEAK}",),
-    DRAM: (f"gpu__dram_throughput.avg.{OF_PEAK}", f"dram__throughput.avg.{OF_PEAK}"),
-}
+_UNITS = {L1: Unit.L1, L2: Unit.L2, DRAM: Unit.DRAM}
 
 
-def _ends(reads: bool, memory: str) -> _Row:
+def _ends(reads: bool, memory: str) -> _Fields:
     return {"source": memory, "target": KERNEL} if reads else {"source": KERNEL, "target": memory}
 
 
-def _cached_accesses(readings: Readings) -> Iterator[_Row]:
+def _cached_accesses(readings: Readings) -> Iterator[_Fields]:
     for access, (reads, kind) in _CACHED.items():
         sectors = readings.number(f"l1tex__t_sectors_pipe_{kind}.sum")
         hits = readings.number(f"l1tex__t_sectors_pipe_{kind}_lookup_hit.sum")
@@ -89,8 +87,8 @@ def _cached_accesses(readings: Readings) -> Iterator[_Row]:
         }
 
 
-def _shared_accesses(readings: Readings) -> Iterator[_Row]:
-    whole = readings.number(f"{_SHARED_WAVEFRONTS}.sum")
+def _shared_accesses(readings: Readings) -> Iterator[_Fields]:
+    whole = readings.number(f"{SHARED_WAVEFRONTS}.sum")
     known = []
     for access, (reads, kind, instructions) in _SHARED.items():
         # In older reports, software counts the wavefronts of stores.
@@ -108,7 +106,7 @@ def _shared_accesses(readings: Readings) -> Iterator[_Row]:
         }
     if whole and None not in known:
         rest = max(0, whole - (total(known) or 0))
-        busy = readings.number(f"{_SHARED_WAVEFRONTS}.sum.{OF_PEAK}")
+        busy = readings.number(f"{SHARED_WAVEFRONTS}.sum.{OF_PEAK}")
         yield _ends(True, SHARED) | {
             "access": "shared other",
             "wavefronts": rest,
@@ -116,7 +114,7 @@ def _shared_accesses(readings: Readings) -> Iterator[_Row]:
         }
 
 
-def _traffic(readings: Readings, source: str, target: str, *counters: str) -> _Row:
+def _traffic(readings: Readings, source: str, target: str, *counters: str) -> _Fields:
     def first(suffix: str) -> float | None:
         return readings.number(*(counter + suffix for counter in counters))
 
@@ -129,7 +127,7 @@ def _traffic(readings: Readings, source: str, target: str, *counters: str) -> _R
     }
 
 
-def _bulk_accesses(readings: Readings) -> Iterator[_Row]:
+def _bulk_accesses(readings: Readings) -> Iterator[_Fields]:
     for access, (source, target, counter, kind) in _BULK.items():
         row = _traffic(readings, source, target, counter)
         requests = readings.number(f"smsp__inst_executed_op_tma_{kind}.sum")
@@ -140,9 +138,12 @@ def _bulk_accesses(readings: Readings) -> Iterator[_Row]:
         }
 
 
-def _links(readings: Readings, cached: list[_Row]) -> Iterator[_Row]:
-    def memory(name: str, hits: str = "") -> _Row:
-        return {"hit_pct": readings.number(hits), "busy_pct": readings.number(*_BUSY[name])}
+def _links(readings: Readings, cached: list[_Fields]) -> Iterator[_Fields]:
+    busy = busy_pct(readings)
+
+    def memory(name: str, hits: str = "") -> _Fields:
+        # A hit rate is a ratio of counts from several passes, and so it can even be negative.
+        return {"hit_pct": finite(readings.values.get(hits)), "busy_pct": busy.get(_UNITS[name])}
 
     for ends in (_ends(True, L1), _ends(False, L1)):
         parts = [row for row in cached if row["source"] == ends["source"]]
@@ -150,20 +151,20 @@ def _links(readings: Readings, cached: list[_Row]) -> Iterator[_Row]:
         yield ends | sums | memory(L1, _L1_HITS)
     # The hardware counts shared memory's wavefronts as a whole, in both directions.
     yield _ends(True, SHARED) | {
-        "wavefronts": readings.number(f"{_SHARED_WAVEFRONTS}.sum"),
-        "pct_of_peak": readings.number(f"{_SHARED_WAVEFRONTS}.sum.{OF_PEAK}"),
+        "wavefronts": readings.number(f"{SHARED_WAVEFRONTS}.sum"),
+        "pct_of_peak": readings.number(f"{SHARED_WAVEFRONTS}.sum.{OF_PEAK}"),
     }
     yield _traffic(readings, L2, L1, "l1tex__m_xbar2l1tex_read_bytes") | memory(L2, _L2_HITS)
     yield _traffic(readings, L1, L2, "l1tex__m_l1tex2xbar_write_bytes") | memory(L2, _L2_HITS)
-    yield _traffic(readings, DRAM, L2, "dram__bytes_read", "dram__bytes_op_read") | memory(DRAM)
-    yield _traffic(readings, L2, DRAM, "dram__bytes_write", "dram__bytes_op_write") | memory(DRAM)
+    yield _traffic(readings, DRAM, L2, *DRAM_READS) | memory(DRAM)
+    yield _traffic(readings, L2, DRAM, *DRAM_WRITES) | memory(DRAM)
     for source, aperture in ((HOST, "sysmem"), (PEER, "peer")):
         name = f"lts__t_sectors_srcunit_tex_aperture_{aperture}_lookup_miss.sum"
         if sectors := readings.number(name, f"sys{name}"):
             yield {"source": source, "target": L2, "bytes": sectors * SECTOR_BYTES}
 
 
-def _finished(row: _Row, duration_ns: float | None) -> _Row:
+def _finished(row: _Fields, duration_ns: float | None) -> _Fields:
     if row.get("bytes_per_second") is None:
         row["bytes_per_second"] = product(ratio(row.get("bytes"), duration_ns), 1e9)
     for count in ("sectors", "wavefronts"):
@@ -171,7 +172,7 @@ def _finished(row: _Row, duration_ns: float | None) -> _Row:
     return row | {name: round(row[name]) for name in _COUNTS if row.get(name) is not None}
 
 
-def _measured(rows: list[_Row], *columns: str) -> list[_Row]:
+def _measured(rows: list[_Fields], *columns: str) -> list[_Fields]:
     return [row for row in rows if any(row.get(name) is not None for name in columns)]
 
 

@@ -1,13 +1,11 @@
-"""Occupancy as a function of registers, shared memory and block size, and what limits it."""
+"""Occupancy as a function of registers, shared memory and block size."""
 
 import polars as pl
 
+from ncutui.analysis.hardware.launch import Resource, shape_of, shared_memory_per_block
 from ncutui.analysis.hardware.missing import not_collected
-from ncutui.analysis.hardware.readings import Readings, total
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.model import metrics
-
-REGISTERS, SHARED_MEMORY, BLOCK_SIZE = "registers", "shared_memory", "block_size"
-BARRIERS = "barriers"
 
 SCHEMA = {
     "resource": pl.String(),
@@ -20,38 +18,27 @@ SCHEMA = {
 
 # The ends of the names of each resource's curves.
 CURVES = {
-    REGISTERS: "register_count",
-    SHARED_MEMORY: "shared_mem_size",
-    BLOCK_SIZE: "block_size",
-    BARRIERS: "barrier_count",
+    Resource.REGISTERS: "register_count",
+    Resource.SHARED_MEMORY: "shared_mem_size",
+    Resource.BLOCK_SIZE: "block_size",
+    Resource.BARRIERS: "barrier_count",
 }
 IN_WARPS, IN_PERCENT = "launch__occupancy_per_", "derived__pct_occupancy_per_"
 # Globs on the metrics whose instances are the curves.
 INSTANCES = (f"{IN_WARPS}*", f"{IN_PERCENT}*")
-# Blocks that are too small run into the limit on blocks, and large ones into that on warps.
-_LIMITS = {
-    "registers": REGISTERS,
-    "shared_mem": SHARED_MEMORY,
-    "warps": BLOCK_SIZE,
-    "blocks": BLOCK_SIZE,
-    "barriers": BARRIERS,
-}
 _RESERVED = "launch__shared_mem_per_block_driver"
-_MOST_SHARED_MEMORY = "device__attribute_max_shared_memory_per_multiprocessor"
-_THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
 
 
-def amount_in_use(readings: Readings, resource: str) -> float | None:
+def amount_in_use(readings: Readings, resource: Resource) -> float | None:
     """The curve of shared memory includes what the driver reserves in each block."""
-    if resource == SHARED_MEMORY:
-        kinds = ("static", "dynamic", "driver")
-        return total(readings.number(f"launch__shared_mem_per_block_{kind}") for kind in kinds)
+    if resource == Resource.SHARED_MEMORY:
+        return shared_memory_per_block(readings)
     return readings.number(
-        metrics.REGISTERS if resource == REGISTERS else f"launch__{CURVES[resource]}"
+        metrics.REGISTERS if resource == Resource.REGISTERS else f"launch__{CURVES[resource]}"
     )
 
 
-def _curve(readings: Readings, resource: str) -> list[tuple[int, float]]:
+def curve_of(readings: Readings, resource: Resource) -> list[tuple[int, float]]:
     """The curve in percent is cut to whole numbers, and older reports lack it."""
     warps = readings.points(IN_WARPS + CURVES[resource])
     most = readings.number("device__attribute_max_warps_per_multiprocessor")
@@ -60,35 +47,17 @@ def _curve(readings: Readings, resource: str) -> list[tuple[int, float]]:
     return readings.points(IN_PERCENT + CURVES[resource])
 
 
-def _limiting(readings: Readings) -> set[str]:
-    """The resources that allow the fewest blocks on an SM."""
-    limits = {
-        name: blocks
-        for name in _LIMITS
-        if (blocks := readings.number(f"launch__occupancy_limit_{name}")) is not None
-    }
-    fewest = {name for name, blocks in limits.items() if blocks == min(limits.values())}
-    # The driver sets aside just enough shared memory for the blocks that fit anyway.
-    if len(fewest) > 1 and "shared_mem" in fewest:
-        one_more = (amount_in_use(readings, SHARED_MEMORY) or 0) * (limits["shared_mem"] + 1)
-        if one_more <= (readings.number(_MOST_SHARED_MEMORY) or 0):
-            fewest.remove("shared_mem")
-    if len(fewest) > 1:
-        fewest.discard("barriers")
-    return {_LIMITS[name] for name in fewest}
-
-
 def occupancy_table(readings: Readings) -> pl.DataFrame:
     """Each curve's points. One of them is the launch itself, and is marked `current`."""
-    theoretical, achieved = readings.number(_THEORETICAL), readings.number(metrics.OCCUPANCY)
-    limiting = _limiting(readings) if theoretical != 100 else set()
+    shape = shape_of(readings)
+    theoretical, achieved, limiting = shape.theoretical_pct, shape.achieved_pct, shape.limits
     rows = []
     for resource in CURVES:
-        curve = dict(_curve(readings, resource))
-        if not curve or (resource == BARRIERS and resource not in limiting):
+        curve = dict(curve_of(readings, resource))
+        if not curve or (resource == Resource.BARRIERS and resource not in limiting):
             continue
         used = amount_in_use(readings, resource)
-        reserved = readings.number(_RESERVED) if resource == SHARED_MEMORY else None
+        reserved = readings.number(_RESERVED) if resource == Resource.SHARED_MEMORY else None
         if used is not None:
             # Resources are granted in steps, so between two points the upper one holds.
             above = next((pct for amount, pct in curve.items() if amount >= used), None)
@@ -97,7 +66,7 @@ def occupancy_table(readings: Readings) -> pl.DataFrame:
         for amount, pct in sorted(curve.items()):
             current = amount == used
             launch = (resource in limiting, achieved, reserved) if current else (False, None, None)
-            rows.append((resource, amount, pct, current, *launch))
+            rows.append((resource.value, amount, pct, current, *launch))
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 

@@ -1,4 +1,4 @@
-"""The metrics of one result, as the hardware tables read them."""
+"""The metrics of one result, as numbers that are either usable or missing."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -43,9 +43,16 @@ class Readings:
     is_plain_kernel: bool = True
 
     def number(self, *names: str) -> float | None:
-        """The value of the first metric that has one. GPUs and versions differ in their names."""
-        numbers = (finite(self.values.get(name)) for name in names)
-        return next((number for number in numbers if number is not None), None)
+        """The first metric that is finite and not negative. GPUs and versions differ in names."""
+        for name in names:
+            value = self.values.get(name)
+            if isinstance(value, _NUMBERS) and 0 <= value < math.inf:
+                return float(value)
+        return None
+
+    def whole(self, *names: str) -> int | None:
+        """A count that means nothing when it is zero, such as that of the blocks."""
+        return int(self.number(*names) or 0) or None
 
     def points(self, name: str) -> list[tuple[int, float]]:
         """A metric's finite instances, in order of their correlation IDs."""

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from ncutui.analysis.hardware.architectures import LINE_BYTES, SECTOR_BYTES
+from ncutui.analysis.hardware.loads import busy_pct
 from ncutui.analysis.hardware.missing import not_collected
-from ncutui.analysis.hardware.readings import OF_PEAK, Readings, product, ratio, total
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.readings import Readings, product, ratio, total
 
 SCHEMA = {
     **dict.fromkeys(("precision", "level"), pl.String()),
@@ -41,11 +44,11 @@ _TENSOR_PATH = re.compile(
 # Each level's clock, the counters of its traffic from the newest name on, and their bytes.
 _LEVELS = {
     "dram": ("dram", ("dram__bytes",), 1),
-    "l2": ("lts", ("lts__lts2xbar_cycles_active",), 32),
+    "l2": ("lts", ("lts__lts2xbar_cycles_active",), SECTOR_BYTES),
     "l1": (
         "l1tex",
         tuple(f"l1tex__lsu_writeback_active{kind}" for kind in ("_mem_lgds", "_mem_lg", "")),
-        128,
+        LINE_BYTES,
     ),
 }
 
@@ -161,8 +164,7 @@ def missing_roofline(readings: Readings) -> str | None:
         return not_collected(readings, "counts of operations", "SpeedOfLight_RooflineChart")
     if not any(_traffic(readings)):
         return not_collected(readings, "memory bandwidth", "SpeedOfLight_RooflineChart")
-    tensor_pipe = (f"sm__pipe_tensor_cycles_active{end}.avg.{OF_PEAK}" for end in ("", "_v2"))
-    if (readings.number(*tensor_pipe) or 0) >= 1 and not any(
+    if busy_pct(readings).get(Unit.TENSOR, 0) >= 1 and not any(
         name.startswith(_TENSOR_PREFIX) for name in readings.values
     ):
         return (

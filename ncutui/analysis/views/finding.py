@@ -33,7 +33,7 @@ _SCHEMA = {
 def by_finding(found: ResultFindings) -> pl.DataFrame:
     rows = [
         (
-            *(rank, each.kind.value, each.title, each.function, each.file, each.line),
+            *(rank, each.kind, each.title, each.function, each.file, each.line),
             None if each.saving_pct is None else round(each.saving_pct, 1),
             None if each.saving_ns is None else round(each.saving_ns),
             *(each.evidence, each.advice, each.address),

@@ -6,10 +6,8 @@ from typing import Any
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.ui.widgets.spans import Spans
-
-# From these shares of its peak on, a unit counts as busy, and as the limit.
-BUSY_PCT, SATURATED_PCT = 60, 80
 
 
 class Chart(ABC):
@@ -58,8 +56,3 @@ def whole_percent(value: float | None) -> str:
 
 def busy_role(percent: float | None) -> str:
     return "heat" if (percent or 0) >= BUSY_PCT else ""
-
-
-def listed(names: list[str]) -> str:
-    """Names as a sentence lists them: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -5,9 +5,10 @@ from typing import Any
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.hardware.loads import PEAK_PCT
 from ncutui.model.names import short_name
 from ncutui.model.text import counted
-from ncutui.ui.charts.chart import SATURATED_PCT, whole_percent
+from ncutui.ui.charts.chart import whole_percent
 from ncutui.ui.charts.roofline import RooflineChart, drawable, is_under_slope, precision_name
 from ncutui.ui.widgets.spans import shortened
 
@@ -30,11 +31,11 @@ class LaunchesRoofline(RooflineChart):
         if not rated:
             return super().sentence()
         sloped = sum(map(is_under_slope, rated))
-        near = sum(row["pct_of_roof"] >= SATURATED_PCT for row in rated)
+        near = sum(row["pct_of_roof"] >= PEAK_PCT for row in rated)
         return (
             f"{counted(len(rated), 'result')}: {sloped:,} under the memory's slope, "
             f"{len(rated) - sloped:,} under a peak of arithmetic, "
-            f"{near:,} at {SATURATED_PCT}% of the roof or more."
+            f"{near:,} at {PEAK_PCT}% of the roof or more."
         )
 
     @property

@@ -6,10 +6,11 @@ from itertools import pairwise
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.memory import DRAM, HOST, KERNEL, L1, L2, PEER, SHARED
 from ncutui.analysis.hardware.readings import total
 from ncutui.model import units
-from ncutui.ui.charts.chart import BUSY_PCT, Chart, busy_role, clamped, whole_percent
+from ncutui.ui.charts.chart import Chart, busy_role, clamped, whole_percent
 from ncutui.ui.charts.grid import Grid
 from ncutui.ui.widgets.spans import Span, Spans
 

@@ -4,20 +4,21 @@ from itertools import groupby, pairwise
 
 import polars as pl
 
-from ncutui.analysis.hardware.occupancy import BARRIERS, BLOCK_SIZE, REGISTERS, SHARED_MEMORY
+from ncutui.analysis.hardware.launch import Resource
 from ncutui.model import units
 from ncutui.model.stalls import Family
-from ncutui.ui.charts.chart import Chart, clamped, listed, whole_percent
+from ncutui.model.text import listed
+from ncutui.ui.charts.chart import Chart, clamped, whole_percent
 from ncutui.ui.charts.grid import Grid
 from ncutui.ui.charts.plot import Axis, Plot
 from ncutui.ui.widgets.spans import Spans
 
 # Each resource's title, its name in a sentence, and the unit of its amounts.
-_WORDS = {
-    REGISTERS: ("Registers/thread", "registers", "registers"),
-    SHARED_MEMORY: ("Shared memory/block", "shared memory", "of shared memory"),
-    BLOCK_SIZE: ("Threads/block", "the block size", "threads a block"),
-    BARRIERS: ("Barriers/block", "barriers", "barriers"),
+_WORDS: dict[str, tuple[str, str, str]] = {
+    Resource.REGISTERS: ("Registers/thread", "registers", "registers"),
+    Resource.SHARED_MEMORY: ("Shared memory/block", "shared memory", "of shared memory"),
+    Resource.BLOCK_SIZE: ("Threads/block", "the block size", "threads a block"),
+    Resource.BARRIERS: ("Barriers/block", "barriers", "barriers"),
 }
 _KIB, _WARP = 1024, 32
 _TALLEST = 26
@@ -25,7 +26,11 @@ _Point = tuple[int, float]
 
 
 def _amount(resource: str, value: float) -> str:
-    return f"{round(value / _KIB, 1):g} KiB" if resource == SHARED_MEMORY else units.number(value)
+    return (
+        f"{round(value / _KIB, 1):g} KiB"
+        if resource == Resource.SHARED_MEMORY
+        else units.number(value)
+    )
 
 
 class _Curve:
@@ -37,7 +42,7 @@ class _Curve:
         self.limiting = bool(rows["limiting"].any())
         self._reserved: int = sum(rows["reserved"].drop_nulls())
         # What one would choose: whole warps, or the most of a resource that keeps an occupancy.
-        if self.resource == BLOCK_SIZE:
+        if self.resource == Resource.BLOCK_SIZE:
             choices = [point for point in self.points if point[0] % _WARP == 0]
         else:
             choices = [list(run)[-1] for _, run in groupby(self.points, lambda point: point[1])]
@@ -155,6 +160,6 @@ class OccupancyChart(Chart):
 def _axis(resource: str, most: int, width: int) -> Axis:
     """Ticks at multiples of a power of two, as these amounts are chosen."""
     step = 1 << max(0, most * 6 // max(1, width) - 1).bit_length()
-    in_kib = resource == SHARED_MEMORY and step >= _KIB
+    in_kib = resource == Resource.SHARED_MEMORY and step >= _KIB
     amounts = range(0, most + 1, step)
     return Axis(0, most, [(at, f"{at // _KIB}K" if in_kib and at else str(at)) for at in amounts])

@@ -53,7 +53,7 @@ class ChartsPane(Pane):
         yield self._canvas
 
     def open_chart(self, name: str | None) -> None:
-        """Turn to a chart, such as `names.chart_for` gives. With None, the last one stays."""
+        """Turn to a chart, by the name of its view. With None, the last one stays."""
         self._chart_name = name or self._chart_name
         self._load()
 

@@ -1,9 +1,11 @@
 """Sorted bars of how busy each unit was."""
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.hardware.units import SM
+from ncutui.analysis.hardware.loads import BUSY_PCT, PEAK_PCT
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.units import limiting_row
 from ncutui.model.stalls import Family
-from ncutui.ui.charts.chart import BUSY_PCT, SATURATED_PCT, Chart, clamped, whole_percent
+from ncutui.ui.charts.chart import Chart, clamped, whole_percent
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.spans import Span, Spans, fit, width_of
 
@@ -14,11 +16,11 @@ class UnitsChart(Chart):
     _cursor = 0
 
     def sentence(self) -> str:
-        unit, busy = self.table.select("unit", "pct_of_peak").row(0)
+        unit, _, _, busy = limiting_row(self.table)
         before = self._before().get(unit)
         was = "" if before is None else f" ({whole_percent(before)} in the baseline)"
         share = f"{whole_percent(busy)} of its peak{was}"
-        if busy >= SATURATED_PCT:
+        if busy >= PEAK_PCT:
             return f"{unit}: {share}. Any large gain needs less work for this unit."
         if busy >= BUSY_PCT:
             return f"{unit}: {share}. This is the busiest unit, and it has some room left."
@@ -62,7 +64,7 @@ class UnitsChart(Chart):
 
 def _bar(row: Row, before: float | None, width: int) -> list[Span]:
     """A bar on a track that ends at the peak, with a mark where the baseline's bar ended."""
-    role = Family.COMPUTE if row["group"] == SM else Family.MEMORY
+    role = Family.COMPUTE if row["group"] == Unit.SM else Family.MEMORY
     filled = stacked_bar([(row["pct_of_peak"], role)], 100, width)
     cells = [(character, role) for text, role in filled for character in text]
     cells += [("·", "faint")] * (width - len(cells))

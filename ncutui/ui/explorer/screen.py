@@ -14,7 +14,6 @@ from ncutui.analysis.views.registry import VIEWS
 from ncutui.model.errors import NcutuiError
 from ncutui.model.report import Result
 from ncutui.ui import messages
-from ncutui.ui.charts.names import chart_for
 from ncutui.ui.charts.pane import ChartsPane
 from ncutui.ui.environment import environment
 from ncutui.ui.explorer import exporting
@@ -203,7 +202,7 @@ class Explorer(Screen[None]):
     def do_charts(self) -> None:
         finding = self.panes.active.current_finding()
         self.panes.activate(self._charts)
-        self._charts.open_chart(chart_for(finding.kind) if finding else None)
+        self._charts.open_chart(finding.chart if finding else None)
         self._update_status()
 
     def do_merge_all(self) -> None:

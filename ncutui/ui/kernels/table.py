@@ -7,7 +7,7 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.finding import rough
-from ncutui.analysis.findings.verdict import PEAK_PCT
+from ncutui.analysis.hardware.loads import PEAK_PCT
 from ncutui.analysis.launches import group_totals
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column, Format

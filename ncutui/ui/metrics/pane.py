@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from ncutui.analysis.advice.stalls import REASONS
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.profile_analysis import ProfileAnalysis
@@ -15,7 +16,7 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Result
-from ncutui.model.stalls import REASONS, family_of, stall_column
+from ncutui.model.stalls import family_of, stall_column
 from ncutui.model.text import counted
 from ncutui.queries import explain
 from ncutui.queries.details import read_details

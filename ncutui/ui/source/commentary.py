@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from ncutui.analysis import aggregation
+from ncutui.analysis.advice.stalls import REASONS, Reason
 from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis
@@ -14,7 +15,7 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, USER
-from ncutui.model.stalls import REASONS, Reason, family_of
+from ncutui.model.stalls import family_of
 from ncutui.model.text import counted, place
 from ncutui.queries import explain
 from ncutui.ui.help import advice

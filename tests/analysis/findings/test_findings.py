@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings import ranking
 from ncutui.analysis.findings.evidence.assembly import kernel_of
-from ncutui.analysis.findings.evidence.kernel import Dialect
 from ncutui.analysis.findings.finding import rough
 from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
 from ncutui.queries import disassembly as queries
@@ -21,11 +22,15 @@ from tests.support.reports import Reports
 
 def kernel_for(result):
     profile = result.report.profile(result)
-    return kernel_of(result, result.report.values(result), profile, read_all(profile, True))
+    return kernel_of(
+        result, Readings(result.report.values(result)), profile, read_all(profile, True)
+    )
 
 
 def from_metrics_alone(result):
-    return ranking.findings(kernel_of(result, result.report.values(result), None, Disassembly()))
+    return ranking.findings(
+        kernel_of(result, Readings(result.report.values(result)), None, Disassembly())
+    )
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +127,7 @@ def test_without_throughputs_a_saving_is_blank(cases):
     values = {
         name: value for name, value in result.report.values(result).items() if "pct" not in name
     }
-    kernel = kernel_of(result, values, result.report.profile(result), Disassembly())
+    kernel = kernel_of(result, Readings(values), result.report.profile(result), Disassembly())
     (finding,) = ranking.findings(kernel)
     assert (finding.line, finding.saving_pct, finding.saving_ns, finding.worth) == (
         19,
@@ -175,7 +180,7 @@ def test_optix_findings_are_bounded_by_their_programs_share(reports):
     [
         (Dialect.CUDA, "0.5f,"),
         (Dialect.TRITON, "tl.float32"),
-        (Dialect.PYTHON, "float32()"),
+        (Dialect.NUMBA, "float32()"),
         (Dialect.FORTRAN, "0.5d0"),
         (Dialect.JULIA, "0.5f0"),
     ],
@@ -203,7 +208,8 @@ def test_odd_metrics_never_crash_or_promise_more_than_all(cases, data):
     profile = result.report.profile(result) if data.draw(st.booleans()) else None
     code = read_all(profile, True, False) if profile and data.draw(st.booleans()) else Disassembly()
     savings = [
-        each.saving_pct or 0 for each in ranking.findings(kernel_of(result, values, profile, code))
+        each.saving_pct or 0
+        for each in ranking.findings(kernel_of(result, Readings(values), profile, code))
     ]
     assert savings == sorted(savings, reverse=True)
     assert all(0 <= saving <= 100 for saving in savings)

@@ -4,8 +4,8 @@ import statistics
 
 import pytest
 
-from ncutui.analysis.findings.finding import FindingKind
 from ncutui.analysis.findings.notes import nothing_to_gain
+from ncutui.analysis.findings.registry import RULES
 from ncutui.queries.findings import findings_of, verdict_of
 from tests.benchmarks.findings import FALSE_ALARM_PCT, cases, planted
 from tests.support.reports import SAMPLES
@@ -24,9 +24,9 @@ def test_the_first_finding_is_the_planted_cause(name, missed, most_error):
     assert [case.kernel for case in found if len(case.findings) > 1] == []
 
 
-def test_every_kind_but_the_debug_build_is_planted():
+def test_every_planted_kind_has_a_rule():
     kinds = {row["kind"] for row in planted(SAMPLES / "held_out.tsv")}
-    assert set(FindingKind) - kinds == {FindingKind.DEBUG_BUILD}
+    assert kinds - {rule.kind for rule in RULES} == {"none"}
 
 
 def test_a_fix_removes_its_finding(reports):

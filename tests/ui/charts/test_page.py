@@ -7,6 +7,7 @@ import sys
 import pytest
 from rich.segment import Segment
 
+from ncutui.analysis.findings.registry import RULES
 from ncutui.ui.charts import names
 from ncutui.ui.workarounds import AsciiOnly
 from tests.support.explorer import explore
@@ -104,8 +105,10 @@ def test_every_symbol_has_an_ascii_lookalike(snapshot):
 
 
 def test_findings_lead_to_their_charts():
+    charts = {rule.kind: rule.chart for rule in RULES}
+    assert set(charts.values()) - {None} <= names.TITLES.keys()
     kinds = ("uncoalesced", "double_precision", "tail", "occupancy", "barrier")
-    assert list(map(names.chart_for, kinds)) == ["memory", "unit", "timeline", "occupancy", None]
+    assert list(map(charts.get, kinds)) == ["memory", "unit", "timeline", "occupancy", None]
 
 
 def test_the_explorer_starts_without_the_plotting_library():

@@ -1,43 +1,53 @@
 """Shared memory accesses that need more wavefronts than the ideal."""
 
-from ncutui.analysis.findings.estimate import Fix, loads_without_wavefronts
-from ncutui.analysis.findings.evidence.kernel import Kernel, total
+from ncutui.analysis.advice import memory
+from ncutui.analysis.findings.estimate import Fix, factors_without_wavefronts
+from ncutui.analysis.findings.evidence.instruction import on_worst_line, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
-from ncutui.analysis.hardware.loads import Unit
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.parts import Unit
 from ncutui.model.units import compact
 
+# An access conflicts from this multiple of its ideal wavefronts on.
+_CONFLICTED = 1.2
+# About this share of a conflicted access's latency is spent on its wavefronts.
+_QUEUED_SHARE = 0.5
 
-def find(kernel: Kernel) -> Cause | None:
+
+def find(kernel: Kernel) -> Diagnosis | None:
     excess = {
-        row: row.wavefronts - row.ideal_wavefronts
-        for row in kernel.own
-        if row.wavefronts > 1.2 * row.ideal_wavefronts > 0 and not row.is_atomic
+        each: each.wavefronts - each.ideal_wavefronts
+        for each in kernel.own
+        if each.wavefronts > _CONFLICTED * each.ideal_wavefronts > 0 and not each.is_atomic
     }
     if not excess:
         return None
-    worst = worst_rows(excess)
-    wavefronts, ideal = total(worst, "wavefronts"), total(worst, "ideal_wavefronts")
+    worst = on_worst_line(excess)
+    wavefronts, ideal = summed(worst, "wavefronts"), summed(worst, "ideal_wavefronts")
     evidence = (
         f"Threads of a warp meet in the same banks, so shared memory needs {compact(wavefronts)} "
         f"wavefronts where {compact(ideal)} would do: {wavefronts / ideal:.1f} times as many."
-        + pressure(kernel, Unit.L1)
+        + kernel.pressure(Unit.L1)
     )
-    text = advice(
-        kernel,
-        "Let neighbouring threads use neighbouring words, or make the stride between them odd by "
-        "padding each row with one element.",
-        cuda="For example, tile[32][33] in place of tile[32][32].",
-        triton="Triton lays out shared memory itself: try other block sizes, or avoid a transpose.",
-    )
+    text = kernel.advise(memory.PAD_ROWS)
     if worst[0] in with_loaded_addresses(kernel.own):
-        text = (
-            "The index comes from loaded data, so padding may not help. Keep a copy of the table "
-            "for each lane, interleaved so that a lane stays in its own bank."
-        )
+        text = kernel.advise(memory.TABLE_CONFLICTS)
     fix = Fix(
-        shortened={row: 0.5 * extra / row.wavefronts for row, extra in excess.items()},
-        loads=loads_without_wavefronts(kernel, sum(excess.values())),
+        shortened={each: _QUEUED_SHARE * extra / each.wavefronts for each, extra in excess.items()},
+        unit_factors=factors_without_wavefronts(kernel, sum(excess.values())),
     )
-    return Cause(FindingKind.BANK_CONFLICTS, "Bank conflicts", evidence, text, fix, excess)
+    return Diagnosis("Bank conflicts", evidence, text, fix, excess)
+
+
+RULE = FindingRule(
+    kind="bank_conflicts",
+    find=find,
+    applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
+    looks_for="a shared access needs over 1.2 times its ideal wavefronts",
+    estimates="the excess wavefronts go",
+    chart="memory",
+    symptom=Symptom.BANK_CONFLICTS,
+    explains=Symptom.WAITS,
+    certain=True,
+)

@@ -2,48 +2,66 @@
 
 import re
 
+from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.kernel import Kernel, total
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, pressure
-from ncutui.analysis.findings.verdict import BUSY_PCT
-from ncutui.analysis.hardware.launch import WARP_SIZE
-from ncutui.analysis.hardware.loads import ACTIVE_CYCLES, Unit, number
+from ncutui.analysis.findings.evidence.instruction import summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import WARP_SIZE
+from ncutui.analysis.hardware.loads import BUSY_PCT
+from ncutui.analysis.hardware.parts import Unit
 
 # The constant cache serves one address of a warp in about this many cycles.
 _CYCLES_PER_ADDRESS = 2
+# From this average on, more warps read two addresses than one.
+_SEVERAL_ADDRESSES = 1.5
+# Without SASS, a busy constant cache is taken to serve four addresses for each read.
+_LEFT_IF_UNKNOWN = 0.25
+# A read from shared memory takes this much less time than one that is repeated.
+_WAIT_REMOVED = 0.3
 _INDEXED = re.compile(r"\[R\d")
 
 
-def find(kernel: Kernel) -> Cause | None:
-    busy = kernel.busy.get(Unit.CONSTANT, 0)
-    loads = [row for row in kernel.rows if row.code.opcode == "LDC"]
+def find(kernel: Kernel) -> Diagnosis | None:
+    busy = kernel.load(Unit.CONSTANT)
+    loads = [each for each in kernel.instructions if each.code.opcode == "LDC"]
     indexed = {
-        row: row.executed for row in loads if row.own and _INDEXED.search(row.code.address or "")
+        each: each.executed
+        for each in loads
+        if each.own and _INDEXED.search(each.code.address or "")
     }
-    if loads and not (indexed and any(row in indexed for row in kernel.own)):
+    if loads and not (indexed and any(each in indexed for each in kernel.own)):
         return None
     if indexed:
-        cycles = (number(kernel.values, ACTIVE_CYCLES) or 0) * (kernel.shape.sms or 0)
-        served = busy / 100 * cycles / (kernel.shape.active or 1) / _CYCLES_PER_ADDRESS
-        count, every = sum(indexed.values()), total(loads, "executed")
+        served = busy / 100 * kernel.sm_cycles / (kernel.shape.active or 1) / _CYCLES_PER_ADDRESS
+        count, every = sum(indexed.values()), summed(loads, "executed")
         addresses = min(WARP_SIZE, (served - (every - count)) / (count or 1))
-        if addresses < 1.5:
+        if addresses < _SEVERAL_ADDRESSES:
             return None
         evidence = f"A warp reads about {addresses:.0f} different addresses, one after the other."
         left = every / (every + count * (addresses - 1))
     elif busy >= BUSY_PCT and kernel.own:
-        evidence, left = "Constants are read with an index that can differ between threads.", 0.25
+        evidence, left = (
+            "Constants are read with an index that can differ between threads.",
+            _LEFT_IF_UNKNOWN,
+        )
     else:
         return None
-    text = (
-        "Constant memory is fast only when a whole warp reads one address. Copy the table to "
-        "shared memory, or read it from global memory."
-    )
+    text = kernel.advise(memory.CONSTANT_TABLE)
     fix = Fix(
-        shortened=dict.fromkeys(indexed, 0.3), loads={Unit.CONSTANT: left, Unit.ADDRESSES: left}
+        shortened=dict.fromkeys(indexed, _WAIT_REMOVED),
+        unit_factors={Unit.CONSTANT: left, Unit.ADDRESSES: left},
     )
-    evidence += pressure(kernel, Unit.CONSTANT)
-    return Cause(
-        FindingKind.CONSTANT_MEMORY, "Divergent constant read", evidence, text, fix, indexed
-    )
+    evidence += kernel.pressure(Unit.CONSTANT)
+    return Diagnosis("Divergent constant read", evidence, text, fix, indexed)
+
+
+RULE = FindingRule(
+    kind="constant_memory",
+    find=find,
+    applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
+    looks_for="indexed constant loads with 1.5 addresses for each warp or more",
+    estimates="one address for each warp",
+    chart="unit",
+    explains=Symptom.WAITS,
+)

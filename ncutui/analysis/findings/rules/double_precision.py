@@ -2,110 +2,136 @@
 
 from collections.abc import Sequence
 
+from ncutui.analysis.advice import arithmetic
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.kernel import Kernel, Row, by_place, total
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
-from ncutui.analysis.findings.verdict import BUSY_PCT
-from ncutui.analysis.hardware.loads import Unit, number
+from ncutui.analysis.findings.evidence.instruction import Executed, by_place, on_worst_line, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import WORD_BYTES
+from ncutui.analysis.hardware.loads import BUSY_PCT
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.peaks import double_slowness
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 
-_RATIO = "device__attribute_single_to_double_precision_perf_ratio"
+# GPUs run doubles at half their float rate, or else at a small fraction of it.
 _SLOW_RATIO = 8
+# A float takes half the time of a double, or a tenth where doubles are slow.
+_WAIT_REMOVED, _SLOW_WAIT_REMOVED = 0.5, 0.9
+# A library's polynomial has at least this many terms, and this many for each conversion.
+_POLYNOMIAL_TERMS, _TERMS_PER_CONVERSION = 8, 5
 # The float version of a library function has about 40% of the double version's instructions.
 _FUNCTION_SHRINKS = 0.6
 _TITLE = "Double precision"
 
 
-def _converts(row: Row) -> bool:
-    return row.code.opcode == "F2F" and "F64" in row.code.modifiers
+def _converts(each: Executed) -> bool:
+    return each.code.opcode == "F2F" and "F64" in each.code.modifiers
 
 
-def _is_double(row: Row) -> bool:
-    return row.code.entry.category is Category.FP64 or (
-        row.code.entry.category is Category.CONVERSION and "F64" in row.code.modifiers
+def _is_double(each: Executed) -> bool:
+    return each.category is Category.FP64 or (
+        each.category is Category.CONVERSION and "F64" in each.code.modifiers
     )
 
 
-def _calls_function(rows: Sequence[Row]) -> bool:
+def _calls_function(instructions: Sequence[Executed]) -> bool:
     """Library functions are polynomials, or start from a rough reciprocal or root."""
-    rough = any(name.endswith("64H") for row in rows for name in row.code.modifiers)
+    rough = any(name.endswith("64H") for each in instructions for name in each.code.modifiers)
     products, conversions = (
-        sum(row.executed for row in rows if test(row)) for test in (_is_double, _converts)
+        sum(each.executed for each in instructions if test(each))
+        for test in (_is_double, _converts)
     )
-    polynomial = sum(row.code.opcode == "DFMA" for row in rows) >= 8 and products > 5 * conversions
-    return rough or any(row.helper for row in rows) or polynomial
+    terms = sum(each.code.opcode == "DFMA" for each in instructions)
+    polynomial = terms >= _POLYNOMIAL_TERMS and products > _TERMS_PER_CONVERSION * conversions
+    return rough or any(each.helper for each in instructions) or polynomial
 
 
 def is_accidental(kernel: Kernel) -> bool:
     """Whether the data are narrower than doubles, so that floats might do throughout."""
     writes = (Category.STORE, Category.ATOMIC)
     wide = [
-        row
-        for row in kernel.rows
-        if row.code.entry.category in writes and row.is_global and (row.code.access_bytes or 0) >= 8
+        each
+        for each in kernel.instructions
+        if each.category in writes and each.is_global and each.width > WORD_BYTES
     ]
-    return total(filter(_converts, kernel.rows), "executed") >= total(wide, "executed")
+    return summed(filter(_converts, kernel.instructions), "executed") >= summed(wide, "executed")
 
 
-def _advice(kernel: Kernel, accidental: bool) -> str:
-    return advice(
-        kernel,
-        "Stay in single precision, unless the result needs more."
-        if accidental
-        else "Use single precision wherever the result allows it.",
-        cuda="A literal such as 0.5 is a double: write 0.5f, and call sinf, expf and powf.",
-        triton="Cast the inputs with .to(tl.float32).",
-        python="A Python float is a double: wrap constants and arguments in float32().",
-        fortran="Look for literals such as 0.5d0 and variables of kind 8.",
-        julia="A literal such as 0.5 is a Float64: write 0.5f0.",
-    )
+def _slowness(kernel: Kernel) -> float | None:
+    """How many times slower doubles are than floats, on a GPU that has few units for them."""
+    slowness = double_slowness(kernel.readings)
+    return slowness if slowness and slowness >= _SLOW_RATIO else None
 
 
-def find(kernel: Kernel) -> Cause | None:
-    slowness = number(kernel.values, _RATIO) or 0
-    slow = f" This GPU runs doubles at 1/{slowness:.0f} of its float rate." * (
-        slowness >= _SLOW_RATIO
-    )
-    busy = pressure(kernel, Unit.FP64, Unit.SPECIAL, Unit.ISSUE)
-    if not kernel.has_sass:
-        if not (slow and kernel.own and kernel.busy.get(Unit.FP64, 0) >= BUSY_PCT / 2):
-            return None
-        evidence = f"The FP64 pipe is {kernel.busy[Unit.FP64]:.0f}% busy.{slow}"
-        fix = Fix(shortened=dict.fromkeys(kernel.own, 0.5), loads={Unit.FP64: 1 / slowness})
-        return Cause(FindingKind.DOUBLE_PRECISION, _TITLE, evidence, _advice(kernel, False), fix)
+def _rate(slowness: float | None) -> str:
+    return f" This GPU runs doubles at 1/{slowness:.0f} of its float rate." if slowness else ""
 
-    doubles = [row for row in kernel.own if _is_double(row)]
-    accidental = is_accidental(kernel)
-    if not doubles or not (accidental or slow):
+
+def _from_totals(kernel: Kernel) -> Diagnosis | None:
+    slowness, pct = _slowness(kernel), kernel.load(Unit.FP64)
+    if not (slowness and kernel.own and pct >= BUSY_PCT / 2):
         return None
-    removed: dict[Row, float] = {}
-    for rows in by_place(kernel.own).values():
-        if not any(map(_is_double, rows)):
-            continue
-        if rows[0].line and _calls_function(rows):
-            removed |= {row: _FUNCTION_SHRINKS for row in rows if not row.is_global or row.looped}
-        # A double constant takes two moves, where a float fits into the instruction that uses it.
-        removed |= {row: 1 for row in rows if _converts(row) or row.code.opcode == "UMOV"}
-    every = total(filter(_is_double, kernel.rows), "executed")
     fix = Fix(
-        removed,
-        shortened=dict.fromkeys(doubles, 0.9 if slow else 0.5),
-        loads={Unit.FP64: 1 - total(doubles, "executed") / (every or 1)},
+        shortened=dict.fromkeys(kernel.own, _WAIT_REMOVED), unit_factors={Unit.FP64: 1 / slowness}
     )
-    weights = {row: row.executed for row in doubles}
-    worst = worst_rows(weights)
-    conversions = [row for row in worst if row.code.entry.category is Category.CONVERSION]
-    converted = total(conversions, "executed")
-    evidence = f"It runs {compact(total(worst, 'executed') - converted)} instructions on doubles"
-    evidence += f", and {compact(converted)} conversions to and from them." if converted else "."
-    title = "Doubles in float code" if accidental else _TITLE
-    return Cause(
-        FindingKind.DOUBLE_PRECISION,
-        title,
-        evidence + slow + busy,
-        _advice(kernel, accidental),
-        fix,
+    evidence = f"The FP64 pipe is {pct:.0f}% busy.{_rate(slowness)}"
+    return Diagnosis(_TITLE, evidence, kernel.advise(arithmetic.DOUBLES), fix)
+
+
+def _removed_with_floats(line: Sequence[Executed]) -> dict[Executed, float]:
+    removed: dict[Executed, float] = {}
+    if line[0].line and _calls_function(line):
+        removed = {each: _FUNCTION_SHRINKS for each in line if not each.is_global or each.looped}
+    # A double constant takes two moves, where a float fits into the instruction that uses it.
+    return removed | {each: 1 for each in line if _converts(each) or each.code.opcode == "UMOV"}
+
+
+def _fix(kernel: Kernel, doubles: Sequence[Executed]) -> Fix:
+    lines = [line for line in by_place(kernel.own).values() if any(map(_is_double, line))]
+    every = summed(filter(_is_double, kernel.instructions), "executed")
+    return Fix(
+        removed={each: n for line in lines for each, n in _removed_with_floats(line).items()},
+        shortened=dict.fromkeys(
+            doubles, _SLOW_WAIT_REMOVED if _slowness(kernel) else _WAIT_REMOVED
+        ),
+        unit_factors={Unit.FP64: 1 - summed(doubles, "executed") / (every or 1)},
+    )
+
+
+def _evidence(kernel: Kernel, line: Sequence[Executed]) -> str:
+    converted = summed((each for each in line if each.category is Category.CONVERSION), "executed")
+    text = f"It runs {compact(summed(line, 'executed') - converted)} instructions on doubles"
+    text += f", and {compact(converted)} conversions to and from them." if converted else "."
+    return text + _rate(_slowness(kernel)) + kernel.pressure(Unit.FP64, Unit.SPECIAL, Unit.ISSUE)
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    if not kernel.has_sass:
+        return _from_totals(kernel)
+    doubles = [each for each in kernel.own if _is_double(each)]
+    accidental = is_accidental(kernel)
+    if not doubles or not (accidental or _slowness(kernel)):
+        return None
+    weights = {each: each.executed for each in doubles}
+    return Diagnosis(
+        "Doubles in float code" if accidental else _TITLE,
+        _evidence(kernel, on_worst_line(weights)),
+        kernel.advise(arithmetic.ACCIDENTAL_DOUBLES if accidental else arithmetic.DOUBLES),
+        _fix(kernel, doubles),
         weights,
     )
+
+
+RULE = FindingRule(
+    kind="double_precision",
+    find=find,
+    applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
+    looks_for="doubles in a kernel whose data are narrower, or on a GPU that has few units for "
+    "them",
+    estimates="floats, with no conversions and shorter library functions",
+    chart="unit",
+    explains=Symptom.FEW_LOADS,
+    explains_on_its_line=Symptom.IDLE_THREADS,
+    certain=True,
+)

@@ -2,30 +2,34 @@
 
 import math
 
+from ncutui.analysis.advice import launch
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause
-from ncutui.analysis.hardware.launch import LAUNCH_NS, USUAL_OCCUPANCY
-from ncutui.analysis.hardware.loads import ratio
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY
+from ncutui.analysis.hardware.readings import ratio
+
+# A block that lasts this long keeps its SM full for nearly all of its life.
+_LONG_BLOCK_NS = 10_000
+# SMs with less than this share of the expected warps have lost most of them early.
+_HALF_EMPTY = 0.6
 
 
-def find(kernel: Kernel) -> Cause | None:
+def find(kernel: Kernel) -> Diagnosis | None:
     shape, waves = kernel.shape, kernel.shape.waves
     if not (waves and shape.active and shape.duration_ns and kernel.rebuildable):
         return None
     expected_pct = (shape.theoretical_pct or 0) * waves / math.ceil(waves) * USUAL_OCCUPANCY
     filled = min(1, ratio(shape.achieved_pct, expected_pct) or 1)
     # Short blocks leave an SM partly empty merely because the next ones take time to start.
-    if shape.duration_ns / math.ceil(waves) < 4 * LAUNCH_NS or kernel.uses_tensor_cores:
+    if shape.duration_ns / math.ceil(waves) < _LONG_BLOCK_NS or kernel.uses_tensor_cores:
         filled = 1
     if shape.has_uneven_blocks:
         evidence = (
             f"The average SM has work for only {shape.active:.0%} of the time, though the "
-            "number of "
-            f"blocks would allow {shape.expected_active:.0%}."
+            f"number of blocks would allow {shape.expected_active:.0%}."
         )
-    elif filled < 0.6:
+    elif filled < _HALF_EMPTY:
         evidence = (
             f"Occupancy is {shape.achieved_pct:.0f}% where "
             f"{expected_pct / USUAL_OCCUPANCY:.0f}% is possible: most "
@@ -33,10 +37,19 @@ def find(kernel: Kernel) -> Cause | None:
         )
     else:
         return None
-    text = (
-        "Some blocks or warps have far more to do than others. Split the long items, start them "
-        "first, or let blocks take small pieces of work from a queue."
-    )
+    text = kernel.advise(launch.EVEN_BLOCKS)
     spread = min(1, shape.active / shape.expected_active)
     fix = Fix(load_per_sm=spread, latency_factor=spread * filled)
-    return Cause(FindingKind.IMBALANCE, "Uneven blocks", evidence, text, fix)
+    return Diagnosis("Uneven blocks", evidence, text, fix)
+
+
+RULE = FindingRule(
+    kind="imbalance",
+    find=find,
+    applies=Applies.ANY_LAUNCH | Applies.DEBUG_BUILD,
+    looks_for="SMs are idle, or short of warps, for longer than the number of blocks explains",
+    estimates="even blocks",
+    chart="timeline",
+    symptom=Symptom.UNEVEN_SMS,
+    explains=Symptom.WAITS | Symptom.LAST_WAVE,
+)

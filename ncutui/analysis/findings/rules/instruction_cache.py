@@ -1,41 +1,49 @@
 """Warps that wait for instructions, because the hot code does not fit in the cache."""
 
+from ncutui.analysis.advice import control
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, total
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice
+from ncutui.analysis.findings.evidence.instruction import summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import INSTRUCTION_BYTES
 from ncutui.model.units import quantity
 
-_INSTRUCTION_BYTES = 16
 # Code that is smaller than this fits in an SM's instruction cache on every GPU from Volta on.
-_FITS_BYTES = 16 << 10
+_FITS_BYTES = 16_384
+# Code that fits still waits for its first fetch, and after branches.
 _REMOVABLE = 0.8
+# Fetching matters from this share of the warps' time, in a launch whose start is at most that.
+_NOTICEABLE = 0.1
 
 
-def find(kernel: Kernel) -> Cause | None:
-    # In OptiX the programs evict each other and NVIDIA's code, so no one of them is the cause.
-    if not (kernel.has_stalls and kernel.own) or kernel.dialect is Dialect.OPTIX:
+def find(kernel: Kernel) -> Diagnosis | None:
+    if not (kernel.has_stalls and kernel.own):
         return None
     # Every launch starts with a cold cache, which stands out only in a short one.
-    waited = total(kernel.rows, "fetch_wait")
-    if waited < 0.1 * kernel.time or kernel.shape.launch_share > 0.1:
+    waited = summed(kernel.instructions, "fetch_wait")
+    if waited < _NOTICEABLE * kernel.time or kernel.shape.launch_share > _NOTICEABLE:
         return None
     evidence = f"Warps spend {kernel.share(waited)} of their time waiting for instructions."
-    weights = {row: row.fetch_wait for row in kernel.own if row.fetch_wait and kernel.sampled}
+    weights = {each: each.fetch_wait for each in kernel.own if each.fetch_wait and kernel.sampled}
     if sum(weights.values()) > waited / 2:
-        size = _INSTRUCTION_BYTES * sum(row.executed > 0 for row in kernel.rows)
+        size = INSTRUCTION_BYTES * sum(each.executed > 0 for each in kernel.instructions)
         if size < _FITS_BYTES:
             return None
         evidence += f" They run through {quantity(size, 'byte')} of code."
     else:
         weights = {}
-    text = advice(
-        kernel,
-        "Make the hot code smaller: unroll and inline less, or split the kernel.",
-        cuda="Use #pragma unroll with a small count, or __noinline__.",
-        triton="Use smaller blocks, or range in place of tl.static_range.",
-    )
+    text = kernel.advise(control.SMALLER_CODE)
     fix = Fix(fetch_wait_removed=_REMOVABLE * waited)
-    return Cause(
-        FindingKind.INSTRUCTION_CACHE, "Instruction cache misses", evidence, text, fix, weights
-    )
+    return Diagnosis("Instruction cache misses", evidence, text, fix, weights)
+
+
+RULE = FindingRule(
+    kind="instruction_cache",
+    find=find,
+    # In OptiX the programs evict each other and NVIDIA's code, so no one of them is the cause.
+    applies=Applies.ANY_LAUNCH,
+    looks_for="10% of the time goes to fetching instructions, in over 16 KiB of executed code",
+    estimates="80% of that wait goes",
+    symptom=Symptom.FETCH_WAITS,
+    explains=Symptom.WAITS,
+)

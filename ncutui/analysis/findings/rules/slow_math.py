@@ -4,12 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ncutui.analysis.advice import arithmetic
+from ncutui.analysis.advice.wording import Advice
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.kernel import Kernel, Place, Row, by_place, total
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
+from ncutui.analysis.findings.evidence.instruction import (
+    CodeLine,
+    Executed,
+    by_place,
+    on_worst_line,
+    summed,
+)
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.findings.rules.double_precision import is_accidental
-from ncutui.analysis.hardware.loads import Unit, ratio
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.readings import ratio
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
 
@@ -20,90 +29,26 @@ class _Operation:
     title: str
     mark: re.Pattern[str]
     cost: int  # in instructions, about
-    advice: str
-    cuda: str = ""
+    advice: Advice
 
 
-_DIVIDE = (
-    "Make the divisor a compile-time constant or a power of two, use 32-bit unsigned operands, or "
-    "update the quotient and remainder step by step."
-)
-_RECIPROCAL = (
-    "If the last bits do not matter, multiply by a reciprocal that is computed once, or use the "
-    "fast form."
-)
-_FAST = "If a few bits of accuracy do not matter, use the hardware's approximation."
-_INTEGER = _Operation("Integer division", re.compile(r"IMAD\.HI\.U32"), 18, _DIVIDE)
-_POWER = _Operation(
-    "Precise power function",
-    re.compile(r"^FRND "),
-    70,
-    f"Multiply out small whole exponents. {_FAST}",
-    "That is __powf, or --use_fast_math for all.",
-)
+def _operation(title: str, mark: str, cost: int, advice: Advice) -> _Operation:
+    return _Operation(title, re.compile(mark), cost, advice)
+
+
+_INTEGER = _operation("Integer division", r"IMAD\.HI\.U32", 18, arithmetic.INTEGER_DIVISION)
+_POWER = _operation("Precise power function", r"^FRND ", 70, arithmetic.POWER)
 _OPERATIONS = (
-    _Operation(
-        "Precise sine or cosine",
-        re.compile(r"^FFMA.* -1\.570796"),
-        26,
-        _FAST,
-        "That is __sinf, __cosf and __sincosf, or --use_fast_math for all.",
-    ),
-    _Operation(
-        "Precise logarithm",
-        re.compile(r"^FFMA.* 0\.693147"),
-        24,
-        _FAST,
-        "That is __logf, or --use_fast_math for all.",
-    ),
-    _Operation(
-        "Precise exponential",
-        re.compile(r"^FFMA\.SAT"),
-        8,
-        _FAST,
-        "That is __expf, or --use_fast_math for all.",
-    ),
-    _Operation(
-        "Precise division",
-        re.compile(r"^FCHK"),
-        10,
-        _RECIPROCAL,
-        "That is __fdividef, or -prec-div=false for all.",
-    ),
-    _Operation(
-        "Division of doubles",
-        re.compile(r"^MUFU\.RCP64H"),
-        16,
-        "Multiply by a reciprocal that is computed once.",
-    ),
-    _Operation(
-        "Square root of doubles",
-        re.compile(r"^MUFU\.RSQ64H"),
-        16,
-        "Compare squares where you can, and use rsqrt in place of dividing by a root.",
-    ),
+    _operation("Precise sine or cosine", r"^FFMA.* -1\.570796", 26, arithmetic.SINE),
+    _operation("Precise logarithm", r"^FFMA.* 0\.693147", 24, arithmetic.LOGARITHM),
+    _operation("Precise exponential", r"^FFMA\.SAT", 8, arithmetic.EXPONENTIAL),
+    _operation("Precise division", r"^FCHK", 10, arithmetic.DIVISION),
+    _operation("Division of doubles", r"^MUFU\.RCP64H", 16, arithmetic.DOUBLE_DIVISION),
+    _operation("Square root of doubles", r"^MUFU\.RSQ64H", 16, arithmetic.DOUBLE_ROOT),
 )
-_ROOT = _Operation(
-    "Precise square root",
-    re.compile(r"^MUFU\.RSQ "),
-    10,
-    _FAST,
-    "That is rsqrtf, or -prec-sqrt=false for all.",
-)
-_INVERSE = _Operation(
-    "Precise division",
-    re.compile(r"^MUFU\.RCP "),
-    10,
-    _RECIPROCAL,
-    "That is __fdividef, or -prec-div=false for all.",
-)
-_FUNCTION = _Operation(
-    "Precise math function",
-    re.compile(""),
-    0,
-    "Call it less often, or use a cheaper formula or a table where accuracy allows.",
-    "--use_fast_math helps with some functions.",
-)
+_ROOT = _operation("Precise square root", r"^MUFU\.RSQ ", 10, arithmetic.ROOT)
+_INVERSE = _operation("Precise division", r"^MUFU\.RCP ", 10, arithmetic.DIVISION)
+_FUNCTION = _operation("Precise math function", "", 0, arithmetic.MATH_FUNCTION)
 _HELPERS = (
     (re.compile(r"_(div|rem)_[su]\d"), _INTEGER),
     (re.compile(r"pow"), _POWER),
@@ -124,14 +69,14 @@ _AVOIDABLE = 0.65
 _KINDS_IN_A_FUNCTION = 6
 
 
-def _text(row: Row) -> str:
-    code = row.code
+def _text(each: Executed) -> str:
+    code = each.code
     return f"{'.'.join([code.opcode, *code.modifiers])} {', '.join(code.operands)}"
 
 
-def _uses(rows: Sequence[Row]) -> dict[_Operation, float]:
+def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
     """How often the inlined instructions of one line run each operation."""
-    texts = [(_text(row), row.executed) for row in rows]
+    texts = [(_text(each), each.executed) for each in instructions]
 
     def count(operation: _Operation) -> float:
         return sum(executed for text, executed in texts if operation.mark.search(text))
@@ -152,79 +97,95 @@ def _uses(rows: Sequence[Row]) -> dict[_Operation, float]:
     return {operation: times for operation, times in uses.items() if times}
 
 
-def _serves_a_call(row: Row) -> bool:
-    moves = row.code.entry.category is Category.MOVE or "MOV" in row.code.modifiers
-    return moves or row.code.entry.category is Category.CONTROL
+def _serves_a_call(each: Executed) -> bool:
+    moves = each.category is Category.MOVE or "MOV" in each.code.modifiers
+    return moves or each.category is Category.CONTROL
 
 
-def _dividing_line(kernel: Kernel, row: Row) -> int | None:
+def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
     """The compiler can file a 64-bit division under the statement before it."""
-    if row.file and row.line:
-        for line in range(row.line, row.line + 4):
-            if _DIVISION.search((kernel.source(row.file).line(line) or "").partition("//")[0]):
+    if each.file and each.line:
+        for line in range(each.line, each.line + 4):
+            if _DIVISION.search((kernel.source(each.file).line(line) or "").partition("//")[0]):
                 return line
-    return row.line
+    return each.line
 
 
-def _removable(kernel: Kernel, rows: Sequence[Row]) -> tuple[_Operation, dict[Row, float]] | None:
+def _removable(
+    kernel: Kernel, instructions: Sequence[Executed]
+) -> tuple[_Operation, dict[Executed, float]] | None:
     """The costliest operation of one line, and the share of each instruction that could go."""
-    inlined = [row for row in rows if not row.helper and row.code.entry.space is None]
-    executed, uses = total(inlined, "executed"), _uses(inlined)
+    inlined = [each for each in instructions if not each.helper and each.code.entry.space is None]
+    executed, uses = summed(inlined, "executed"), _uses(inlined)
     costs = {operation: times * operation.cost for operation, times in uses.items()}
     spared = min(executed, sum(costs.values())) - _FAST_COST * sum(uses.values())
-    in_floats = not any(row.code.entry.category is Category.FP64 for row in inlined)
+    in_floats = not any(each.category is Category.FP64 for each in inlined)
     # A build with fast math has few kinds of instruction left on such a line.
-    varied = len({row.code.opcode for row in inlined}) >= _KINDS_IN_A_FUNCTION
-    named = _CALLED.search(kernel.text_of(rows[0]))
+    varied = len({each.code.opcode for each in inlined}) >= _KINDS_IN_A_FUNCTION
+    named = _CALLED.search(kernel.text_of(instructions[0]))
     if named and in_floats and varied and spared < _AVOIDABLE * executed:
         costs[_FUNCTION] = spared = _AVOIDABLE * executed
     removed = dict.fromkeys(inlined, spared / executed) if spared > 0 else {}
     if _INTEGER not in uses:
         # Each fast form still needs the unit for special functions once.
-        special = [row for row in removed if row.code.entry.pipe is Pipe.XU]
-        needed = ratio(sum(uses.values()), total(special, "executed")) or 0.5
+        special = [each for each in removed if each.code.entry.pipe is Pipe.XU]
+        needed = ratio(sum(uses.values()), summed(special, "executed")) or 0.5
         removed |= dict.fromkeys(special, max(0, 1 - needed))
-    for row in rows:
-        called = (operation for name, operation in _HELPERS if name.search(row.helper))
-        if row.helper and (operation := next(called, None)):
-            costs[operation] = costs.get(operation, 0) + row.executed
-            removed[row] = 1 if operation is _INTEGER else 0.85
-    if any(row.helper for row in removed):
-        removed |= {row: 1 for row in inlined if _serves_a_call(row)}
+    for each in instructions:
+        called = (operation for name, operation in _HELPERS if name.search(each.helper))
+        if each.helper and (operation := next(called, None)):
+            costs[operation] = costs.get(operation, 0) + each.executed
+            removed[each] = 1 if operation is _INTEGER else 0.85
+    if any(each.helper for each in removed):
+        removed |= {each: 1 for each in inlined if _serves_a_call(each)}
     return (max(costs, key=costs.__getitem__), removed) if removed else None
 
 
-def find(kernel: Kernel) -> Cause | None:
-    operations: dict[Place, _Operation] = {}
-    removed: dict[Row, float] = {}
-    weights: dict[Row, float] = {}
+def find(kernel: Kernel) -> Diagnosis | None:
+    operations: dict[CodeLine, _Operation] = {}
+    removed: dict[Executed, float] = {}
+    weights: dict[Executed, float] = {}
     accidental = is_accidental(kernel)
-    for rows in by_place(kernel.own).values():
+    for instructions in by_place(kernel.own).values():
         # Where doubles are an accident, they are the cause.
-        doubles = any(row.code.entry.category is Category.FP64 for row in rows)
-        found = None if doubles and accidental and rows[0].line else _removable(kernel, rows)
+        doubles = any(each.category is Category.FP64 for each in instructions)
+        found = (
+            None
+            if doubles and accidental and instructions[0].line
+            else _removable(kernel, instructions)
+        )
         if found is None:
             continue
         operation, shares = found
-        line = _dividing_line(kernel, rows[0]) if operation is _INTEGER else rows[0].line
-        operations[rows[0].function, rows[0].file, line] = operation
+        line = (
+            _dividing_line(kernel, instructions[0])
+            if operation is _INTEGER
+            else instructions[0].line
+        )
+        operations[instructions[0].place._replace(line=line)] = operation
         removed |= shares
-        weights |= {replace(row, line=line): row.executed * n for row, n in shares.items()}
+        weights |= {replace(each, line=line): each.executed * n for each, n in shares.items()}
     if not any(weights.values()):
         return None
-    worst = worst_rows(weights)
+    worst = on_worst_line(weights)
     operation = operations[worst[0].place]
-    share = sum(weights[row] for row in worst) / kernel.executed
-    helper = next((f", partly in {row.helper}" for row in worst if row.helper), "")
-    evidence = f"It takes about {share:.0%} of all executed instructions{helper}." + pressure(
-        kernel, Unit.ISSUE, Unit.MULTIPLY, Unit.SPECIAL, Unit.INTEGER, Unit.FP64
+    share = sum(weights[each] for each in worst) / kernel.executed
+    helper = next((f", partly in {each.helper}" for each in worst if each.helper), "")
+    evidence = (
+        f"It takes about {share:.0%} of all executed instructions{helper}."
+        + kernel.pressure(Unit.ISSUE, Unit.MULTIPLY, Unit.SPECIAL, Unit.INTEGER, Unit.FP64)
     )
-    hints = {
-        "python": "Pass fastmath=True.",
-        "fortran": "Build with -gpu=fastmath.",
-        "julia": "Use @fastmath.",
-    }
-    text = advice(
-        kernel, operation.advice, cuda=operation.cuda, **(hints if operation.cuda else {})
-    )
-    return Cause(FindingKind.SLOW_MATH, operation.title, evidence, text, Fix(removed), weights)
+    text = kernel.advise(operation.advice)
+    return Diagnosis(operation.title, evidence, text, Fix(removed), weights)
+
+
+RULE = FindingRule(
+    kind="slow_math",
+    find=find,
+    applies=Applies.ANY_CODE,
+    looks_for="the instructions or helpers of a division, remainder, root or precise function",
+    estimates="about two instructions for each",
+    chart="unit",
+    explains=Symptom.FEW_LOADS | Symptom.FETCH_WAITS,
+    explains_on_its_line=Symptom.IDLE_THREADS,
+)

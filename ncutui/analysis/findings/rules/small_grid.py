@@ -1,9 +1,9 @@
 """A grid with too few blocks to fill the GPU."""
 
+from ncutui.analysis.advice import launch
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.text import counted
 
@@ -11,12 +11,12 @@ from ncutui.model.text import counted
 _FULL_ENOUGH = 0.6
 
 
-def find(kernel: Kernel) -> Cause | None:
+def find(kernel: Kernel) -> Diagnosis | None:
     shape, waves = kernel.shape, kernel.shape.waves
     if not (shape.blocks and shape.sms and waves):
         return None
     # Libraries, tensor kernels and pipelines of copies put few blocks on each SM on purpose.
-    copies = any(row.code.entry.category is Category.COPY for row in kernel.rows)
+    copies = any(each.category is Category.COPY for each in kernel.instructions)
     deliberate = kernel.uses_tensor_cores or copies or not kernel.rebuildable
     if not shape.leaves_sms_empty and (deliberate or waves > _FULL_ENOUGH):
         return None
@@ -28,19 +28,21 @@ def find(kernel: Kernel) -> Cause | None:
     else:
         evidence += f", and the GPU has room for {shape.blocks / waves:,.0f} at once."
     if kernel.rebuildable:
-        text = advice(
-            kernel,
-            "Split the work over more blocks, with less for each thread. If there is no more work, "
-            "batch several launches into one or run them side by side in streams.",
-            triton="Use smaller blocks, or split the reduction over programs.",
-            fortran="Collapse more loops into the parallel one.",
-        )
+        text = kernel.advise(launch.MORE_BLOCKS)
     else:
-        text = (
-            "The library derives the grid from the shape of its input. Batch several calls into "
-            "one, choose a shape with more independent rows, or run other work beside it in "
-            "a stream."
-        )
+        text = kernel.advise(launch.LIBRARY_GRID)
     spread = max(shape.active or 0, shape.expected_active)
     fix = Fix(load_per_sm=spread, latency_factor=spread if deliberate else min(spread, waves))
-    return Cause(FindingKind.SMALL_GRID, "Grid too small", evidence, text, fix)
+    return Diagnosis("Grid too small", evidence, text, fix, evident=shape.leaves_sms_empty)
+
+
+RULE = FindingRule(
+    kind="small_grid",
+    find=find,
+    applies=Applies.ANY_LAUNCH | Applies.DEBUG_BUILD,
+    looks_for="SMs get no block, or the grid fills under 60% of the GPU",
+    estimates="the same work on a full GPU",
+    chart="timeline",
+    symptom=Symptom.FEW_WARPS,
+    makes_moot=Symptom.LAST_WAVE,
+)

@@ -1,14 +1,14 @@
 """A last wave of blocks that fills only part of the GPU."""
 
+from ncutui.analysis.advice import launch
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY
-from ncutui.analysis.hardware.loads import ratio
+from ncutui.analysis.hardware.readings import ratio
 
 
-def find(kernel: Kernel) -> Cause | None:
+def find(kernel: Kernel) -> Diagnosis | None:
     shape, waves = kernel.shape, kernel.shape.waves
     if not (shape.blocks and shape.sms and waves and shape.active):
         return None
@@ -20,20 +20,23 @@ def find(kernel: Kernel) -> Cause | None:
         f"{shape.blocks % at_once:,} for the "
         f"last. The average SM is idle for {1 - shape.active:.0%} of the time."
     )
-    if kernel.rebuildable:
-        text = (
-            f"Launch a multiple of {at_once:,} blocks and let each loop over its share, or "
-            "use many "
-            "more blocks with less work each."
-        )
-    else:
-        text = (
-            "Change the size of the problem or batch a little, or run other work beside it in a "
-            "stream."
-        )
+    advice = launch.FULL_WAVES if kernel.rebuildable else launch.LIBRARY_WAVES
+    text = kernel.advise(advice, at_once=at_once)
     spread = max(shape.active, shape.expected_active)
     # A last wave that reaches every SM leaves none idle, but each with too few warps.
     filled = (ratio(shape.achieved_pct, shape.theoretical_pct) or 1) / USUAL_OCCUPANCY
     warps = max(shape.expected_active, spread * min(1, filled)) if waves > 1 else spread
     fix = Fix(load_per_sm=spread, latency_factor=warps)
-    return Cause(FindingKind.TAIL, "Partial last wave", evidence, text, fix)
+    return Diagnosis("Partial last wave", evidence, text, fix)
+
+
+RULE = FindingRule(
+    kind="tail",
+    find=find,
+    applies=Applies.ANY_LAUNCH | Applies.DEBUG_BUILD,
+    looks_for="a last, partial wave of blocks leaves SMs idle",
+    estimates="full waves",
+    chart="timeline",
+    symptom=Symptom.LAST_WAVE,
+    explains=Symptom.WAITS,
+)

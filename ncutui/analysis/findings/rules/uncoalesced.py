@@ -1,66 +1,74 @@
 """Global accesses whose threads touch more sectors than their data needs."""
 
-from ncutui.analysis.findings.estimate import Fix, loads_without_sectors
-from ncutui.analysis.findings.evidence.kernel import Dialect, Kernel, Row, total
+from ncutui.analysis.advice import memory
+from ncutui.analysis.advice.wording import Dialect
+from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
+from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
-from ncutui.analysis.findings.evidence.totals import SECTOR_BYTES
-from ncutui.analysis.findings.finding import FindingKind
-from ncutui.analysis.findings.rule import Cause, advice, pressure, worst_rows
-from ncutui.analysis.hardware.loads import Unit
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import SECTOR_BYTES
+from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 
-_CALLER = (
-    "Pass contiguous data in the layout that the library prefers, rather than a transposed, "
-    "sliced or indexed view."
-)
+# An access wastes sectors from this multiple of the ideal on, and a library's from the second.
+_WASTEFUL, _WASTEFUL_IN_A_LIBRARY = 1.3, 3
+# An access that touches fewer lines ends about this much sooner.
+_WAIT_REMOVED = 0.3
 
 
-def _wastes(row: Row) -> bool:
+def _wastes(each: Executed) -> bool:
     """One sector more than the ideal is only misalignment. Atomics have a rule of their own."""
     return (
-        row.sectors > max(1.3 * row.ideal_sectors, row.ideal_sectors + row.executed)
-        and not row.is_atomic
+        each.sectors > max(_WASTEFUL * each.ideal_sectors, each.ideal_sectors + each.executed)
+        and not each.is_atomic
     )
 
 
-def find(kernel: Kernel) -> Cause | None:
-    rows = kernel.own
-    if not rows and kernel.dialect is not Dialect.OPTIX:
+def find(kernel: Kernel) -> Diagnosis | None:
+    instructions = kernel.own
+    if not instructions and kernel.dialect is not Dialect.OPTIX:
         # A library wastes a little by design. Only much waste points at the layout of its input.
-        rows = [row for row in kernel.rows if row.sectors > 3 * row.ideal_sectors]
-    excess = {row: row.sectors - row.ideal_sectors for row in rows if _wastes(row)}
+        instructions = [
+            each
+            for each in kernel.instructions
+            if each.sectors > _WASTEFUL_IN_A_LIBRARY * each.ideal_sectors
+        ]
+    excess = {each: each.sectors - each.ideal_sectors for each in instructions if _wastes(each)}
     if not excess:
         return None
-    worst = worst_rows(excess)
-    sectors, ideal = total(worst, "sectors"), total(worst, "ideal_sectors")
+    worst = on_worst_line(excess)
+    sectors, ideal = summed(worst, "sectors"), summed(worst, "ideal_sectors")
     kinds = {Category.LOAD: "load", Category.STORE: "store"}
-    access = kinds.get(worst[0].code.entry.category, "access")
+    access = kinds.get(worst[0].category, "access")
     evidence = (
         f"Its threads touch {compact(sectors)} sectors of {SECTOR_BYTES} bytes where "
         f"{compact(ideal)} would hold their data: {sectors / (ideal or 1):.1f} times as many."
-        + pressure(kernel, Unit.L1, Unit.L2, Unit.DRAM)
+        + kernel.pressure(Unit.L1, Unit.L2, Unit.DRAM)
     )
     if worst[0] in with_loaded_addresses(kernel.own):
-        text = (
-            "The address comes from loaded data. Sort or group the work so that neighbouring "
-            "threads use neighbouring elements, or let a warp share each item."
-        )
+        text = kernel.advise(memory.GATHERED)
     else:
-        text = advice(
-            kernel,
-            "Let neighbouring threads access neighbouring elements: swap the indices, keep each "
-            "field in an array of its own, or reorder through shared memory.",
-            optix="Or pack what one ray reads into aligned 16-byte loads.",
-            triton="The last axis of a block of pointers should have stride 1.",
-            fortran="The thread or vector loop should run over the first index.",
-            julia="threadIdx().x should run over the first index.",
-        )
+        text = kernel.advise(memory.STRIDED)
     fix = Fix(
-        shortened=dict.fromkeys(excess, 0.3),
-        loads=loads_without_sectors(kernel, excess),
+        shortened=dict.fromkeys(excess, _WAIT_REMOVED),
+        unit_factors=factors_without_sectors(kernel, excess),
     )
     title = f"Uncoalesced {access}"
-    return Cause(
-        FindingKind.UNCOALESCED, title, evidence, text if kernel.own else _CALLER, fix, excess
+    return Diagnosis(
+        title, evidence, text if kernel.own else kernel.advise(memory.LIBRARY_LAYOUT), fix, excess
     )
+
+
+RULE = FindingRule(
+    kind="uncoalesced",
+    find=find,
+    applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
+    looks_for="an access takes over 1.3 times its ideal sectors, and more than misalignment "
+    "explains",
+    estimates="the excess sectors go, in each level of memory that now moves them",
+    chart="memory",
+    explains=Symptom.WAITS,
+    certain=True,
+)

@@ -1,0 +1,36 @@
+"""A piece of advice, and the language that decides its words."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Dialect(StrEnum):
+    """How the code was written."""
+
+    CUDA = "cuda"
+    OPTIX = "optix"
+    TRITON = "triton"
+    NUMBA = "numba"
+    FORTRAN = "fortran"
+    JULIA = "julia"
+    OTHER = "other"  # such as Warp or the CuTe DSL, whose options we do not name
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`general` holds in any language, and names no option. A language's own hint follows it.
+
+    Any of them can have `{fields}` for the kernel's own figures.
+    """
+
+    general: str
+    cuda: str = ""
+    optix: str | None = None  # None stands for CUDA's hint
+    triton: str = ""
+    numba: str = ""
+    fortran: str = ""
+    julia: str = ""
+
+    def words(self, dialect: Dialect, **figures: object) -> str:
+        hint = getattr(self, dialect, "")
+        return f"{self.general} {self.cuda if hint is None else hint}".rstrip().format(**figures)

@@ -1,0 +1,69 @@
+"""What is true of NVIDIA's GPUs from Volta to Blackwell. Nothing here is a guess.
+
+The limits and the rates are from the CUDA C++ Programming Guide's tables of compute capabilities
+and of arithmetic throughput, and the rates of tensor cores from each architecture's white paper.
+A report's own peaks come first wherever it has them, and the tests hold this table against them.
+"""
+
+from typing import NamedTuple
+
+from ncutui.analysis.hardware.readings import Readings
+
+WARP_SIZE = 32
+SCHEDULERS_PER_SM = 4
+INSTRUCTION_BYTES = 16
+SECTOR_BYTES = 32
+# A cache line has four sectors, and L1 or shared memory serves one line's worth at a time.
+LINE_BYTES = 128
+# The width of a register, and of a bank of shared memory.
+WORD_BYTES = 4
+WIDEST_ACCESS_BYTES = 16
+MOST_REGISTERS_PER_THREAD = 255
+REGISTERS_PER_SM = 65_536
+# Each warp is granted registers in multiples of this many for each thread.
+REGISTER_STEP = 8
+
+
+class Architecture(NamedTuple):
+    """Rates are fused multiply-adds for each SM and cycle."""
+
+    name: str
+    fp32_rate: int
+    fp64_rate: int
+    tensor_rate: int  # of dense FP16 matrices
+    copies_asynchronously: bool  # cp.async, which came together with BF16 and TF32
+    integrated: bool = False  # it shares the CPU's memory, and `ncu` has no DRAM counters for it
+    # GeForce cards of this kind multiply at half their tensor rate when the sums are FP32.
+    halves_fp32_sums: bool = False
+
+
+ARCHITECTURES = {
+    (7, 0): Architecture("Volta", 64, 32, 512, False),
+    (7, 2): Architecture("Xavier", 64, 2, 512, False, integrated=True),
+    (7, 5): Architecture("Turing", 64, 2, 512, False, halves_fp32_sums=True),
+    (8, 0): Architecture("Ampere", 64, 32, 1024, True),
+    (8, 6): Architecture("Ampere", 128, 2, 512, True, halves_fp32_sums=True),
+    (8, 7): Architecture("Orin", 128, 2, 1024, True, integrated=True),
+    (8, 9): Architecture("Ada", 128, 2, 512, True, halves_fp32_sums=True),
+    (9, 0): Architecture("Hopper", 128, 64, 2048, True),
+    (10, 0): Architecture("Blackwell", 128, 64, 4096, True),
+    (10, 1): Architecture("Thor", 128, 2, 4096, True, integrated=True),
+    (10, 3): Architecture("Blackwell Ultra", 128, 2, 4096, True),
+    (11, 0): Architecture("Thor", 128, 2, 4096, True, integrated=True),
+    (12, 0): Architecture("Blackwell", 128, 2, 512, True, halves_fp32_sums=True),
+    (12, 1): Architecture("Spark", 128, 2, 512, True, integrated=True),
+}
+
+_MAJOR, _MINOR = (f"device__attribute_compute_capability_{part}" for part in ("major", "minor"))
+METRICS = (_MAJOR, _MINOR)
+
+
+def compute_capability(readings: Readings) -> tuple[int, int] | None:
+    major = readings.whole(_MAJOR)
+    return (major, readings.whole(_MINOR) or 0) if major else None
+
+
+def architecture_of(readings: Readings) -> Architecture | None:
+    """None for a GPU that is not in the table, of which nothing is then assumed."""
+    capability = compute_capability(readings)
+    return ARCHITECTURES.get(capability) if capability else None

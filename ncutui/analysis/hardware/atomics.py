@@ -1,0 +1,36 @@
+"""How busy L2's atomic units were where most atomics went."""
+
+from ncutui.analysis.hardware.readings import OF_PEAK, Readings
+
+_AVERAGE, _BUSIEST = (
+    f"lts__d_atomic_input_cycles_active.{part}.{OF_PEAK}" for part in ("avg", "max")
+)
+_L2 = f"lts__throughput.avg.{OF_PEAK}"
+_PARTITIONS, _SLICES_EACH = "device__attribute_fbp_count", "device__attribute_num_l2s_per_fbp"
+METRICS = (_AVERAGE, _BUSIEST, _L2, _PARTITIONS, _SLICES_EACH)
+
+# An atomic waits for the one before it on its address, so that one address can keep only about a
+# third of its L2 slice's atomic unit busy.
+_ONE_ADDRESS_PCT = 33.0
+# Addresses are hashed over the slices, so only repeated ones load a slice this unevenly.
+_UNEVEN = 2
+# An L2 is idle below this load, and does little but atomics below this multiple of their load.
+_IDLE_PCT, _MOSTLY_ATOMICS = 10, 4
+
+
+def _busiest_slice_pct(readings: Readings, average: float) -> float:
+    busiest = readings.number(_BUSIEST)
+    if busiest is not None:
+        return busiest
+    # Older reports have only the average. If L2 does little but atomics and is idle all the same,
+    # they must be queueing at a few slices.
+    cache = readings.number(_L2) or 0.0
+    slices = (readings.number(_PARTITIONS) or 1) * (readings.number(_SLICES_EACH) or 1)
+    return average * slices if 0 < cache < min(_IDLE_PCT, _MOSTLY_ATOMICS * average) else average
+
+
+def contention_pct(readings: Readings) -> float | None:
+    """How near the atomics come to the most that one address takes, if addresses repeat at all."""
+    average = readings.number(_AVERAGE) or 0.0
+    busiest = _busiest_slice_pct(readings, average)
+    return min(100.0, 100 * busiest / _ONE_ADDRESS_PCT) if busiest > _UNEVEN * average else None
