@@ -74,11 +74,15 @@ def agrees_with_nvdisasm(results):
                 Path("module.cubin").write_bytes(module.binary)
                 listings[module] = nvdisasm_chains("module.cubin")
             starts = {name: address for address, (name, _) in module.loaded.items()}
+            previous = None
             for (section, offset), chain in listings[module].items():
+                announced, previous = chain is not previous, chain
                 if section in starts and starts[section] + offset in ours:
                     own = ours[starts[section] + offset]
-                    # nvdisasm names no new outer call while the line and its call site stay.
-                    assert (own[:2], len(own)) == (chain[:2], len(chain)), (section, hex(offset))
+                    # While the innermost line stays, nvdisasm may not announce a new call site.
+                    sure = 2 if announced else 1
+                    where = (section, hex(offset))
+                    assert (own[:sure], len(own)) == (chain[:sure], len(chain)), where
                     compared += 1
                     differing += own != chain
     assert differing <= compared / 20
