@@ -41,9 +41,8 @@ def markdown_prose(text: str) -> str:
 
 def table_cell(text: str, is_prose: bool) -> str:
     """A name or a line of code is one span, unless it is so plain that nothing can happen to it."""
-    if is_prose:
-        cell = markdown_prose(text)
-    else:
-        cell = text if _PLAIN.fullmatch(text) else code_span(text)
+    if _PLAIN.fullmatch(text):
+        return text
+    cell = markdown_prose(text) if is_prose else code_span(text)
     # A table is split into cells first, so even in a code span a bar needs its backslash.
     return cell.replace("|", r"\|")

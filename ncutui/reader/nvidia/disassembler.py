@@ -1,6 +1,5 @@
 """Disassembling each function once, ahead of need, and on several cores when the job is large."""
 
-import os
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -10,9 +9,9 @@ from contextlib import suppress
 from ncutui.model.errors import ReportError
 from ncutui.reader.nvidia.code_pieces import INSTRUCTIONS_PER_REQUEST, CodePiece, CodeText
 from ncutui.reader.nvidia.pool import WorkerPool
+from ncutui.reader.nvidia.quotas import affordable_workers
 
-# Each worker takes about 250 MB.
-MAX_WORKERS = min(len(os.sched_getaffinity(0)), 8)
+MAX_WORKERS = affordable_workers()
 # Starting a worker costs as much as disassembling this many instructions.
 INSTRUCTIONS_WORTH_A_WORKER = 10_000
 # Some 40 bytes each. The look-ahead is smaller, so that nothing is dropped before it is used.
