@@ -114,6 +114,16 @@ def test_a_library_kernel_never_pairs_with_a_users_by_guess(tmp_path, ncutui):
     assert ncutui("diff", before, after, "--pair", "0=kernel").rows[0]["change_pct"] == "-80.0"
 
 
+def test_a_named_pair_makes_no_other_pair(tmp_path, ncutui):
+    builder = Builder()
+    for duration in (200.0, 100.0, 50.0):
+        builder.kernel("product", duration=duration)
+    path = builder.save(tmp_path / "r")
+    rows = ncutui("diff", path, path, "--pair", "0=1", "--by", "kernel", "--fail-above", 5).rows
+    pairs = {(row["before_id"], row["after_id"]) for row in rows}
+    assert pairs == {("0", "1"), ("2", "2"), ("1", ""), ("", "0")}
+
+
 def test_named_pairs_come_before_equal_names(tmp_path, ncutui):
     before = _report(tmp_path / "a", scan=100, scan_slow=400, other=1)
     after = _report(tmp_path / "b", scan=100, other=1)

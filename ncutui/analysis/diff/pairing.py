@@ -65,27 +65,37 @@ def _partners(before: Sequence[Result], after: Sequence[Result]) -> dict[str, st
     return partners
 
 
+def _by_name(before: Sequence[Result], after: Sequence[Result]) -> Iterator[Pair]:
+    olds, news = (grouped(side, lambda result: result.name) for side in (before, after))
+    partners = _partners(before, after)
+    for name, launches in olds.items():
+        later = news.pop(partners[name]) if name in partners else ()
+        yield from map(Pair._make, zip_longest(launches, later))
+    yield from (Pair(None, new) for launches in news.values() for new in launches)
+
+
 def pair_up(
     before: Sequence[Result], after: Sequence[Result], named: NamedPairs = ()
 ) -> list[Pair]:
-    """By name, and among launches of one name the first with the first, and so on."""
+    """By name, and among launches of one name the first with the first, and so on.
+
+    A result that loses its partner to a named pair gets no other: nobody asked for that pair.
+    """
     pairs: list[Pair] = []
-    taken: set[Result] = set()
+    olds: set[Result | None] = set()
+    news: set[Result | None] = set()
     for old_name, new_name in named:
-        sides = _launches_named(before, old_name), _launches_named(after, new_name)
-        if taken.intersection(sides[0] + sides[1]):
+        old, new = _launches_named(before, old_name), _launches_named(after, new_name)
+        if olds.intersection(old) or news.intersection(new):
             raise UsageError(visible(f"--pair {old_name}={new_name} names a result a second time"))
-        pairs += map(Pair._make, zip_longest(*sides))
-        taken.update(*sides)
-    before, after = ([result for result in side if result not in taken] for side in (before, after))
-    olds, news = (grouped(side, lambda result: result.name) for side in (before, after))
-    partners = _partners(before, after)
-    pairs += [
-        Pair(old, new)
-        for name, launches in olds.items()
-        for old, new in zip_longest(launches, news.pop(partners[name]) if name in partners else ())
-    ]
-    pairs += [Pair(None, new) for launches in news.values() for new in launches]
+        pairs += map(Pair._make, zip_longest(old, new))
+        olds.update(old)
+        news.update(new)
+    rest = (
+        Pair(None if old in olds else old, None if new in news else new)
+        for old, new in _by_name(before, after)
+    )
+    pairs += filter(any, rest)
     return sorted(pairs, key=lambda pair: (pair.after is None, pair.either.id))
 
 
