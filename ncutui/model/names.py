@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from ncutui.model.cpp_names import outer_pieces, scopes, without_abi_tags
+from ncutui.model.cutlass import tile_shape
 from ncutui.model.launchers import functor_of, is_launcher, lambda_name
 
 INTERNAL_NAME = "NVIDIA internal"
@@ -59,9 +60,11 @@ def short_name(name: str) -> str:
     """What to call a kernel or a function where people read it. Two can get the same short name.
 
     Namespaces, parameters and long template arguments go. A library's launcher is called after
-    the lambda or functor that it runs.
+    the lambda or functor that it runs, and a CUTLASS kernel also after its tile.
     """
     short = _shortened(name)
+    if tile := tile_shape(name):
+        short = f"{short.removesuffix(ELIDED_ARGUMENTS)} {tile}"
     if len(short) <= _LONGEST_NAME:
         return short
     tail = _LONGEST_NAME // 3

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from ncutui.model.addresses import AddressMap
+from ncutui.model.cutlass import is_cutlass
+from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.origins import OriginRules
 
 if TYPE_CHECKING:
@@ -110,6 +112,15 @@ class Profile:
     problems: tuple[str, ...] = ()
     origin_rules: OriginRules = field(default_factory=OriginRules)
 
+    @property
+    def is_users_cutlass(self) -> bool:
+        """Whether the user instantiated these CUTLASS templates, and so can change their arguments.
+
+        The kernels that come compiled, as cuBLAS's do, have no lines.
+        """
+        named = all(is_cutlass(result.name) for result in self.results)
+        return named and self.frame["line"].count() > 0
+
     def why_origin(self, function: str | None, file: str | None) -> str:
         """A sentence on which rule decided a row's origin, and how to override it."""
         origins = self.frame["function_origin"].filter(self.frame["function"] == (function or ""))
@@ -174,6 +185,10 @@ class Report(Hashable, Protocol):
     @property
     def progress(self) -> float:
         """How much of the file `scan` has passed, from 0 to 1."""
+
+    @property
+    def ncu_version(self) -> NcuVersion:
+        """That of the ncu which wrote it. It never blocks, and is sure once `scan` has ended."""
 
     def has_changed(self) -> bool:
         """Whether the file was rewritten, replaced or deleted since it was opened. One `stat`."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.findings.gaps import Gap, gaps, source_gaps, unreadable_sass
+from ncutui.analysis.findings.gaps import Gap, chain_gaps, gaps, source_gaps, unreadable_sass
 from ncutui.analysis.inline_chains import has_chains
 from ncutui.analysis.launches import duration_of
 from ncutui.analysis.profile_analysis import has_lines
@@ -46,7 +46,7 @@ def check(results: Sequence[Result]) -> Checkup:
             continue
         for name, present in assets.items():
             has[name] += present
-        found = [*gaps(profile), *source_gaps(profile)]
+        found = [*gaps(profile), *chain_gaps(profile), *source_gaps(profile)]
         if assets["code"]:
             if result.device not in sass_gaps:
                 sass_gaps[result.device] = _sass_gaps(profile)

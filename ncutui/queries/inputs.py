@@ -24,7 +24,7 @@ def _warn_of_sources(profile: Profile, warn: Warn) -> None:
     for file in own_files(profile):
         text = profile.source(file)
         if text.lines is None:
-            warn(str(missing_source(file)))
+            warn(str(missing_source(profile, file)))
         if text.warning:
             warn(text.warning)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from ncutui.model.errors import ReportError
+from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import (
     MetricInfo,
@@ -26,7 +27,7 @@ from ncutui.reader.call_stacks import read_stack
 from ncutui.reader.format.container import Container
 from ncutui.reader.format.record import Records
 from ncutui.reader.format.rules import read_rules
-from ncutui.reader.format.session import read_session
+from ncutui.reader.format.session import ncu_version, read_session
 from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.disassembler import Disassembler
 from ncutui.reader.nvidia.pool import WorkerPool
@@ -57,6 +58,7 @@ class ReportFile:
         self.sources = sources
         self._container = container
         self._rules = rules
+        self._ncu_version: NcuVersion = None
         self._record = Records(container)
         self._code = ReportCode(container, self._record, pool, disassembler)
         self._descriptions: Mapping[str, MetricInfo] = {}
@@ -71,6 +73,13 @@ class ReportFile:
     @property
     def progress(self) -> float:
         return self._container.progress
+
+    @property
+    def ncu_version(self) -> NcuVersion:
+        if not self._ncu_version:
+            sessions = list(self._container.sessions.values())
+            self._ncu_version = next(filter(None, map(ncu_version, sessions)), None)
+        return self._ncu_version
 
     def has_changed(self) -> bool:
         return self._container.has_changed()

@@ -1,5 +1,7 @@
 """Short names for kernels and functions."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,6 +35,16 @@ TORCH = "at::native::vectorized_elementwise_kernel<4, {}, std::array<char*, 2ul>
 TAG = "__nv_dl_wrapper_t<__nv_dl_tag<void (*)(Grid), &relax(Grid), 3u>, float*>"
 
 # The full name, its short form, and whether it runs code of the user's.
+CUTLASS_2 = (
+    "cutlass::Kernel<cutlass::gemm::kernel::Gemm<cutlass::gemm::threadblock::MmaMultistage<"
+    "cutlass::gemm::GemmShape<128, 256, 64>, cutlass::gemm::GemmShape<64, 64, 64>, 3>>>"
+)
+CUTLASS_3 = (
+    "cutlass::device_kernel<cutlass::gemm::kernel::GemmUniversal<cute::tuple<int, int, int, int>, "
+    "cutlass::gemm::collective::CollectiveMma<cutlass::gemm::MainloopSm90TmaGmmaWarpSpecialized<4, "
+    "cute::tuple<cute::C<2>, cute::C<1>, cute::C<1>>>, "
+    "cute::tuple<cute::C<128>, cute::C<64>, cute::C<32>>, cutlass::half_t>>>"
+)
 NAMES = [
     (KOKKOS.format("relax(Grid)::'lambda3'(int)"), "relax lambda 3", True),
     (KOKKOS.format("relax(Grid)::{lambda(int)#3}"), "relax lambda 3", True),
@@ -59,6 +71,8 @@ NAMES = [
     (TORCH.format("at::native::gelu_kernel(at::Iter&)::'lambda'(float)"), "gelu_kernel", False),
     (TORCH.format("my_op(at::Tensor)::'lambda'(float)"), "my_op lambda", True),
     ("cutlass::Kernel<cutlass::gemm::kernel::Gemm<cutlass::A<1>, cutlass::B>>", "Gemm", False),
+    (CUTLASS_2, "Gemm 128x256x64", False),
+    (CUTLASS_3, "GemmUniversal 128x64x32", False),
     ("cutlass::Kernel2<cutlass_80_tensorop_s1688gemm>", "cutlass_80_tensorop_s1688gemm", False),
     ("__main__::iterate[abi:v1][abi:cw51cXTLSUwv1sDU]", "iterate", True),
     ("integrate_1a2b3c4d_cuda_kernel_backward", "integrate backward", True),
@@ -130,3 +144,14 @@ def test_signatures_are_removed(demangled, name):
 def test_qualifiers_inside_template_arguments_stay():
     assert unqualified("a::b<c::d>::e<f::g>") == ("e", "<f::g>")
     assert bare("__main__::iterate[abi:v1]") == "iterate"
+
+
+@pytest.mark.parametrize(
+    ("report", "name", "expected"),
+    [("stalls", CUTLASS_3, True), ("stalls_no_lineinfo", CUTLASS_3, False), ("stalls", "k", False)],
+    ids=["with lines", "without lines", "no CUTLASS"],
+)
+def test_cutlass_with_lines_is_the_users_instantiation(report, name, expected, reports):
+    result = reports.results(report)[0]
+    profile = replace(result.report.profile(result), results=(replace(result, name=name),))
+    assert profile.is_users_cutlass == expected

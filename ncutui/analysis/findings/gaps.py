@@ -3,18 +3,25 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import polars as pl
 
 from ncutui.analysis.findings.line_recipes import line_recipe
+from ncutui.analysis.inline_chains import has_chains
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.profile_analysis import has_lines, own_files
 from ncutui.model import metrics
+from ncutui.model.cutlass import tile_shape
+from ncutui.model.ncu_versions import hint_for
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
 from ncutui.model.report import Optix, Profile, Result
 from ncutui.model.text import file_name
 from ncutui.model.units import is_number
 
 FEW_SAMPLES = 1000
+# A smaller share of stray samples is in its own row, and moves no other row enough to matter.
+_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -27,11 +34,15 @@ class Gap:
     def __str__(self) -> str:
         return f"{self.title}. {self.advice}"
 
+    def for_ncu_of(self, profile: Profile) -> "Gap":
+        """With the flags of the ncu that wrote the report."""
+        return replace(self, advice=hint_for(self.advice, profile.results[0].report.ncu_version))
+
 
 FAILED = Gap(
     "Profiling failed",
     "The metrics are NaN: the launch crashed or could not be replayed. Look for errors in ncu's "
-    "output, run the program under compute-sanitizer, or try `--replay-mode application`.",
+    "output, or run the program under compute-sanitizer. Or try `--replay-mode application`.",
     hides_source=True,
 )
 NO_SAMPLES = Gap(
@@ -62,6 +73,11 @@ NO_CODE = Gap(
 )
 LIBRARY_KERNEL = Gap("Library kernel: SASS only", "It ships without lines.", hides_source=True)
 _NO_LINES = "No line information"
+NO_CUTLASS_LINES = Gap(
+    _NO_LINES,
+    "If you compile this CUTLASS kernel yourself, build it with `-lineinfo`.",
+    hides_source=True,
+)
 NO_OPTIX_LINES = Gap(
     _NO_LINES,
     "Compile the programs with `-lineinfo`, and set OptixModuleCompileOptions.debugLevel to "
@@ -82,7 +98,7 @@ NOTHING_OF_YOURS = Gap(
 HIDDEN_PROGRAMS = Gap(
     "No OptiX program is exposed",
     "All samples are NVIDIA internal. Compile the programs with `-lineinfo` and "
-    "OPTIX_COMPILE_DEBUG_LEVEL_MINIMAL, and capture with a current driver and `--import-sass on`.",
+    "OPTIX_COMPILE_DEBUG_LEVEL_MINIMAL, and use a current driver. Capture with `--import-sass on`.",
     hides_source=True,
 )
 STRAY_SAMPLES = Gap(
@@ -96,14 +112,14 @@ _TEMPORARY = re.compile(
     r"(^|[/\\])(tmp\w{6,}|temp)[/\\]|\.cubin\.cu$|^<.*>$|^default_program$", re.I
 )
 _SOURCE_ADVICE = (
-    "Use `--source-dir DIR` or `--source-map OLD=NEW`, or capture with `--import-source on`."
+    "Use `--source-dir DIR` or `--source-map OLD=NEW`. Or capture with `--import-source on`."
 )
 
 
-def missing_source(file: str) -> Gap:
+def missing_source(profile: Profile, file: str) -> Gap:
     title = f"Source not imported, and {file_name(file)} was not found"
     if not _TEMPORARY.search(file):
-        return Gap(title, _SOURCE_ADVICE)
+        return Gap(title, _SOURCE_ADVICE).for_ncu_of(profile)
     return Gap(
         title,
         "It was a temporary file. CuPy keeps it with CUPY_CACHE_SAVE_CUDA_SOURCE=1. Or save the "
@@ -115,7 +131,7 @@ def _no_lines(results: Sequence[Result]) -> Gap:
     if any(result.optix for result in results):
         return NO_OPTIX_LINES
     if not any(result.has_user_code for result in results):
-        return LIBRARY_KERNEL
+        return NO_CUTLASS_LINES if tile_shape(results[0].name) else LIBRARY_KERNEL
     return Gap(_NO_LINES, line_recipe(results[0]), hides_source=True)
 
 
@@ -153,7 +169,8 @@ def gaps(profile: Profile) -> list[Gap]:
             found.append(HIDDEN_PROGRAMS)
         elif profile.routines and not has_lines(profile) and not profile.problems:
             found.append(_no_lines(profile.results))
-    if profile.has_code and profile.frame.filter(origin=UNATTRIBUTED)["samples"].sum():
+    stray = profile.frame.filter(origin=UNATTRIBUTED)["samples"].sum()
+    if profile.has_code and stray > _STRAY_SHARE * float(profile.frame["samples"].sum()):
         found.append(STRAY_SAMPLES)
     if profile.debug_build:
         found.append(DEBUG_BUILD)
@@ -163,7 +180,7 @@ def gaps(profile: Profile) -> list[Gap]:
     ):
         if is_number(count := profile.headlines.get(name)) and count:
             found.append(gap)
-    return found
+    return [gap.for_ncu_of(profile) for gap in found]
 
 
 def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
@@ -172,16 +189,29 @@ def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
     return [gap for gap in found if gap.hides_source and gap.title not in excused]
 
 
+def chain_gaps(profile: Profile) -> Iterator[Gap]:
+    """A function with lines of several files has had code inlined, and so should have chains."""
+    files = profile.frame.group_by("function").agg(pl.col("file").drop_nulls().n_unique())["file"]
+    if (files > 1).any() and not has_chains(profile.frame):
+        is_optix = any(result.optix for result in profile.results)
+        cure = "OptiX records none." if is_optix else "Triton 3.9 and CUDA 11.2 record them."
+        yield Gap(
+            "No inline chains",
+            "An inlined helper's cost stays on the helper's own lines, and cannot be charged to "
+            f"its caller. {cure}",
+        )
+
+
 def source_gaps(profile: Profile) -> Iterator[Gap]:
     """For the user's own files. Reads them."""
     for file in own_files(profile):
         text = profile.source(file)
         if text.lines is None:
-            yield missing_source(file)
+            yield missing_source(profile, file)
         elif text.found_at:
             yield Gap(
                 f"Source not imported; {file_name(file)} was found on this machine",
                 "To make the report stand alone, capture with `--import-source on`.",
-            )
+            ).for_ncu_of(profile)
         if text.warning:
             yield Gap(f"Check {file_name(file)}", text.warning)

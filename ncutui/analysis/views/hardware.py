@@ -7,6 +7,7 @@ import polars as pl
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import ResultMetrics
+from ncutui.model.ncu_versions import hint_for
 from ncutui.model.report import Kind
 
 PCT_OF_PEAK = Column("pct_of_peak", "Of peak", Format.PERCENT, "the share of the hardware's peak")
@@ -26,4 +27,9 @@ def from_metrics(
 
 def note_on(missing: Callable[[Readings], str | None]) -> Callable[[ResultMetrics], list[str]]:
     """A view's notes: what its table lacks, if anything."""
-    return lambda metrics: list(filter(None, [missing(readings_of(metrics))]))
+
+    def notes(metrics: ResultMetrics) -> list[str]:
+        note = missing(readings_of(metrics))
+        return [hint_for(note, metrics.result.report.ncu_version)] if note else []
+
+    return notes

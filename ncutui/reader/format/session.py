@@ -1,12 +1,17 @@
 """The facts about the run that produced a report."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from ncutui.model.errors import ReportError
+from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.text import decode
 from ncutui.reader.format import schema
 
 _YEAR_3000 = 32_503_680_000
+# Reports of 2019 name the versions of CUDA and of other parts, but not that of ncu itself.
+_LAST_UNNAMED_VERSION = (2019, 5)
 
 
 def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
@@ -25,3 +30,14 @@ def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
         **{decode(entry.provider): decode(entry.version) for entry in session.versions},
     }
     return [(label, value) for label, value in facts.items() if value]
+
+
+def ncu_version(messages: Sequence[bytes]) -> NcuVersion:
+    """The version of ncu that wrote the report. A damaged session is reported where it is shown."""
+    try:
+        facts = dict(read_session(messages))
+    except ReportError:
+        return None
+    if named := re.match(r"(\d{4})\.(\d\d?)\b", facts.get("Nsight Compute Target", "")):
+        return int(named[1]), int(named[2])
+    return _LAST_UNNAMED_VERSION if "CUDA Version" in facts else None

@@ -71,7 +71,7 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
     if where.file:
         text = profile.source(where.file)
         if text.lines is None:
-            gap = missing_source(where.file)
+            gap = missing_source(profile, where.file)
             warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
     shows_sass = where.shows in (Listing.SASS, Listing.MIXED) or needs.sass or needs.sass_analysis
