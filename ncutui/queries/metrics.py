@@ -1,11 +1,15 @@
 """Reading metrics by name."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
+import polars as pl
+
+from ncutui.analysis.hardware import summaries, timeline
+from ncutui.analysis.hardware.readings import Instances, Readings
 from ncutui.analysis.views.inputs import Metrics, ResultMetrics
-from ncutui.analysis.views.metric import is_measurement
+from ncutui.analysis.views.metric import instance_view, is_measurement
 from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.report import Result, Value
 from ncutui.model.text import visible
@@ -36,12 +40,43 @@ def names_matching(results: Iterable[Result], globs: Sequence[str]) -> list[str]
     return list(dict.fromkeys(found))
 
 
+def _instances(
+    result: Result, names: Collection[str], globs: Iterable[str]
+) -> dict[str, Instances]:
+    matching = {name for glob in globs for name in _matching(names, glob)}
+    return {name: result.report.instances(result, name) for name in sorted(matching)}
+
+
+def _with_series_and_curves(result: Result) -> Readings:
+    values = result.report.values(result)
+    return Readings(values, _instances(result, values, summaries.INSTANCES))
+
+
+def summarised_values(result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
+    """The values, with one figure for a series or a curve, whose plain value is a sum of no use."""
+    values = result.report.values(result, names)
+    if not any(map(summaries.needs_summary, values)):
+        return values
+    found = summaries.summarise_instances(_with_series_and_curves(result))
+    return {name: found[name].value if name in found else value for name, value in values.items()}
+
+
+def read_instances(result: Result, name: str) -> pl.DataFrame:
+    """The times of a series count from the kernel's start, or else from its own first sample."""
+    instances, start = result.report.instances(result, name), None
+    if timeline.is_series(name):
+        work = timeline.series_during_work(_with_series_and_curves(result)).get(name)
+        times = (key for key, _ in instances if key and isinstance(key, int))
+        start = work.start_ns if work else min(times, default=0)
+    return instance_view(instances, start)
+
+
 def values_by_result(
     results: Iterable[Result], names: Sequence[str]
 ) -> dict[str, dict[Result, Value]]:
     columns: dict[str, dict[Result, Value]] = {name: {} for name in names}
     for result in results if names else ():
-        for name, value in result.report.values(result, names).items():
+        for name, value in summarised_values(result, names).items():
             columns[name][result] = value
     return columns
 
@@ -55,17 +90,16 @@ def read_metrics(
 ) -> ResultMetrics:
     """Blocks. If ncu_report fails, the values remain, without units and descriptions."""
     report = result.report
-    values = report.values(result, names)
+    values = (summarised_values if needs.summarised else report.values)(result, names)
     try:
         descriptions = report.describe(result) if needs.described else {}
     except ReportError as error:
         warn(f"No units or descriptions: {error}.")
         descriptions = {}
-    instanced = {name for glob in needs.instances for name in _matching(values, glob)}
     return ResultMetrics(
         result,
         values,
         descriptions,
-        {name: report.instances(result, name) for name in sorted(instanced)},
+        _instances(result, values, needs.instances),
         read_metrics(needs, baseline, warn, names=names) if baseline else None,
     )

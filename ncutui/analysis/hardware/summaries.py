@@ -15,24 +15,28 @@ class InstanceSummary:
     """`value` is a PM series' mean during the kernel, or a curve's height at this launch."""
 
     value: float | None
-    lowest: float
-    highest: float
     is_curve: bool
+
+
+def needs_summary(name: str) -> bool:
+    return timeline.is_series(name) or name.startswith((occupancy.IN_WARPS, occupancy.IN_PERCENT))
 
 
 def summarise_instances(readings: Readings) -> dict[str, InstanceSummary]:
     """A summary of each PM series and each occupancy curve, in the metric's own unit."""
-    summaries = {}
+    # A series with no sample in the kernel's time has no mean.
+    summaries = {
+        name: InstanceSummary(None, is_curve=False)
+        for name, instances in readings.instances.items()
+        if instances and timeline.is_series(name)
+    }
     for name, work in timeline.series_during_work(readings).items():
         values = [value for _, value in work.samples]
-        summaries[name] = InstanceSummary(fmean(values), min(values), max(values), is_curve=False)
+        summaries[name] = InstanceSummary(fmean(values), is_curve=False)
     for resource, end in occupancy.CURVES.items():
         used = occupancy.amount_in_use(readings, resource)
         for name in (occupancy.IN_WARPS + end, occupancy.IN_PERCENT + end):
             if curve := readings.points(name):
                 above = (value for amount, value in curve if used is not None and amount >= used)
-                values = [value for _, value in curve]
-                summaries[name] = InstanceSummary(
-                    next(above, None), min(values), max(values), is_curve=True
-                )
+                summaries[name] = InstanceSummary(next(above, None), is_curve=True)
     return summaries

@@ -59,6 +59,7 @@ class SampledWork(NamedTuple):
 
     samples: Series
     duration_ns: int
+    start_ns: int  # the timestamp from which the times count
 
 
 def is_series(name: str) -> bool:
@@ -123,7 +124,8 @@ def series_during_work(readings: Readings) -> dict[str, SampledWork]:
         for name in names:
             times = [time for time, _ in sampled[name]]
             within = sampled[name][bisect_left(times, start) : bisect_right(times, end)]
-            cut[name] = SampledWork([(time - start, value) for time, value in within], end - start)
+            samples = [(time - start, value) for time, value in within]
+            cut[name] = SampledWork(samples, end - start, start)
     return {name: work for name, work in cut.items() if work.samples}
 
 
@@ -180,7 +182,7 @@ def missing_timeline(readings: Readings) -> str | None:
             for part in ("major", "minor")
         )
         if major and (major, minor) < _FIRST_ARCHITECTURE:
-            return "The report has no PM samples: `ncu --section PmSampling` needs Turing or later."
+            return "The report has no PM samples: PM sampling needs Turing or later."
         return not_collected(readings, "PM samples", "PmSampling")
     # One series with a sample settles it, and cutting all of them takes as long as the table.
     bounds = {name: pairs for name, pairs in readings.instances.items() if not is_series(name)}

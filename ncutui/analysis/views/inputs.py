@@ -36,6 +36,7 @@ class Metrics(Needs[ResultMetrics]):
 
     described: bool = False  # units and descriptions, which cost a worker process
     instances: tuple[str, ...] = ()  # globs on the names of those whose instances it reads
+    summarised: bool = False  # one figure for a series or a curve, in place of its plain sum
 
 
 @dataclass(frozen=True)

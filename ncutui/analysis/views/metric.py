@@ -23,6 +23,8 @@ AFTER_VALUE = Column("after_value", "After", Format.TEXT, "the later value, as t
 # These name other metrics, for the use of section files. They measure nothing.
 _LISTS_OF_METRICS = ("group:", "breakdown:")
 _LOWEST_ADDRESS = 1 << 32
+# Nanoseconds since 1970 have been above this since 2006. An address has at most 57 bits.
+_LOWEST_TIMESTAMP = 1 << 60
 
 
 def is_measurement(name: str) -> bool:
@@ -56,10 +58,19 @@ def metric_view(values: Mapping[str, Value], info: Mapping[str, MetricInfo]) -> 
     )
 
 
-def instance_view(instances: Sequence[tuple[Value, Value]]) -> pl.DataFrame:
-    """An instance is known by its correlation ID, such as an address, or else by its position."""
+def instance_view(
+    instances: Sequence[tuple[Value, Value]], start_ns: int | None = None
+) -> pl.DataFrame:
+    """An instance is known by its correlation ID, such as an address, or else by its position.
+
+    With `start_ns` the IDs are timestamps, and are given as times since then.
+    """
 
     def label(position: int, key: Value) -> str:
+        if isinstance(key, int) and start_ns is not None:
+            return f"{(key - start_ns) / 1000:,.3f} us" if key else "no time"
+        if isinstance(key, int) and key >= _LOWEST_TIMESTAMP:
+            return f"{key:,} ns"
         is_address = isinstance(key, int) and key >= _LOWEST_ADDRESS
         return f"{key:#x}" if is_address else exact(key) or str(position)
 
@@ -111,7 +122,7 @@ VIEW = View(
     help="every metric, by name; `--metric` chooses among them",
     rows=RowKind.METRIC,
     key=("metric",),
-    needs=Metrics(described=True),
+    needs=Metrics(described=True, summarised=True),
     compute=by_metric,
     columns=(METRIC, VALUE, UNIT, NUMBER, DESCRIPTION),
     shown=(VALUE, UNIT, METRIC),

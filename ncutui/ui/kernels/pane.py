@@ -15,6 +15,7 @@ from ncutui.model.errors import ReportError
 from ncutui.model.names import short_name
 from ncutui.model.report import Result, Value
 from ncutui.model.text import counted
+from ncutui.queries.metrics import summarised_values
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
 from ncutui.ui.jobs import Job
@@ -323,7 +324,7 @@ def _unit(result: Result | None, name: str) -> str:
 def _values(result: Result, names: list[str] | None) -> Mapping[str, Value]:
     """A damaged result has no values, and so a blank cell."""
     with suppress(ReportError):
-        return result.report.values(result, names)
+        return summarised_values(result, names)
     return {}
 
 

@@ -10,7 +10,6 @@ from ncutui.analysis.advice.stalls import REASONS
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.views.metric import instance_view
 from ncutui.analysis.views.reason import by_reason
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
@@ -20,6 +19,7 @@ from ncutui.model.stalls import family_of, stall_column
 from ncutui.model.text import counted
 from ncutui.queries import explain
 from ncutui.queries.details import read_details
+from ncutui.queries.metrics import read_instances
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.help import advice
@@ -225,7 +225,7 @@ class MetricsPane(TablePane):
     def _show_instances(self, result: Result, metric: str, unit: str | None) -> None:
         def read(job: Job) -> None:
             try:
-                frame = instance_view(result.report.instances(result, metric))
+                frame = read_instances(result, metric)
             except ReportError as error:
                 job.deliver(partial(self.say, f"The instances cannot be read: {error}.", "warning"))
                 return

@@ -209,9 +209,9 @@ def test_a_kernel_between_two_samples_says_so():
 def test_series_and_curves_are_summed_up():
     axpy, stage = map(summaries.summarise_instances, (case(16), case(9)))
     dram = axpy[f"FBSP.TriageCompute.dramc__throughput.avg.{OF_PEAK}"]
-    assert dram.lowest < dram.value == pytest.approx(91, abs=2)
+    assert dram.value == pytest.approx(91, abs=2)
     curve = stage["derived__pct_occupancy_per_shared_mem_size"]
-    assert (curve.value, curve.lowest, curve.highest, curve.is_curve) == (25, 0, 100, True)
+    assert (curve.value, curve.is_curve) == (25, True)
 
 
 @pytest.mark.parametrize(
