@@ -15,6 +15,13 @@ from ncutui.model.units import is_number
 
 OUTLIER_FACTOR = 2
 _MIN_TWINS = 3
+# Halfway between equal work and the work that would explain an outlier's time.
+_SAME_WORK = (1 + OUTLIER_FACTOR) / 2
+
+_INSTRUCTIONS = "smsp__inst_executed.sum"
+# Times the duration, this is in proportion to the data moved. Even the basic set has it.
+_L2_LOAD = "lts__t_sectors.avg.pct_of_peak_sustained_elapsed"
+WORK_METRICS = (_INSTRUCTIONS, _L2_LOAD)
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -82,16 +89,39 @@ def group_name(result: Result, grouping: Grouping) -> str | None:
             return result.call_site or "(no call stack)"
 
 
+def _work(result: Result) -> dict[str, float]:
+    """How much a launch did, by each measure that it has."""
+    factors = {_INSTRUCTIONS: 1, _L2_LOAD: duration_of(result) or 0}
+    return {
+        name: float(value or 0) * factor
+        for name, factor in factors.items()
+        if is_number(value := result.metrics.get(name))
+    }
+
+
 def outliers(results: Sequence[Result]) -> dict[Result, float]:
-    """Launches far slower than the median of their twins: those of the same name and shape."""
+    """Launches far slower than the median of their twins: those of the same name, shape and work.
+
+    The shape alone does not tell the work: a grid can be sized to the GPU and not to the data, and
+    a matrix product's is blind to its inner dimension. A launch that both executes more
+    instructions and moves more data was given a larger problem, and is no twin.
+    """
     factors = {}
     timed = filter(duration_of, results)
-    for twins in grouped(timed, lambda r: (r.name, r.grid, r.block)).values():
-        durations = [duration_of(twin) or 0 for twin in twins]
-        median = statistics.median(durations)
-        for twin, duration in zip(twins, durations, strict=True):
-            if len(twins) >= _MIN_TWINS and duration >= OUTLIER_FACTOR * median:
-                factors[twin] = duration / median
+    for alike in grouped(timed, lambda r: (r.name, r.grid, r.block)).values():
+        if len(alike) < _MIN_TWINS:
+            continue
+        median = statistics.median(duration_of(each) or 0 for each in alike)
+        works = list(map(_work, alike))
+        usual = {
+            name: statistics.median(work[name] for work in works if name in work)
+            for name in set().union(*works)
+        }
+        for result, work in zip(alike, works, strict=True):
+            factor = (duration_of(result) or 0) / median
+            is_larger = work and all(work[name] > _SAME_WORK * usual[name] for name in work)
+            if factor >= OUTLIER_FACTOR and not is_larger:
+                factors[result] = factor
     return factors
 
 

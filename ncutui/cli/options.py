@@ -71,7 +71,10 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 
 
 selector = click.option(
-    "-k", "--kernel", metavar="SELECTOR", help="A result's ID, or a regular expression on its name."
+    "-k",
+    "--kernel",
+    metavar="SELECTOR",
+    help="A result's ID, IDs such as 1-4, or a regular expression on the name.",
 )
 
 named_pairs = click.option(

@@ -41,7 +41,9 @@ def load_settings() -> Settings:
         raise UsageError(visible(f"{path}: {error.strerror}")) from None
     except UnicodeDecodeError:
         raise UsageError(visible(f"{path}: not UTF-8 text; save it as UTF-8")) from None
-    except (tomllib.TOMLDecodeError, UsageError) as error:
+    except RecursionError:
+        raise UsageError(visible(f"{path}: its brackets are nested too deeply")) from None
+    except (ValueError, UsageError) as error:
         raise UsageError(visible(f"{path}: {error}")) from None
 
 

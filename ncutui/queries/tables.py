@@ -9,6 +9,7 @@ import polars as pl
 
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
 from ncutui.analysis.findings import verdict
+from ncutui.analysis.launches import WORK_METRICS
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.exported import identified, picked
@@ -37,8 +38,8 @@ class Table:
 
 
 def each_result(report: Report) -> Iterator[Result]:
-    """Each comes with the few metrics that its verdict needs."""
-    return report.scan(verdict.METRICS)
+    """Each comes with the few metrics that its verdict and the search for outliers need."""
+    return report.scan({*verdict.METRICS, *WORK_METRICS})
 
 
 def all_results(report: Report, warn: Warn) -> list[Result]:
@@ -64,7 +65,7 @@ def _launch_table(results: Sequence[Result], chosen: Sequence[Result], request: 
     pairs = [Pair(None, result) for result in chosen]
     rows = request.view.compute(LaunchList(pairs, results, values_by_result(chosen, names)))
     if request.top is not None:
-        rows = rows.top_k(request.top, by="duration_ns").sort("id")
+        rows = rows.top_k(min(request.top, rows.height), by="duration_ns").sort("id")
     declared = (*request.view.columns, *map(kernel.metric_column, names))
     return Table(declared, iter([picked(rows, declared, request.options)]))
 
@@ -86,7 +87,8 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
 
     def part(group: Sequence[Result]) -> pl.DataFrame:
         inputs = load(request, group, warn, metric_names=names)
-        rows = view.compute(inputs)[: request.top]
+        rows = view.compute(inputs)
+        rows = rows if request.top is None else view.top(rows, request.top)
         for note in view.notes(inputs):
             warn(note)
         return identified(picked(rows, view.columns, request.options, stalls), group)
@@ -108,8 +110,8 @@ def selected_pairs(
         raise UsageError(
             "{} and {} have no kernel in common; pair them with `--pair OLD=NEW`".format(*names)
         )
-    select([*after, *before], selector)
-    matches, matches_name = matcher(selector), matcher(selector, by_id=False)
+    select(both := [*after, *before], selector)
+    matches, matches_name = matcher(selector, both), matcher(selector, both, by_id=False)
     chosen = [
         pair
         for pair in pairs

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ncutui.analysis.findings import gaps as diagnosis
-from ncutui.analysis.launches import most_relevant, outliers
+from ncutui.analysis.launches import WORK_METRICS, most_relevant, outliers
 from ncutui.analysis.merge import merged
 from ncutui.analysis.short_names import short_names
 from ncutui.model import metrics
@@ -19,6 +19,27 @@ def merge(results):
 def test_the_first_relax_is_the_only_outlier(reports):
     results = reports.results("launches")
     assert outliers(results) == {results[0]: pytest.approx(9.4, abs=0.1)}
+
+
+@pytest.mark.parametrize(
+    ("instructions", "l2_pct", "is_outlier"),
+    [
+        (2600, 50, False),
+        (2600, None, False),
+        (2600, 20, True),
+        (1000, 50, True),
+        (None, None, True),
+    ],
+)
+def test_a_launch_with_a_larger_problem_is_no_outlier(
+    instructions, l2_pct, is_outlier, tmp_path, reports
+):
+    builder = Builder()
+    for duration, *work in ((100.0, 1000, 50), (100.0, 1000, 50), (250.0, instructions, l2_pct)):
+        measured = [pair for pair in zip(WORK_METRICS, work, strict=True) if pair[1]]
+        builder.kernel("product", measured, duration=duration)
+    results = reports.results(builder.save(tmp_path / "r"))
+    assert outliers(results) == ({results[2]: 2.5} if is_outlier else {})
 
 
 def test_a_group_adds_its_launches_by_line(reports):

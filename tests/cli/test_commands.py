@@ -128,3 +128,11 @@ def test_a_mistake_in_the_settings_is_named(text, words, ncutui):
     assert (code, err.count("\n")) == (2, 1)
     assert words in err
     assert "config.toml" in err
+
+
+@pytest.mark.parametrize("value", ["[" * 5000, "{a=" * 5000, "9" * 5000], ids=lambda v: v[:3])
+def test_settings_that_overwhelm_the_parser_are_a_usage_error(value, ncutui):
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text(f"user = {value}")
+    code, _, error = ncutui("check", sample("stalls"))
+    assert (code, error.count("\n"), "config.toml" in error) == (2, 1, True)

@@ -44,6 +44,10 @@ def _no_notes(_: object) -> Iterable[str]:
     return ()
 
 
+def _first_rows(rows: pl.DataFrame, count: int) -> pl.DataFrame:
+    return rows[:count]
+
+
 @dataclass(frozen=True)
 class Comparison(Generic[_Input]):
     """A view beside a baseline, which its input holds. `diff` offers the views that have one."""
@@ -71,6 +75,8 @@ class View(Generic[_Input]):
     comparison: Comparison[_Input] | None = None
     # Sentences on what the table lacks, or on how to read it, for this input.
     notes: Callable[[_Input], Iterable[str]] = _no_notes
+    # What `--top` keeps of one result's rows.
+    top: Callable[[pl.DataFrame, int], pl.DataFrame] = _first_rows
 
 
 def of_kind(frame: pl.DataFrame, kind: RowKind) -> pl.DataFrame:

@@ -79,7 +79,7 @@ class ResultChoice:
             self._paired |= {after: before for before, after in pairs if before and after}
 
     def _suggestion(self) -> tuple[Result, ...]:
-        matching = list(filter(matcher(self._selector), self.scan.results))
+        matching = list(filter(matcher(self._selector, self.scan.results), self.scan.results))
         paired = [Pair(self._paired[each], each) for each in matching if each in self._paired]
         largest = max((abs(pair.change_ns or 0) for pair in paired), default=0)
         changed = [pair.either for pair in paired if abs(pair.change_ns or 0) == largest]
