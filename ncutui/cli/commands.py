@@ -137,6 +137,7 @@ def export(
     output: str | None,
 ) -> None:
     """Print or write a table, for every result or for those that -k selects."""
+    from ncutui.analysis.views import stacks
     from ncutui.analysis.views.registry import view_named
     from ncutui.cli.output import Destination
     from ncutui.queries import tables
@@ -144,11 +145,13 @@ def export(
 
     warn = console.Warnings()
     by_default = click.get_current_context().get_parameter_source("by") is ParameterSource.DEFAULT
-    by = "call" if by_default and format_name in STACK_FORMATS else by
-    request = Request(view_named(by), top, options.view_options, options.blame, metrics, merge)
+    destination = Destination(format_name, output)
+    as_stacks = destination.format in STACK_FORMATS and (by_default or by == "call")
+    view = stacks.VIEW if as_stacks else view_named(by)
+    request = Request(view, top, options.view_options, options.blame, metrics, merge)
     results = tables.all_results(options.reports.open(report), warn)
     table = tables.table(results, kernel, request, warn)
-    Destination(format_name, output).write(table, options.ascii, [report])
+    destination.write(table, options.ascii, [report])
 
 
 @ncutui.command(epilog="Example: ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5")

@@ -7,6 +7,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from polars.exceptions import PolarsError
+
 from ncutui.model.errors import WriteError
 from ncutui.model.formats import FORMAT_BY_SUFFIX, REPORT_SUFFIXES
 from ncutui.model.text import visible
@@ -61,7 +63,7 @@ def write(path: Path, chunks: Iterable[bytes], reports: Iterable[Path]) -> None:
             _replace(path.resolve(), chunks, exists)
     except BrokenPipeError:
         raise
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, PolarsError) as error:
         cause = getattr(error, "strerror", None) or error
         raise WriteError(visible(f"cannot write {path}: {cause}")) from None
 

@@ -4,6 +4,8 @@ import gzip
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -11,8 +13,6 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from ncutui.model.errors import UsageError
 from ncutui.model.stalls import NOT_ISSUED, PREFIX, stall_columns
-
-_StackEntry = dict[str, Any]
 
 # The part of pprof's profile.proto that we write: each field's number, and its message if it is
 # one. A name with a star is repeated. All text is an index into `strings`.
@@ -34,29 +34,20 @@ _PPROF: dict[str, dict[str, tuple[int, str]]] = {
 }
 
 
-def _stacks(parts: Iterable[pl.DataFrame]) -> Iterator[list[_StackEntry]]:
-    """For each row of the call view, the rows from its root down to it."""
-    for part in parts:
-        if "call_line" not in part.columns:
-            raise UsageError("pprof and folded hold stacks, so they need `export --by call`")
-        stack: list[_StackEntry] = []
-        for row in part.iter_rows(named=True):
-            stack = [*stack[: row["depth"]], row]
-            yield stack
+def _rows(part: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    """The rows of `analysis/views/stacks.py`."""
+    if "stack" not in part.columns:
+        raise UsageError("pprof and folded hold stacks, so they need `ncutui export --by call`")
+    return part.iter_rows(named=True)
 
 
 def folded(parts: Iterable[pl.DataFrame], *_: object) -> Iterator[bytes]:
-    """A line for each stack: its functions between semicolons, and then its own samples."""
+    """A line for each call: its functions between semicolons, and then its own samples."""
     for part in parts:
-        stacks = list(_stacks([part]))
-        # `inclusive` follows the choice between all samples and not-issued ones.
-        own = {id(stack[-1]): stack[-1]["inclusive"] or 0 for stack in stacks}
-        for stack in stacks:
-            for parent in stack[-2:-1]:
-                own[id(parent)] -= stack[-1]["inclusive"] or 0
-        for stack in stacks:
-            if count := own[id(stack[-1])]:
-                names = (re.sub(r"[;\r\n]", ",", row["function"]) for row in stack)
+        for _call, same_call in groupby(_rows(part), itemgetter("call")):
+            rows = list(same_call)
+            if count := sum(row["weight"] for row in rows):
+                names = (re.sub(r"[;\r\n]", ",", each["function"]) for each in rows[0]["stack"])
                 yield f"{';'.join(names)} {count}\n".encode()
 
 
@@ -99,22 +90,17 @@ def pprof(parts: Iterable[pl.DataFrame], *_: object) -> Iterator[bytes]:
         return number
 
     counts: list[str] = []
-    for stack in _stacks(parts):
-        row = stack[-1]
+    for row in chain.from_iterable(map(_rows, parts)):
         if not counts:
             reasons = [name for name in stall_columns(row) if not name.endswith(NOT_ISSUED)]
             counts = ["samples", "not_issued", *reasons]
-        if row["samples"] or row["not_issued"]:
-            # A caller is at the line of its call, and the leaf is anywhere in its function.
-            lines = [(callee["call_file"], callee["call_line"]) for callee in stack[1:]]
-            frames = zip(stack, [*lines, (None, None)], strict=True)
-            sample = profile.samples.add(
-                locations=[location(each["function"], *place) for each, place in frames][::-1],
-                values=[row[name] or 0 for name in counts],
-            )
-            for key in ("id", "kernel"):
-                if row[key] is not None:
-                    sample.labels.add(key=text(key), text=text(str(row[key])))
+        sample = profile.samples.add(
+            locations=[location(*frame.values()) for frame in reversed(row["stack"])],
+            values=[row[name] or 0 for name in counts],
+        )
+        for key in ("id", "kernel"):
+            if row[key] is not None:
+                sample.labels.add(key=text(key), text=text(str(row[key])))
     for name in counts or ["samples"]:
         profile.sample_types.add(type=text(name.removeprefix(PREFIX)), unit=text("count"))
     profile.default_sample_type = text("samples")

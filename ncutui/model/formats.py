@@ -12,4 +12,6 @@ FORMAT_BY_SUFFIX = {
     ".markdown": "markdown",
     ".txt": "table",
     ".parquet": "parquet",
+    ".pprof": "pprof",
+    ".folded": "folded",
 }

@@ -1,8 +1,10 @@
-import gzip
 from collections import Counter
 from pathlib import Path
 
-from ncutui.export.stacks import _profile_class
+import pytest
+
+from tests.support.explorer import explore
+from tests.support.pprof import read_pprof
 from tests.support.reports import sample
 
 KERNEL = "shading::call_tree<float, 4>"
@@ -18,20 +20,66 @@ def test_folded_stacks_add_up(ncutui):
     assert stacks[f"{KERNEL};polish"] == 1_578
 
 
+def exported(ncutui, *arguments):
+    assert ncutui("export", *arguments, "-o", "x.pprof").code == 0
+    default_type, samples = read_pprof(Path("x.pprof"))
+    assert default_type == "samples"
+    return samples
+
+
 def test_pprof_has_the_stacks_and_a_sample_type_for_each_reason(ncutui):
-    assert ncutui("export", sample("stalls"), "-k", 5, "--format", "pprof", "-o", "p").code == 0
-    profile = _profile_class().FromString(gzip.decompress(Path("p").read_bytes()))
-    types = [profile.strings[each.type] for each in profile.sample_types]
-    totals = [sum(values) for values in zip(*(s.values for s in profile.samples), strict=True)]
-    assert (types[:2], "long_scoreboard" in types) == (["samples", "not_issued"], True)
-    assert totals[0] == sum(totals[2:]) == 59_579
+    totals, stacks = Counter(), Counter()
+    for frames, counts, labels in exported(ncutui, sample("stalls"), "-k", 5):
+        totals.update(counts)
+        callers = ((function, line) for function, _, line in frames[1:])
+        stacks[frames[0][0], *callers] += counts["samples"]
+        assert labels == {"id": "5", "kernel": KERNEL}
+    assert totals.pop("samples") == 59_579
+    assert 0 < totals.pop("not_issued") < totals.total() == 59_579
+    assert "long_scoreboard" in totals
+    assert stacks["polish", (KERNEL, 69)] == 1_578
 
-    def frame(location):
-        (line,) = profile.locations[location - 1].lines
-        return profile.strings[profile.functions[line.function - 1].name], line.line
 
-    stacks = {tuple(map(frame, each.locations)): each.values[0] for each in profile.samples}
-    assert stacks[("polish", 0), (KERNEL, 69)] == 1_578
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("stalls", "-k", 5),
+        ("stalls", "-k", 5, "--fold-library"),
+        ("lookup_debug",),
+        ("optix_marble_before", "-k", "Launch"),
+        ("stalls_no_lineinfo", "--merge"),
+    ],
+    ids=str,
+)
+def test_the_leaves_of_pprof_add_up_to_the_lines(arguments, ncutui):
+    arguments = (sample(arguments[0]), *arguments[1:])
+    leaves, lines = Counter(), Counter()
+    for (leaf, *_), counts, _ in exported(ncutui, *arguments):
+        leaves[leaf[1:]] += counts["samples"]
+    for row in ncutui("export", *arguments).rows:
+        lines[row["file"], int(row["line"] or 0)] += int(row["samples"])
+    assert leaves == lines
+
+
+@pytest.mark.parametrize("top", [0, 3, 10**30])
+def test_top_keeps_the_hottest_calls_and_the_total(top, ncutui):
+    arguments = (sample("stalls"), "-k", 5, "--top", top)
+    assert sum(counts["samples"] for _, counts, _ in exported(ncutui, *arguments)) == 59_579
+    lines = ncutui("export", *arguments, "--format", "folded").out.splitlines()
+    assert sum(int(line.rpartition(" ")[2]) for line in lines) == 59_579
+    assert (f"{KERNEL};blend<4> 23244" in lines) == (top > 0)
+    assert (len(lines) == top + 1) == lines[-1].startswith("(other calls)") == (top < 9)
+
+
+def test_a_result_without_samples_has_no_stacks(ncutui):
+    assert exported(ncutui, sample("stalls_basic_set"), "--top", 1) == []
+
+
+async def test_an_export_that_cannot_be_made_leaves_the_explorer_open():
+    async with explore("stalls", selector="gather") as ui:
+        await ui.press("e", *"x.pprof", "enter")
+        await ui.until("Not exported: pprof and folded hold stacks")
+    assert not Path("x.pprof").exists()
 
 
 def test_stacks_need_the_call_view(ncutui):

@@ -60,11 +60,16 @@ def _with_enclosing_as_calls(
     )
 
 
+def with_calls(analysis: ProfileAnalysis) -> pl.DataFrame:
+    """The instructions, each with the calls under which the tree has it."""
+    if analysis.has_chains():
+        return analysis.frame()
+    return _with_enclosing_as_calls(analysis.frame(), analysis.profile.source)
+
+
 def inline_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
     """Rows in depth-first order, the hottest sibling first. `samples` are a row's own."""
-    frame, options, whole = analysis.frame(), analysis.options, analysis.total()
-    if not analysis.has_chains():
-        frame = _with_enclosing_as_calls(frame, analysis.profile.source)
+    frame, options, whole = with_calls(analysis), analysis.options, analysis.total()
     own = frame.group_by("function", "calls").agg(
         *sums(frame.columns), *(of_hottest(name, options) for name in ("origin", "file", "line"))
     )

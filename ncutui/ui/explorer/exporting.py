@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ncutui.export import files
 from ncutui.export.formats import render, stream
-from ncutui.model.errors import WriteError
+from ncutui.model.errors import NcutuiError
 from ncutui.model.text import counted, visible
 from ncutui.ui.widgets.dialogs import Confirm, Prompt
 from ncutui.ui.widgets.pane import Export, Pane
@@ -36,7 +36,7 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
             files.write(
                 path, stream([chosen.rows], files.format_for(path), chosen.columns), reports
             )
-        except (WriteError, BrokenPipeError) as error:
+        except (NcutuiError, BrokenPipeError) as error:
             pane.say(f"Not exported: {error}", "warning")
         else:
             warning = files.format_warning(path)
