@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from ncutui.analysis.views.registry import VIEWS
 from ncutui.cli.settings import load_settings, settings_path
 from tests import manual_tables
-from tests.support.reports import ROOT, SAMPLES
+from tests.support.explorer import explore
+from tests.support.reports import ROOT, SAMPLES, sample
 
 PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -40,6 +42,20 @@ def test_commands_print_what_is_shown(block, ncutui):
 def test_python_examples(block, capsys):
     exec(block)
     assert "gather" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("block", blocks("py"))
+async def test_the_example_of_a_view_works_in_export_and_on_screen(block, ncutui, monkeypatch):
+    exec(block, module := {})
+    monkeypatch.setitem(VIEWS, "file", module["VIEW"])
+    rows = ncutui("export", sample("stalls"), "-k", 5, "--by", "file", "--blame").rows
+    assert rows[0]["file"].endswith("helpers.cuh")
+    assert sum(int(row["samples"]) for row in rows) == 59_579
+    async with explore("stalls", selector="5") as ui:
+        await ui.command("Table by file:")
+        assert await ui.export() == rows
+        await ui.press("d")
+        await ui.until("This row")
 
 
 @pytest.mark.parametrize("block", blocks("toml"))

@@ -41,7 +41,7 @@ def _subject(row: Row) -> str:
         return loop_name(row)
     if kind in (RowKind.ORIGIN, RowKind.OPCODE):
         return str(row[kind] or row["category"])
-    return short_name(row["function"])
+    return short_name(row.get("function") or "This row")
 
 
 def _loop(row: Row, analysis: ProfileAnalysis) -> str:
