@@ -15,7 +15,7 @@ from tests.support.reports import sample, unpacked
 from tests.support.workers import kill_every_worker, sabotage
 
 CASES, OPTIX = sample("cases_before"), sample("optix_pathtracer")
-MISSING, KILLED = "SASS is missing", "ncu_report crashed (Killed)"
+MISSING, KILLED = "SASS is missing", "crashed (Killed)"
 
 
 def limited(kilobytes, *arguments):

@@ -190,7 +190,7 @@ def diff(
     before, after = (tables.all_results(options.reports.open(path), warn) for path in reports)
     chosen = tables.selected_pairs(before, after, kernel, pairs, warn)
     table = tables.diff_table(chosen, request, warn)
-    summarise(chosen, options.view_options, warn)
+    summarise(chosen, options.view_options)
     # A regression fails the command even if nobody reads the table to its end.
     with suppress(BrokenPipeError):
         Destination(format_name, output).write(table, options.ascii, reports)

@@ -19,7 +19,7 @@ from ncutui.queries.request import Warn
 _SUMMARISED_KERNELS = 3
 
 
-def summarise(pairs: Sequence[Pair], options: ViewOptions, warn: Warn) -> None:
+def summarise(pairs: Sequence[Pair], options: ViewOptions) -> None:
     by_change = sorted(pairs, key=lambda pair: abs(pair.change_ns or 0), reverse=True)
     both = [(before, after) for before, after in by_change if before and after]
     for before, after in both[:_SUMMARISED_KERNELS]:
@@ -30,9 +30,6 @@ def summarise(pairs: Sequence[Pair], options: ViewOptions, warn: Warn) -> None:
             console.say(f"  Time: {time}")
         for sentence in changes:
             console.say(f"  {sentence}")
-    for before, after in both:
-        for warning in explain.device_warnings(before, after):
-            warn(warning)
 
 
 def has_regressed(pairs: Sequence[Pair], limit: float, warn: Warn) -> bool:

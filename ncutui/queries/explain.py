@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
 import polars as pl
 
 from ncutui.analysis.advice.stalls import REASONS
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.diff.conditions import condition_warnings
+from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.diff.samples import Scales
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, own_files
@@ -53,14 +56,12 @@ def notes(profile: Profile) -> Iterator[str]:
         )
 
 
-def device_warnings(before: Result, after: Result) -> Iterator[str]:
-    if before.device != after.device:
-        old, new = before.device or "unknown", after.device or "unknown"
-        yield f"The GPUs differ: {old} before, {new} after."
-
-
 def comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
-    yield from device_warnings(before.results[0], after.results[0])
+    yield from condition_warnings(map(Pair, cycle(before.results), after.results))
+    yield from sample_comparison_warnings(before, after)
+
+
+def sample_comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
     sides = {"the baseline": before, "this result": after}
     for name, side in sides.items():
         yield from (f"Part of {name} is unreadable: {problem}." for problem in side.problems)

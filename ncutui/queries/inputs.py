@@ -52,7 +52,7 @@ def _compared_samples(
     request: Request, before: Result, after: Result, warn: Warn
 ) -> ProfileAnalysis:
     baseline, profile = profile_of([before]), profile_of([after])
-    for warning in explain.comparison_warnings(baseline, profile):
+    for warning in explain.sample_comparison_warnings(baseline, profile):
         warn(warning)
     return ProfileAnalysis(profile, request.options, baseline=baseline)
 

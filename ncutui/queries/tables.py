@@ -7,8 +7,10 @@ from itertools import groupby, starmap
 
 import polars as pl
 
+from ncutui.analysis.diff.conditions import condition_warnings
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
 from ncutui.analysis.findings import verdict
+from ncutui.analysis.hardware import clocks
 from ncutui.analysis.launches import WORK_METRICS
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column
@@ -38,8 +40,8 @@ class Table:
 
 
 def each_result(report: Report) -> Iterator[Result]:
-    """Each comes with the few metrics that its verdict and the search for outliers need."""
-    return report.scan({*verdict.METRICS, *WORK_METRICS})
+    """Each comes with the few metrics that its verdict, a comparison and outliers need."""
+    return report.scan({*verdict.METRICS, *clocks.METRICS, *WORK_METRICS})
 
 
 def all_results(report: Report, warn: Warn) -> list[Result]:
@@ -119,7 +121,7 @@ def selected_pairs(
     ]
     if not any(pair.before and pair.after for pair in chosen):
         raise UsageError(f"no kernel that matches '{selector}' is in both reports")
-    for sentence in renamings(chosen):
+    for sentence in (*renamings(chosen), *condition_warnings(chosen)):
         warn(sentence)
     return chosen
 

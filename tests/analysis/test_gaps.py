@@ -3,17 +3,15 @@
 import pytest
 
 from ncutui.model.ncu_versions import hint_for
-from tests.support.builder import Builder, field
+from tests.support.builder import Builder
 from tests.support.reports import sample
 
 
 def written_by(version, path):
     """As in real reports, the version comes after the first result."""
-    provider = ("Nsight Compute Target", f"{version}.1.0 (build 1)") if version else None
-    name, text = provider or ("CUDA Version", "10.2")
-    session = field(3, field(8, field(1, name) + field(2, text)))
+    named = {"Nsight Compute Target": f"{version}.1.0 (build 1)"} if version else {}
     builder = Builder().kernel("k", stalls={"wait": {16: 5}}, starts=[16])
-    return builder.block(session, []).save(path)
+    return builder.versions({"CUDA Version": "10.2", **named}).save(path)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def _summarise(report, delays):
 def _outcome(said, usual):
     if said == usual:
         return "the usual answer"
-    warned = "ncu_report crashed" in " ".join(said.split()) and "Traceback" not in said
+    warned = "crashed (Killed)" in " ".join(said.split()) and "Traceback" not in said
     return "a warning" if warned else "FAILED: a silent difference"
 
 

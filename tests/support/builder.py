@@ -106,6 +106,10 @@ class Builder:
             self._unwritten = []
         return self
 
+    def versions(self, by_provider):
+        entries = (field(8, field(1, name) + field(2, text)) for name, text in by_provider.items())
+        return self.block(field(3, b"".join(entries)), [])
+
     def save(self, path):
         path.write_bytes(self.data)
         return path

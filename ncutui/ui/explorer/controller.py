@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
+from ncutui.analysis.diff.conditions import condition_warnings
+from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.model.errors import NcutuiError
@@ -185,4 +187,7 @@ class Controller:
         earlier = [choice.earlier_run[each] for each in choice.chosen if each in choice.earlier_run]
         name = short_name(choice.chosen[0].name) if representative(choice.chosen) else "In all"
         change = explain.time_change(earlier, choice.chosen)
-        self._display.say(f"Read again. {name}: {change}" if change else "Read again.", "accent")
+        pairs = (Pair(choice.earlier_run.get(each), each) for each in choice.chosen)
+        doubts = list(condition_warnings(pairs))
+        news = f"Read again. {name}: {change}" if change else "Read again."
+        self._display.say(" ".join([news, *doubts]), "warning" if doubts else "accent")
