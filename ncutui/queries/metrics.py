@@ -1,8 +1,9 @@
 """Reading metrics by name."""
 
 import difflib
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase, translate
 
 import polars as pl
 
@@ -40,15 +41,12 @@ def names_matching(results: Iterable[Result], globs: Sequence[str]) -> list[str]
     return list(dict.fromkeys(found))
 
 
-def _instances(
-    result: Result, names: Collection[str], globs: Iterable[str]
-) -> dict[str, Instances]:
-    matching = {name for glob in globs for name in _matching(names, glob)}
+def _instances(result: Result, names: Iterable[str], globs: Sequence[str]) -> dict[str, Instances]:
+    matching = filter(re.compile("|".join(map(translate, globs))).match, names) if globs else ()
     return {name: result.report.instances(result, name) for name in sorted(matching)}
 
 
-def _with_series_and_curves(result: Result) -> Readings:
-    values = result.report.values(result)
+def _with_series_and_curves(result: Result, values: Mapping[str, Value]) -> Readings:
     return Readings(values, _instances(result, values, summaries.INSTANCES))
 
 
@@ -57,7 +55,8 @@ def summarised_values(result: Result, names: Iterable[str] | None = None) -> Map
     values = result.report.values(result, names)
     if not any(map(summaries.needs_summary, values)):
         return values
-    found = summaries.summarise_instances(_with_series_and_curves(result))
+    every = values if names is None else result.report.values(result)
+    found = summaries.summarise_instances(_with_series_and_curves(result, every))
     return {name: found[name].value if name in found else value for name, value in values.items()}
 
 
@@ -65,7 +64,8 @@ def read_instances(result: Result, name: str) -> pl.DataFrame:
     """The times of a series count from the kernel's start, or else from its own first sample."""
     instances, start = result.report.instances(result, name), None
     if timeline.is_series(name):
-        work = timeline.series_during_work(_with_series_and_curves(result)).get(name)
+        readings = _with_series_and_curves(result, result.report.values(result))
+        work = timeline.series_during_work(readings).get(name)
         times = (key for key, _ in instances if key and isinstance(key, int))
         start = work.start_ns if work else min(times, default=0)
     return instance_view(instances, start)

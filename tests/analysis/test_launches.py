@@ -7,6 +7,7 @@ from ncutui.analysis.launches import WORK_METRICS, most_relevant, outliers
 from ncutui.analysis.merge import merged
 from ncutui.analysis.short_names import short_names
 from ncutui.model import metrics
+from ncutui.model.stalls import FAMILIES
 from ncutui.queries import explain
 from tests.support.builder import Builder
 from tests.support.reports import Analysis, analysis_of, by, line
@@ -90,4 +91,5 @@ def test_busy_schedulers_and_dropped_samples_are_mentioned(tmp_path, reports):
 
 def test_an_unknown_reason_gets_the_reports_description(reports, monkeypatch):
     monkeypatch.delitem(explain.REASONS, "wait")
+    monkeypatch.delitem(FAMILIES, "wait")
     assert "fixed latency" in explain.meaning("wait", reports.analysis("stalls").profile)
