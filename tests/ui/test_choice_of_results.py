@@ -77,6 +77,49 @@ async def test_the_kernel_with_the_most_time_over_its_launches_opens(tmp_path):
         assert "▶ 3 often" in ui.words
 
 
+async def test_no_kernel_opens_before_the_whole_list_is_known(tmp_path, monkeypatch):
+    monkeypatch.setattr(scanning, "_FIRST_BATCH_SECONDS", -1)
+    rest_may_come, each_result = threading.Event(), scanning.each_result
+
+    def held_back(report):
+        for result in each_result(report):
+            yield result
+            rest_may_come.wait()
+
+    monkeypatch.setattr(scanning, "each_result", held_back)
+    builder = Builder().kernel("brief", duration=2600.0).kernel("heavy", duration=9e4)
+    async with explore(builder.save(tmp_path / "r"), wait=False) as ui:
+        try:
+            await ui.until("0 brief")
+            assert ui.app.screen.controller.state.results == ()
+            await ui.press("r")
+        finally:
+            rest_may_come.set()
+        await ui.until(lambda: "▶ 1 heavy" in ui.words)
+        await ui.until("3 Source   ranked lines")
+
+
+@pytest.mark.parametrize(
+    ("often", "selector", "cursor", "more"),
+    [
+        (20, None, "▶ 20x ▸ often", "20 launches merged"),
+        (40, None, "▶ 41 often", "40x ▾ often"),
+        (20, "often", "▶ 41 often", "42 often"),
+        (9, None, "▶ 41 often", "42 often"),
+    ],
+)
+async def test_a_long_list_of_repeats_opens_grouped_by_name(
+    often, selector, cursor, more, tmp_path
+):
+    builder = Builder().kernel("once", duration=9000.0)
+    for name, duration in [("brief", 10.0)] * 40 + [("often", 2000.0)] * often:
+        builder.kernel(name, duration=duration)
+    async with explore(builder.save(tmp_path / "r"), selector=selector) as ui:
+        assert cursor in ui.words
+        assert more in ui.words
+        assert ("by name" in ui.words) == (often > 9 and not selector)
+
+
 @pytest.fixture
 def changed_kernels(tmp_path):
     before = Builder().kernel("same").kernel("untimed", duration=None).kernel("gone")

@@ -14,6 +14,11 @@ from ncutui.model.report import Report, Result
 from ncutui.model.selector import matcher, no_match
 from ncutui.ui.explorer.scanning import Scan
 
+# A longer list does not fit a tall terminal, even zoomed.
+_MOST_UNGROUPED = 50
+# Each merged launch must be read, so a kernel with more opens on its longest one.
+_MOST_MERGED = 32
+
 
 def _by_report(results: Sequence[Result]) -> dict[Report, list[Result]]:
     return grouped(results, lambda result: result.report)
@@ -23,24 +28,36 @@ class ResultChoice:
     def __init__(self, selector: str | None, named_pairs: NamedPairs, has_baseline: bool) -> None:
         self.scan = Scan()
         self.chosen: tuple[Result, ...] = ()
+        self.opens_grouped = False  # whether the kernel list begins with its launches by name
         self.earlier_run: Mapping[Result, Result] = {}
         self._selector, self._named_pairs = selector, named_pairs
         self._has_baseline = has_baseline
-        self._settled = False  # by the user, or by the end of the scan
         self._marked: Result | None = None  # by the user; it wins over the baseline report
         self._paired: dict[Result, Result] = {}
         self._pairing_error: UsageError | None = None
 
     def update(self, scan: Scan) -> None:
-        """The first choice is a guess. It is made again at the end, unless the user has chosen."""
+        """Only the whole list tells which kernel takes the most time, so the choice waits for it.
+
+        The user may choose before that, and their choice stands.
+        """
         self._pair(scan)
-        can_guess = not (self.chosen or self._has_baseline)
-        if not self._settled and (scan.done or can_guess):
+        if scan.done and not self.chosen:
             self.chosen = self._suggestion()
-            self._settled = scan.done
+            self.opens_grouped = bool(self.chosen) and self._is_workload()
+            if self.opens_grouped:
+                launches = tuple(each for each in scan.results if each.name == self.chosen[0].name)
+                self.chosen = launches if len(launches) <= _MOST_MERGED else self.chosen
+
+    def _is_workload(self) -> bool:
+        """Whether the list is too long to read, and is mostly repeats of the same kernels."""
+        results = self.scan.results
+        if self._selector or self._has_baseline or len(results) <= _MOST_UNGROUPED:
+            return False
+        return 2 * len({result.name for result in results}) <= len(results)
 
     def choose(self, results: Sequence[Result]) -> None:
-        self.chosen, self._settled = tuple(results), True
+        self.chosen = tuple(results)
 
     def follow_rerun(self, scan: Scan) -> None:
         """Carry the choice and the marked baseline over to reports that were read again."""

@@ -107,6 +107,8 @@ class Explorer(Screen[None]):
 
     def list_results(self, choice: ResultChoice) -> None:
         self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
+        if choice.opens_grouped:
+            self._kernels.open_grouped(choice.chosen)
         self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)
         self.set_class(len(choice.pairs) <= _FEW_RESULTS and choice.scan.done, "-few-results")
 

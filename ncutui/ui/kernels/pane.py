@@ -63,6 +63,15 @@ class KernelsPane(TablePane):
         self._column_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._sort_by
 
+    def open_grouped(self, chosen: Sequence[Result]) -> None:
+        """Group by name, if nothing was chosen before and the user has not grouped the list.
+
+        A group is unfolded if only one of its launches is chosen.
+        """
+        if not (self.state.results or self._list.grouped):
+            self._list.grouping = Grouping.NAME
+            self._list.unfolded = {chosen[0].name} if len(chosen) == 1 else set()
+
     def show_results(
         self, pairs: Sequence[Pair], comparing: bool, chosen: Sequence[Result]
     ) -> None:

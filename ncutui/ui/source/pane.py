@@ -86,7 +86,7 @@ class SourcePane(TablePane):
             self._tour = FindingTour()
             self.detail.remove_class("-finding")
         if analysis is None:
-            self._unload(forget_keys=old.results != state.results)
+            self._unload(forget_keys=old.results not in ((), state.results))
             return
         if old.analysis is None or old.analysis.profile is not analysis.profile:
             self._open_result()
