@@ -4,7 +4,7 @@ The screen, the exports and the Python API get their tables through it, so they 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -23,6 +23,9 @@ from ncutui.model.view_options import ViewOptions
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
+
+# In a memo: the instructions before folding, if another analysis has them already.
+_UNFOLDED = "unfolded"
 
 
 def remembered(
@@ -78,9 +81,10 @@ class ProfileAnalysis:
     @remembered
     def unfiltered(self) -> pl.DataFrame:
         """Every instruction with its SASS, whether or not the options hide it."""
-        frame = with_callee_names(self.profile.frame, self.profile.source)
-        frame = aggregation.with_shared_instructions(frame)
-        frame = blame.with_disassembly(frame, self.code, self.options)
+        if (frame := self.memo.get(_UNFOLDED)) is None:
+            frame = with_callee_names(self.profile.frame, self.profile.source)
+            frame = aggregation.with_shared_instructions(frame)
+            frame = blame.with_disassembly(frame, self.code, self.options)
         return inline_chains.fold_library(frame) if self.options.fold_library else frame
 
     @remembered
@@ -107,6 +111,22 @@ class ProfileAnalysis:
     @remembered
     def has_chains(self) -> bool:
         return inline_chains.has_chains(self.profile.frame)
+
+    @remembered
+    def has_inlined_library(self) -> bool:
+        frame = self.profile.frame
+        return bool((frame["library_file"] & (frame["calls"].list.len() > 0)).any())
+
+    def with_library_folded(self) -> "ProfileAnalysis":
+        """The same, but inlined library code stands at the line of the user's that called it."""
+        is_same = self.options.fold_library or not self.has_inlined_library()
+        return self if is_same else self._folded()
+
+    @remembered
+    def _folded(self) -> "ProfileAnalysis":
+        folded = replace(self, options=replace(self.options, fold_library=True))
+        folded.memo[_UNFOLDED] = self.unfiltered()
+        return folded
 
     @remembered
     def before(self) -> "ProfileAnalysis | None":

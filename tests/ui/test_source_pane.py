@@ -44,8 +44,8 @@ async def test_hot_keys_rank_and_modes():
 async def test_sass_cycle_keeps_the_place_and_shows_ptx():
     async with explore("stalls", selector="gather") as ui:
         await ui.press("s")
-        assert "value * scale" in ui.cursor
-        assert "FMUL" in ui.text
+        assert "FMUL" in ui.cursor
+        assert "value * scale" in ui.text
         await ui.press("s")
         assert "FMUL" in ui.cursor
         assert "PTX mul.f32" in ui.text
@@ -112,7 +112,7 @@ async def test_a_selection_has_a_total_and_survives_a_failed_export():
 
 async def test_a_line_and_its_instructions_count_once():
     async with explore("stalls", selector="gather") as ui:
-        await ui.press("s", "v", "j")
+        await ui.press("s", ":", *"13", "enter", "v", "j")
         assert "2 rows selected: 21,534 samples" in ui.text
         assert sum(int(row["samples"]) for row in await ui.export()) == 21_534
 

@@ -71,7 +71,7 @@ async def test_a_cause_in_a_header_shows_on_the_line_that_inlined_it():
         await ui.press("b")
         assert "(67%)" in ui.cursor
         assert "atomicAdd(total, value);" in ui.cursor
-        await ui.press("escape", "s", "b")
+        await ui.press("escape", "s", ":", *"69", "enter", "b")
         assert "atomicAdd(total, value);" in ui.cursor
         await ui.press("F")
         await ui.until(lambda: "67.2%" in ui.cursor)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ncutui.analysis import aggregation
+from ncutui.analysis import aggregation, hottest
 from ncutui.analysis.advice.stalls import REASONS, Reason
 from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.caused_waits import caused_wait
 from ncutui.analysis.views import loop
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
@@ -20,7 +21,7 @@ from ncutui.model.text import counted, place
 from ncutui.queries import explain
 from ncutui.ui.help import advice
 from ncutui.ui.keys import Keymap
-from ncutui.ui.source import waits
+from ncutui.ui.source import inlined, waits
 from ncutui.ui.source.location import device_function
 from ncutui.ui.widgets.cells import change, loop_name, short_address
 from ncutui.ui.widgets.note import KEEP, wrap
@@ -78,13 +79,14 @@ def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span
         whole = " of the launch" + "es" * (len(analysis.profile.results) > 1)
         text += f": {units.share(samples, sum(split.values()))}{'' if brief else whole}"
         own = samples - (row.get("inlined_library") or 0)
-        if row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
+        if own and row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
             text += f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"
     if (row.get("inclusive") or 0) > samples:
         held = _HELD.get(row[ROW_KIND], "inlined calls")
         text += f"; {row['inclusive']:,} with {held}"
     if row.get("inlined_library"):
-        text += f"; {row['inlined_library']:,} in inlined library code"
+        part = "all" if row["inlined_library"] == samples else f"{row['inlined_library']:,}"
+        text += f"; {part} in inlined library code"
     within = "" if row[ROW_KIND] == RowKind.OPCODE else short_name(device_function(row) or "")
     return [
         *line,
@@ -144,14 +146,51 @@ def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap, brief: bool) ->
     return found
 
 
-def _causes(row: Row, analysis: ProfileAnalysis, keymap: Keymap, stalls: Sequence[_Stall]) -> Spans:
-    """Where the cause key leads, unless one of the stalls says so, and what this row causes."""
-    parts: list[Spans] = [[(text, "")] for text in [waits.caused_elsewhere(analysis, row)] if text]
+def _cause_key(
+    row: Row, analysis: ProfileAnalysis, keymap: Keymap, stalls: Sequence[_Stall]
+) -> Spans:
+    """Where the cause key leads, unless one of the stalls says so."""
     cause = analysis.cause_of(row)
-    if cause and not any(stall.has_cause_key for stall in stalls):
-        start = "Called" if cause["helper"] else "Held up"
-        parts.insert(0, [(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")])
-    return joined(parts)
+    if not cause or any(stall.has_cause_key for stall in stalls):
+        return []
+    start = "Called" if cause["helper"] else "Held up"
+    return [(f"{start} {_culprit(row, cause)} ({keymap.label('cause')})", "accent")]
+
+
+class _Caused(NamedTuple):
+    """The waiting that a row causes elsewhere."""
+
+    samples: int = 0
+    extent: Spans = ()  # how much, and where
+    stall: _Stall | None = None  # the reason that most of it has
+
+    @property
+    def sentence(self) -> Spans:
+        if self.stall is None:
+            return self.extent
+        return [*self.extent, (": ", ""), self.stall.share[0], (", ", ""), *self.stall.waits]
+
+
+def _caused(row: Row, analysis: ProfileAnalysis) -> _Caused:
+    if not (extent := waits.caused_elsewhere(analysis, row)):
+        return _Caused()
+    found = caused_wait(analysis, row)
+    if (name := found.reason) is None:
+        return _Caused(found.samples, [(extent, "")])
+    read = found.waiter and waits.explained(analysis, found.waiter, name)
+    words = [(read.waits if read else explain.meaning(name, analysis.profile), "")]
+    share = _share(name, found.reason_samples, found.samples)
+    stall = _Stall(share, found.reason_samples, words, read or REASONS.get(name))
+    return _Caused(found.samples, [(extent, "")], stall)
+
+
+def _offer_of_callers(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Spans:
+    if not hottest.is_wrapper(analysis, row):
+        return []
+    where = inlined.callers_in_words(analysis, row)
+    return (
+        [(f"A wrapper, called from {where} ({keymap.label('enter')})", "accent")] if where else []
+    )
 
 
 def _share(reason: str, samples: int, whole: int) -> Spans:
@@ -172,15 +211,22 @@ def _markers(row: Row, analysis: ProfileAnalysis) -> list[Spans]:
 
 
 def beneath(
-    row: Row, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int
+    row: Row, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int, in_source: bool
 ) -> list[Spans]:
-    stalls = _stalls(row, analysis, keymap, brief=True)
-    top = stalls[0].sentence if stalls else []
-    followed = [stall.sentence for stall in stalls[1:] if stall.has_cause_key]
-    rest = [
-        joined([_causes(row, analysis, keymap, stalls), *followed]),
-        *(stall.share for stall in stalls[1:] if not stall.has_cause_key),
-    ]
+    """A row that causes more waiting than it does itself leads with what it causes."""
+    offer = _offer_of_callers(row, analysis, keymap) if in_source else []
+    analysis, row = inlined.as_explained(analysis, row)
+    stalls, caused = _stalls(row, analysis, keymap, brief=True), _caused(row, analysis)
+    key = _cause_key(row, analysis, keymap, stalls)
+    leads = caused.samples > sum(stall.samples for stall in stalls)
+    others = stalls if leads else stalls[1:]
+    followed = [stall.sentence for stall in others if stall.has_cause_key]
+    own = [*followed, *(stall.share for stall in others if not stall.has_cause_key)]
+    if leads and own:
+        own[0] = [(f"Its{KEEP}own:{KEEP}", "dim"), *own[0]]
+    top = caused.sentence if leads else stalls[0].sentence if stalls else []
+    pointers = [offer, key, [] if leads else caused.extent, *own[: len(followed)]]
+    rest = [joined(pointers), *own[len(followed) :]]
     remarks = list(_remarks(row, analysis))
     markers = _markers(row, analysis)
     if lines < _ROOMY_LINES:
@@ -192,21 +238,37 @@ def beneath(
     return [line for line in (_fitting_size(row, analysis, width), top, *last) if line]
 
 
+def _stall_in_full(stall: _Stall, with_advice: bool) -> Iterator[Spans]:
+    yield [*stall.share, (f" ({stall.samples:,}): ", ""), *stall.waits]
+    if stall.reason and with_advice:
+        yield from advice(stall.reason)
+
+
 def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spans]:
+    """Advice goes with the waits that matter, among the row's own and those that it causes."""
+    callers = inlined.callers_in_words(analysis, row)
+    analysis, row = inlined.as_explained(analysis, row)
     yield _size(row, analysis)
     for name in ("file", "source", "sass"):
         if row.get(name):
             yield [(row[name].strip(), "dim" if name == "file" else "")]
-    stalls = _stalls(row, analysis, keymap, brief=False)
-    causes = _causes(row, analysis, keymap, stalls)
-    yield from filter(None, [causes, *_remarks(row, analysis), *_markers(row, analysis)])
-    whole = sum(stall.samples for stall in stalls)
+    if callers:
+        yield [(f"Inlined into {callers}.", "")]
+    stalls, caused = _stalls(row, analysis, keymap, brief=False), _caused(row, analysis)
+    key = _cause_key(row, analysis, keymap, stalls)
+    yield from filter(None, [key, *_remarks(row, analysis), *_markers(row, analysis)])
+    own_samples = sum(stall.samples for stall in stalls)
+    leads = caused.samples > own_samples
+    own: list[Spans] = [[], [("Its own samples", "strong")]] if caused.extent else [[]]
     for rank, stall in enumerate(stalls):
-        if rank == 0:
-            yield []
-        yield [*stall.share, (f" ({stall.samples:,}): ", ""), *stall.waits]
-        if stall.reason and (rank == 0 or stall.samples > whole / 5):
-            yield from advice(stall.reason)
+        matters = stall.samples > (own_samples + caused.samples) / 5
+        own += _stall_in_full(stall, matters or (rank == 0 and not leads))
+    elsewhere: list[Spans] = (
+        [[], [(text, "strong") for text, _ in caused.extent]] if caused.extent else []
+    )
+    elsewhere += _stall_in_full(caused.stall, with_advice=True) if caused.stall else ()
+    own = own if stalls else []
+    yield from [*elsewhere, *own] if leads else [*own, *elsewhere]
 
 
 def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:

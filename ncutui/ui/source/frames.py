@@ -2,11 +2,14 @@
 
 import polars as pl
 
+from ncutui.analysis import hottest
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import function, instruction, line, opcode
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import of_kind
 from ncutui.model.origins import ORIGIN_LABELS
+from ncutui.model.view_options import SAMPLES
+from ncutui.ui.source.inlined import charges_library
 from ncutui.ui.source.location import Listing, PaneLocation
 
 
@@ -58,8 +61,12 @@ def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
 
 @remembered
 def hot_rows(analysis: ProfileAnalysis, listing: Listing) -> pl.DataFrame:
-    """What the hot-line keys visit, the hottest first: lines, or instructions without lines."""
-    rows = line.located_lines(analysis)
+    """What the hot-line keys visit, the hottest first: lines, or instructions without lines.
+
+    Ranked by samples, a line of the user's counts the library code that was inlined into it.
+    """
+    is_charged = analysis.options.rank == SAMPLES and charges_library(analysis)
+    rows = hottest.charged_lines(analysis) if is_charged else line.located_lines(analysis)
     if listing is Listing.SASS or rows.is_empty():
         rows = instruction.visible_instructions(analysis)
     hot = rows.filter(pl.col(analysis.options.rank_column(rows.columns)) > 0)

@@ -10,6 +10,7 @@ from ncutui.analysis.views.instruction import in_address_order
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
 from ncutui.ui.source.frames import hot_rows
+from ncutui.ui.source.inlined import as_explained
 from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation, device_function
 from ncutui.ui.source.navigation import NO_RANK
 
@@ -20,27 +21,44 @@ def _hottest_instruction(analysis: ProfileAnalysis, **values: object) -> Row | N
 
 
 def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | None:
-    """The row of a listing that stands for `row`: by its line, its address or its function."""
+    """The row of a listing that stands for `row`: by its line, its address or its function.
+
+    Among instructions a line stands for its hottest one, which can be far below its first.
+    """
     file, number, address = row.get("file"), row.get("line"), row.get("address")
+    explained, _ = as_explained(analysis, {"file": file, "line": number, ROW_KIND: RowKind.LINE})
     if listing is not Listing.SASS and file and number:
+        # The instructions of inlined library code are not listed beneath the line that calls it.
+        if listing is Listing.MIXED and address is None and explained is analysis:
+            hottest = _hottest_instruction(analysis, file=file, line=number)
+            address = hottest["address"] if hottest and hottest[analysis.options.weight] else None
         exact = {"address": address} if listing is Listing.MIXED else {}
         return JumpTarget(PaneLocation(listing, file), {"line": number, **exact})
     if address is None:
         wanted = {"file": file, "line": number} if number else {"function": device_function(row)}
-        if None in wanted.values() or not (hottest := _hottest_instruction(analysis, **wanted)):
+        if None in wanted.values() or not (hottest := _hottest_instruction(explained, **wanted)):
             return None
         row = hottest
     key = {"function": device_function(row), "address": row["address"]}
     return JumpTarget(PaneLocation(Listing.SASS), {name: at for name, at in key.items() if at})
 
 
-def to_cause(
-    analysis: ProfileAnalysis, row: Row, cause: Row, listing: Listing
-) -> JumpTarget | None:
-    if cause.get("folded") and listing is not Listing.SASS:
-        cause = cause | {"address": None}  # Its instruction is listed in the library's file.
-    # Within one line, only the SASS can show the cause.
+def to_cause(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | None:
+    explained, row = as_explained(analysis, row)
+    if (cause := explained.cause_of(row)) is None:
+        return None
     same_line = (cause["file"], cause["line"]) == (row["file"], row["line"])
+    if explained is not analysis:
+        own = analysis.frame().filter(function=cause["function"], address=cause["address"])
+        if same_line:
+            # Only the library's own file can show the cause.
+            cause = cause | own.select("file", "line").row(0, named=True)
+        else:
+            cause = cause | {"folded": own["library_file"].any()}
+    if cause.get("folded") and listing is not Listing.SASS:
+        # Its instruction is listed in the library's file.
+        return JumpTarget(PaneLocation(listing, cause["file"]), {"line": cause["line"]})
+    # Within one line, only the SASS can show the cause.
     return to_listing(
         analysis, cause, Listing.MIXED if same_line and listing is Listing.SOURCE else listing
     )
@@ -56,7 +74,7 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
         first = in_address_order(analysis).head(1).to_dicts()
         if target := to_listing(analysis, first[0], listing):
             return target, NO_RANK
-    rank = int((hot["origin"] == USER).arg_max() or 0)
+    rank = int(hot.get_column("is_own", default=hot["origin"] == USER).arg_max() or 0)
     target = to_listing(analysis, hot.row(rank, named=True), listing)
     return target or JumpTarget(PaneLocation(Listing.SASS)), rank
 
@@ -139,7 +157,7 @@ def typed(
         return f"{name} has no lines in this view."
     found = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
     listing = Listing.SOURCE if listing is Listing.SASS else listing
-    return to_listing(analysis, {"file": file, "line": found}, listing) or ""
+    return JumpTarget(PaneLocation(listing, file), {"line": found})
 
 
 def addresses_shown(analysis: ProfileAnalysis, row: Row, visible: pl.DataFrame) -> tuple[int, ...]:

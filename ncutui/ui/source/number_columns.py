@@ -15,6 +15,7 @@ from ncutui.model import units
 from ncutui.model.origins import INTERNAL
 from ncutui.model.stalls import PREFIX, family_of, stall_column
 from ncutui.model.view_options import CHANGE
+from ncutui.ui.source.inlined import charged_row
 from ncutui.ui.source.location import ColumnSet, NumberStyle
 from ncutui.ui.widgets.cells import change_column, count, number_column
 from ncutui.ui.widgets.graphics import stacked_bar
@@ -86,6 +87,31 @@ def _counter(column: Column, optional: int = 0) -> TableColumn:
     return number_column(column.label, column.name, max(5, len(column.label)), show, optional)
 
 
+def _charged(
+    column: TableColumn, analysis: ProfileAnalysis, percent: bool | None = None
+) -> TableColumn:
+    """A line that is mostly inlined library code shows that code's samples too.
+
+    With `percent` the column is a share or a count, and such a figure stands in parentheses.
+    """
+    weight = analysis.options.weight
+    whole = analysis.total()[weight]
+
+    def cell(row: Row, width: int) -> str | Spans:
+        charged = charged_row(analysis, row)
+        if charged is None or charged[weight] < whole / 100:
+            return column.cell(row, width)
+        if percent is None:
+            return column.cell(charged, width)
+        return _in_parentheses(charged[weight], whole, percent)
+
+    return replace(column, cell=cell)
+
+
+def _in_parentheses(samples: int, whole: int, percent: bool) -> str:
+    return f"({samples / whole:.0%})" if percent else f"({units.compact(samples)})"
+
+
 def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[TableColumn]:
     not_issued = analysis.options.not_issued
 
@@ -118,8 +144,7 @@ def _with_inlined_library(
         more = inlined.get((row["file"], row["line"]), 0) if row[ROW_KIND] == RowKind.LINE else 0
         if more < whole / 100:
             return caused.cell(row, width)
-        both = more + (row["caused"] or 0)
-        return f"({both / whole:.0%})" if percent else f"({units.compact(both)})"
+        return _in_parentheses(more + (row["caused"] or 0), whole, percent)
 
     return replace(caused, cell=cell)
 
@@ -130,8 +155,12 @@ def number_columns(
     view: View[ProfileAnalysis],
     names: Sequence[str],
     scale: pl.DataFrame,
+    is_listing: bool,
 ) -> list[TableColumn]:
-    """`names` are the view's columns. The hottest visible row of `scale` gets a full bar."""
+    """`names` are the view's columns. The hottest visible row of `scale` gets a full bar.
+
+    A listing lacks the rows of inlined library code, so there its callers stand for it.
+    """
     options = analysis.options
     whole = analysis.total()[options.weight]
     rank = options.rank_column(names)
@@ -147,6 +176,9 @@ def number_columns(
         optional *= name != rank
         return number_column(title, name, width, share if percent else count, optional)
 
+    def charged(column: TableColumn, percent: bool | None = None) -> TableColumn:
+        return _charged(column, analysis, percent) if is_listing else column
+
     title = columns.SHARED[options.weight].label
     if "change_pct" in names:
         shown = [
@@ -157,8 +189,11 @@ def number_columns(
     else:
         other = "Count" if style.percent else "Share"
         shown = [
-            samples(title, options.weight, style.percent),
-            replace(samples(other, options.weight, not style.percent), optional=4),
+            charged(samples(title, options.weight, style.percent), style.percent),
+            replace(
+                charged(samples(other, options.weight, not style.percent), not style.percent),
+                optional=4,
+            ),
         ]
     chosen = style.columns
     if whole is None and not analysis.baseline:
@@ -183,4 +218,4 @@ def number_columns(
         shown.append(_with_inlined_library(own, analysis, whole, style.percent))
     visible = scale.filter(pl.col("origin").ne_missing(INTERNAL)) if "origin" in names else scale
     peak = visible.select(pl.col(options.weight).max()).item() or whole or 0
-    return [*shown, *_stall_columns(analysis, peak)]
+    return [*shown, *map(charged, _stall_columns(analysis, peak))]

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from ncutui.analysis import hottest
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import loop
 from ncutui.ui.jobs import Job
 from ncutui.ui.source import bookmark, jumps
 from ncutui.ui.source.frames import hot_rows, rows_of
+from ncutui.ui.source.inlined import charges_library
 from ncutui.ui.source.location import JumpTarget, PaneLocation
 from ncutui.ui.source.navigation import NO_RANK, Navigation
 
@@ -34,6 +36,9 @@ def prepare(analysis: ProfileAnalysis, navigation: Navigation) -> None:
     analysis.markers()
     analysis.causes()
     analysis.caused_by_inlined_library()
+    hottest.one_line_functions(analysis)
+    if charges_library(analysis) and hottest.mostly_library(analysis):
+        analysis.with_library_folded().causes()
     if analysis.code.complete and analysis.profile.frame.height <= _LOOPS_FOUND_AT_ONCE:
         analysis.table(loop.VIEW)
 

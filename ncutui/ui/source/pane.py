@@ -16,7 +16,7 @@ from ncutui.analysis.views.view import View
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.keys import following
-from ncutui.ui.source import commentary, files, jumps, notices, opening, selection_mix
+from ncutui.ui.source import commentary, files, inlined, jumps, notices, opening, selection_mix
 from ncutui.ui.source.bookmark import Bookmark
 from ncutui.ui.source.colouring import Colouring
 from ncutui.ui.source.finding_tour import FindingTour
@@ -251,7 +251,8 @@ class SourcePane(TablePane):
         if (finding := self.current_finding()) and self._tour.shown is not None:
             paragraphs = finding_text.paragraphs(self._tour.shown, finding)
             return [paragraphs[0], *(line for text in paragraphs[1:] for line in wrap(text, width))]
-        return commentary.beneath(row, self.analysis, environment(self).keymap, width, lines)
+        keymap, offers_callers = environment(self).keymap, self._location.shows is Listing.SOURCE
+        return commentary.beneath(row, self.analysis, keymap, width, lines, offers_callers)
 
     def describe_fully(self, row: Row) -> Sequence[Spans]:
         keymap = environment(self).keymap
@@ -351,13 +352,22 @@ class SourcePane(TablePane):
             self._visit_hot(0)
 
     def do_enter(self) -> None:
-        if row := self.table.row:
+        if not (row := self.table.row):
+            return
+        in_source = self._location.shows is Listing.SOURCE
+        callers = inlined.caller_choices(self.analysis, row) if in_source else {}
+        if len(callers) > 1:
+            picker = Picker("Go to a caller", list(callers))
+            self.ask(picker, lambda words: self.go_to_row(callers[words]))
+        elif callers:
+            self.go_to_row(*callers.values())
+        else:
             self._go(jumps.into(self.analysis, self._location, row, self._navigation.listing))
 
     def do_cause(self) -> None:
         analysis, row = self.analysis, self.table.row
-        if row and (cause := analysis.cause_of(row)):
-            self._go(jumps.to_cause(analysis, row, cause, self._navigation.shown_listing))
+        if target := row and jumps.to_cause(analysis, row, self._navigation.shown_listing):
+            self._go(target)
         elif analysis.code.problem:
             self.say(str(unreadable_sass(analysis.code.problem)), "warning")
         elif not analysis.code.complete:

@@ -122,10 +122,11 @@ class SourceTables:
         analysis, options = self.analysis, self.analysis.options
         compared = view.comparison.columns if view.comparison and analysis.baseline else ()
         declared = (*view.columns, *more, *compared)
-        scale = rows if scale is None else scale
+        # Only a listing is scaled by other rows than its own.
+        scale, is_listing = (rows, False) if scale is None else (scale, True)
         return TableSpec(
             rows,
-            [*number_columns(analysis, self.style, view, rows.columns, scale), *own],
+            [*number_columns(analysis, self.style, view, rows.columns, scale, is_listing), *own],
             key=view.key,
             name=view.name if view.tree else f"{view.name}s",
             declared=declared,

@@ -1,0 +1,108 @@
+"""The user's costliest lines, and the lines that call an inlined one.
+
+A call such as `barrier.wait()` has no instruction of its own: they all stand in a library's header.
+The user can change only the call, so here it is charged with them.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.sass.operands import parse
+from ncutui.analysis.views.line import located_lines
+from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.model.origins import USER
+
+# The compiler may add one companion to a wrapper's instruction, such as a move or a branch.
+_MOST_OPCODES_OF_A_WRAPPER = 2
+
+
+class Caller(NamedTuple):
+    file: str
+    line: int
+    samples: int
+
+
+@remembered
+def charged_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
+    """The ranked lines, each with the library code that was inlined into it.
+
+    `inlined_library` is the part of a line's samples that this adds, and `is_own` tells the user's
+    lines from those of libraries that no line of theirs called.
+    """
+    folded = analysis.with_library_folded()
+    frame = folded.frame()
+    moved = pl.col("folded") if folded.options.fold_library else pl.lit(False)
+    parts = frame.group_by("file", "line").agg(
+        inlined_library=(pl.col(analysis.options.weight) * moved).sum(), called=moved.any()
+    )
+    lines = located_lines(folded).join(parts, ["file", "line"], "left", maintain_order="left")
+    is_own = (pl.col("origin") == USER) | pl.col("called").fill_null(False)
+    return lines.with_columns(is_own=is_own).drop("called")
+
+
+def hottest_own_line(analysis: ProfileAnalysis) -> Row | None:
+    """A row of `charged_lines`, or None if no line of the user's has samples.
+
+    To ask what it waits for, use `analysis.with_library_folded()`.
+    """
+    own = charged_lines(analysis).filter("is_own", pl.col(analysis.options.weight) > 0)
+    return own.row(0, named=True) if own.height else None
+
+
+@remembered
+def mostly_library(analysis: ProfileAnalysis) -> dict[tuple[str, int], Row]:
+    """By file and line, the `charged_lines` that owe most of their samples to inlined code."""
+    owed = 2 * pl.col("inlined_library") > pl.col(analysis.options.weight)
+    rows = charged_lines(analysis).filter(owed).to_dicts()
+    return {(row["file"], row["line"]): row for row in rows}
+
+
+def _instructions_of(analysis: ProfileAnalysis, row: Row) -> pl.DataFrame:
+    frame = analysis.frame().select("file", "line", "calls", "sass", analysis.options.weight)
+    is_line = row[ROW_KIND] == RowKind.LINE and row["line"]
+    return frame.filter(file=row["file"], line=row["line"]) if is_line else frame.clear()
+
+
+def callers(analysis: ProfileAnalysis, row: Row) -> list[Caller]:
+    """Where a line was inlined, the hottest first. The user's calls come before a library's."""
+    heat: Counter[tuple[str, int]] = Counter()
+    instructions = _instructions_of(analysis, row).select("calls", analysis.options.weight)
+    for calls, samples in instructions.rows():
+        located = [call for call in calls if call["file"] and call["line"]]
+        for call in ([call for call in located if not call["library_file"]] or located)[-1:]:
+            heat[call["file"], call["line"]] += samples or 0
+    return [Caller(*site, samples) for site, samples in heat.most_common()]
+
+
+@remembered
+def one_line_functions(analysis: ProfileAnalysis) -> set[tuple[str, int]]:
+    """The lines that hold all the code of the inlined functions that they are in.
+
+    A function into which another was inlined has more code than its own lines show.
+    """
+    if not analysis.has_chains():
+        return set()
+    rows = analysis.unfiltered().select("file", "line", "calls").drop_nulls("line")
+    names = pl.col("calls").list.eval(pl.element().struct["function"])
+    rows = rows.with_columns(callee=names.list.last(), outer=names.list.reverse().list.slice(1))
+    rows = rows.with_columns(
+        alone=(pl.struct("file", "line").n_unique().over("callee") == 1)
+        & ~pl.col("callee").is_in(rows["outer"].explode().drop_nulls().unique().to_list())
+    )
+    lines = rows.with_columns(pl.col("alone").fill_null(False)).group_by("file", "line")
+    return set(lines.agg(pl.col("alone").all()).filter("alone").drop("alone").rows())
+
+
+def is_wrapper(analysis: ProfileAnalysis, row: Row) -> bool:
+    """Whether a line is an inlined function around one instruction, such as an `asm` statement.
+
+    Nothing in it can be changed, so what matters is who calls it. This needs the SASS.
+    """
+    if (row.get("file"), row.get("line")) not in one_line_functions(analysis):
+        return False
+    opcodes = {parse(sass).opcode for sass in _instructions_of(analysis, row)["sass"] if sass}
+    return 0 < len(opcodes) <= _MOST_OPCODES_OF_A_WRAPPER

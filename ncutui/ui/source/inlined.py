@@ -1,0 +1,55 @@
+"""Inlined code in the source pane: the library code that a line stands for, and its callers."""
+
+from ncutui.analysis import hottest
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.model import units
+from ncutui.model.text import listed, place
+
+_NAMED_CALLERS = 3
+
+
+def charges_library(analysis: ProfileAnalysis) -> bool:
+    """Whether lines stand for the library code inlined into them, though it is not folded.
+
+    They do not when the user has hidden that code, or compares each line with a baseline's.
+    """
+    options = analysis.options
+    is_plain = not (options.fold_library or options.user_only or analysis.baseline)
+    return is_plain and analysis.has_inlined_library()
+
+
+def charged_row(analysis: ProfileAnalysis, row: Row) -> Row | None:
+    """The line with its inlined library code, if that has most of its samples."""
+    if row[ROW_KIND] != RowKind.LINE or not charges_library(analysis):
+        return None
+    return hottest.mostly_library(analysis).get((row.get("file") or "", row.get("line") or 0))
+
+
+def as_explained(analysis: ProfileAnalysis, row: Row) -> tuple[ProfileAnalysis, Row]:
+    """The row whose stalls and causes are told for `row`, with the analysis that it is of."""
+    charged = charged_row(analysis, row)
+    return (analysis.with_library_folded(), charged) if charged else (analysis, row)
+
+
+def caller_choices(analysis: ProfileAnalysis, row: Row) -> dict[str, Row]:
+    """The lines that call a wrapper, by their words in a list. Empty for any other row."""
+    found = hottest.callers(analysis, row) if hottest.is_wrapper(analysis, row) else []
+    whole, choices = analysis.total()[analysis.options.weight], {}
+    for file, line, samples in found:
+        text = (analysis.profile.source(file).line(line) or "").strip()
+        words = f"{units.share(samples, whole):>6}  {place(file, line)}  {text}"
+        choices[words] = {"file": file, "line": line}
+    return choices
+
+
+def callers_in_words(analysis: ProfileAnalysis, row: Row) -> str:
+    """Such as "line 12, a.cuh:40 and 2 more". Empty if the line was not inlined."""
+    found = hottest.callers(analysis, row)
+    names = [
+        f"line {line}" if file == row["file"] else place(file, line)
+        for file, line, _ in found[:_NAMED_CALLERS]
+    ]
+    more = len(found) - len(names)
+    return listed([*names, f"{more:,} more"] if more else names)
