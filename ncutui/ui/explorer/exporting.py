@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+
+from polars.exceptions import PanicException
 
 from ncutui.export import files
 from ncutui.export.formats import render, stream
-from ncutui.model.errors import NcutuiError
-from ncutui.model.text import counted, visible
+from ncutui.model.text import counted, paragraph, visible
 from ncutui.ui.widgets.dialogs import Confirm, Prompt
 from ncutui.ui.widgets.pane import Export, Pane
 
@@ -18,11 +20,21 @@ MAX_COPIED_BYTES = 74_000
 _FORMATS = "The extension chooses the format: .csv .json .md .txt .parquet"
 
 
+@contextmanager
+def _failure_said(pane: Pane, outcome: str) -> Iterator[None]:
+    """Whatever the cause, a failed export must not cost the user their place and selection."""
+    try:
+        yield
+    except (Exception, PanicException) as error:
+        pane.say(f"{outcome}: {paragraph(str(error)) or type(error).__name__}", "warning")
+
+
 def _chosen(pane: Pane) -> Export | None:
-    chosen = pane.exported()
-    if chosen is None:
+    with _failure_said(pane, "Not exported"):
+        if chosen := pane.exported():
+            return chosen
         pane.say("There are no rows here.", "warning")
-    return chosen
+    return None
 
 
 def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
@@ -31,14 +43,11 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
     rows = counted(chosen.rows.height, "row")
 
     def write(name: str) -> None:
-        try:
+        with _failure_said(pane, "Not exported"):
             path = files.file_path(name)
             files.write(
                 path, stream([chosen.rows], files.format_for(path), chosen.columns), reports
             )
-        except (NcutuiError, BrokenPipeError) as error:
-            pane.say(f"Not exported: {error}", "warning")
-        else:
             warning = files.format_warning(path)
             pane.say(f"Wrote {rows} to {path}  {warning}", "warning" if warning else "accent")
 
@@ -59,8 +68,12 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
 
 
 def copy(pane: Pane) -> None:
-    if (chosen := _chosen(pane)) is None:
-        return
+    if chosen := _chosen(pane):
+        with _failure_said(pane, "Not copied"):
+            _copy(pane, chosen)
+
+
+def _copy(pane: Pane, chosen: Export) -> None:
     data = render(chosen.rows, "csv")
     if len(data) > MAX_COPIED_BYTES:
         pane.say(
