@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
+from ncutui.model.ascii_symbols import with_ascii_symbols
 from ncutui.model.errors import WriteError
 from ncutui.model.text import visible
 
@@ -58,4 +59,5 @@ def write(data: bytes) -> None:
 
 
 def write_text(text: str, ascii_only: bool) -> None:
+    text = with_ascii_symbols(text) if ascii_only else text
     write(text.encode("ascii" if ascii_only else "utf-8", errors="replace"))

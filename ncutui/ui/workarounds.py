@@ -20,33 +20,10 @@ from textual.drivers import linux_driver
 from textual.filter import LineFilter
 from textual.message_pump import MessagePump
 
+from ncutui.model.ascii_symbols import with_ascii_symbols
+
 _SETTLE_SECONDS = 0.5
 _ESCAPE_SECONDS = 0.025
-_LOOKALIKES = {
-    symbol: plain
-    for symbols, plain in {
-        "─━▔": "-",
-        "│┃▊▎": "|",
-        "┌┐└┘╭╮╰╯├┤┬▸±": "+",
-        "█▉▋▌▐▓▇▆●": "#",
-        "▍▏▒▅▄┊": ":",
-        "░▃▂▁·…": ".",
-        "▶→": ">",
-        "▾↓": "v",
-        "↑▲": "^",
-        "◀": "<",
-        "◆": "*",
-        "○": "o",
-        **{mark: str(number) for number, mark in enumerate("①②③④⑤⑥⑦⑧⑨", 1)},
-    }.items()
-    for symbol in symbols
-}
-# A braille pattern becomes a mark at about the height of its dots.
-_UPPER_DOTS, _LOWER_DOTS = 0x1B, 0xE4
-_LOOKALIKES |= {
-    chr(0x2800 + dots): " '.:"[bool(dots & _UPPER_DOTS) + 2 * bool(dots & _LOWER_DOTS)]
-    for dots in range(256)
-}
 
 
 class AsciiOnly(LineFilter):
@@ -61,7 +38,7 @@ class AsciiOnly(LineFilter):
 
 def _plain(text: str) -> str:
     return "".join(
-        char if char.isascii() else _LOOKALIKES.get(char, "?" * cell_len(char)) for char in text
+        char if char.isascii() else "?" * cell_len(char) for char in with_ascii_symbols(text)
     )
 
 
