@@ -46,7 +46,7 @@ async def test_a_wrapper_with_several_callers_lists_them():
 async def test_after_the_cause_key_the_words_are_about_what_the_line_causes():
     async with explore("optix_pathtracer", size=(160, 50)) as ui:
         await ui.press("H", "b")
-        assert "on line 27: long_scoreboard, waiting for global loads on line 26" in ui.words
+        assert "on line 27 (long_scoreboard: waiting for global loads on line 26)" in ui.words
         assert "Its own: no_instructions" in ui.words
         await ui.press("d")
         assert ui.words.count("Try:") == 1

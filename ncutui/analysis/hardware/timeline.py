@@ -24,16 +24,17 @@ SCHEMA = {
 }
 
 SMS_ACTIVE, ISSUE, DRAM = "SMs active", "Issue", "DRAM"
+BUSIEST_IN_SM, FMA_HEAVY, TENSOR = "Busiest in SM", "FMA heavy", "Tensor"
 # The series that the chart can draw, in its order. Of a label's counters the first one counts.
 LABELS = {
     SMS_ACTIVE: ("sm__cycles_active",),
     ISSUE: ("sm__inst_executed",),
-    "Busiest in SM": ("sm__throughput",),
+    BUSIEST_IN_SM: ("sm__throughput",),
     "FP32 pipe": ("sm__pipe_fma_cycles_active", "sm__inst_executed_pipe_fma"),
-    "FMA heavy": ("sm__pipe_fmaheavy_cycles_active", "smsp__inst_executed_pipe_fmaheavy"),
+    FMA_HEAVY: ("sm__pipe_fmaheavy_cycles_active", "smsp__inst_executed_pipe_fmaheavy"),
     "ALU pipe": ("sm__inst_executed_pipe_alu", "sm__inst_executed_pipe_aluheavy"),
     "FP64 pipe": ("sm__pipe_fp64_cycles_active", "sm__inst_executed_pipe_fp64"),
-    "Tensor": ("sm__pipe_tensor_cycles_active",),
+    TENSOR: ("sm__pipe_tensor_cycles_active",),
     "XU pipe": ("sm__inst_executed_pipe_xu",),
     "L1": ("l1tex__throughput", "l1tex__data_pipe_lsu_wavefronts"),
     "L2": ("lts__throughput", "lts__t_sectors"),

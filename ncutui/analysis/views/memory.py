@@ -1,9 +1,18 @@
 """The traffic on each link between the memories, and by kind of access."""
 
+from collections.abc import Iterator
+
+from ncutui.analysis.hardware import impossible
 from ncutui.analysis.hardware.memory import memory_table, missing_memory
 from ncutui.analysis.views.column import Column, Format
-from ncutui.analysis.views.hardware import BYTES_PER_SECOND, PCT_OF_PEAK, from_metrics, note_on
-from ncutui.analysis.views.inputs import Metrics
+from ncutui.analysis.views.hardware import (
+    BYTES_PER_SECOND,
+    PCT_OF_PEAK,
+    from_metrics,
+    note_on,
+    readings_of,
+)
+from ncutui.analysis.views.inputs import Metrics, ResultMetrics
 from ncutui.analysis.views.view import RowKind, View
 
 SOURCE = Column(
@@ -42,6 +51,16 @@ WAVEFRONTS_PER_REQUEST = Column(
     "rises with bank conflicts and with scattered addresses",
 )
 
+
+def _notes(metrics: ResultMetrics) -> Iterator[str]:
+    yield from note_on(missing_memory)(metrics)
+    rates = memory_table(readings_of(metrics))[HIT_PCT.name]
+    if bounds := sorted(
+        {impossible.bound_crossed(x) for x in rates if impossible.is_impossible(x)}
+    ):
+        yield f"A hit rate {' or '.join(bounds)} is an error of measurement: {impossible.WHY}."
+
+
 VIEW = View(
     name="memory",
     title="memory",
@@ -65,5 +84,5 @@ VIEW = View(
         WAVEFRONTS,
         WAVEFRONTS_PER_REQUEST,
     ),
-    notes=note_on(missing_memory),
+    notes=_notes,
 )

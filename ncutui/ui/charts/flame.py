@@ -97,15 +97,18 @@ class FlameChart(Chart):
         if not nodes:
             return "No function has samples."
         if len(nodes) == 1:
-            return f"All samples are in {shortened(nodes[0].name, 40)}, and no call is recorded."
+            return f"All samples are in {_in_a_sentence(nodes[0], 40)}, and no call is recorded."
         own = [node for node in nodes if node.origin == USER]
         hottest = max(own or nodes, key=_own_samples)
         caller = hottest.parent
-        called = f", called from {shortened(caller.name, 30)}," if caller and caller.parent else ""
-        among = "Of your functions, " if 0 < len(own) < len(nodes) else ""
+        called = f", called from {_in_a_sentence(caller, 30)}," if caller and caller.parent else ""
         share = whole_percent(100 * _own_samples(hottest) / self._root.size)
-        name = shortened(hottest.name, 40)
-        return f"{among}{name}{called} has the most samples of its own: {share}."
+        name = _in_a_sentence(hottest, 40)
+        if 0 < len(own) < len(nodes):
+            name = f"Of your code, {name}"
+        elif name != shortened(hottest.name, 40):
+            name = name[0].upper() + name[1:]
+        return f"{name}{called} has the most samples of its own: {share}."
 
     def move(self, right: int, down: int) -> None:
         if self._cursor is self._root:
@@ -230,6 +233,17 @@ def _reached(root: _FlameNode, names: list[str]) -> list[_FlameNode]:
     for name in names:
         nodes = [child for node in nodes for child in node.children if child.name == name]
     return nodes if names else []
+
+
+def _in_a_sentence(node: _FlameNode, width: int) -> str:
+    """Some rows have a remark in place of a function's name."""
+    if node.origin == INTERNAL:
+        return "NVIDIA's internal code"
+    if node.origin == UNATTRIBUTED:
+        return "code that the report does not know"
+    if in_file := re.fullmatch(r"\(in (.+)\)", node.row["function"]):
+        return f"a function of {shortened(in_file[1], width)}"
+    return shortened(node.name, width)
 
 
 def _own_samples(node: _FlameNode) -> int:

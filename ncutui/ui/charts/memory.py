@@ -93,7 +93,8 @@ class MemoryChart(Chart):
             return ""
         if not row["requests"] or KERNEL not in (row["source"], row["target"]):
             shared = _links(self.table).get((SHARED, KERNEL), {}).get("pct_of_peak")
-            return f"Shared memory is at {whole_percent(shared)} of its peak." if shared else ""
+            is_used = (shared or 0) >= 1
+            return f"Shared memory is at {whole_percent(shared)} of its peak." if is_used else ""
         count = "wavefronts" if row["sectors"] is None else "sectors"
         each = _ratio(row[f"{count}_per_request"])
         return (

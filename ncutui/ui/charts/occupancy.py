@@ -56,6 +56,12 @@ class _Curve:
         better = [point for point in self.choices if point[1] >= 1.1 * now and point[1] > now]
         return min(better, key=lambda point: abs(point[0] - used), default=None)
 
+    def change(self, used: int, better: int) -> str:
+        old, new, driver = (_amount(self.resource, n) for n in (used, better, self._reserved))
+        if self._reserved:
+            return f"At {new} instead of {old}, both with the driver's {driver}"
+        return f"At {self.phrase(better)}, not {old}"
+
     def phrase(self, amount: float) -> str:
         driver = f"with the driver's {_amount(self.resource, self._reserved)}"
         unit = driver if self._reserved else _WORDS[self.resource][2]
@@ -99,6 +105,8 @@ class OccupancyChart(Chart):
                 else f"{whole_percent(achieved)} achieved"
             ]
         )
+        if achieved is not None and round(achieved) > round(now):
+            notes[-1] += ", an error of measurement"
         occupancy = whole_percent(now) + (f" ({'; '.join(notes)})" if notes else "")
         limits = [curve for curve in self._curves if curve.limiting]
         if not limits:
@@ -108,8 +116,7 @@ class OccupancyChart(Chart):
         text = f"{names.capitalize()} {verb} occupancy to {occupancy}."
         for curve in limits:
             if curve.current and (gain := curve.nearest_gain()):
-                used = _amount(curve.resource, curve.current[0])
-                change = f"At {curve.phrase(gain[0])}, not {used}"
+                change = curve.change(curve.current[0], gain[0])
                 return f"{text} {change}, it would be {whole_percent(gain[1])}."
         return f"{text} Changing only one of them gains little." if len(limits) > 1 else text
 

@@ -5,7 +5,14 @@ from statistics import fmean
 
 import polars as pl
 
-from ncutui.analysis.hardware.timeline import DRAM, ISSUE, SMS_ACTIVE
+from ncutui.analysis.hardware.timeline import (
+    BUSIEST_IN_SM,
+    DRAM,
+    FMA_HEAVY,
+    ISSUE,
+    SMS_ACTIVE,
+    TENSOR,
+)
 from ncutui.model import units
 from ncutui.model.stalls import Family
 from ncutui.ui.charts.chart import Chart, clamped, whole_percent
@@ -21,6 +28,12 @@ _IDLE_PCT = 5
 # A tail counts once it lasts this share of the time, and this many samples.
 _TAIL_SHARE, _TAIL_SAMPLES = 0.1, 3
 _SHORTEST_SERIES = 5
+_IN_A_SENTENCE = {
+    ISSUE: "instruction issue",
+    BUSIEST_IN_SM: "a unit within the SM",
+    FMA_HEAVY: "the FMA heavy pipe",
+    TENSOR: "the tensor cores",
+}
 
 
 class _Strip:
@@ -103,7 +116,9 @@ class TimelineChart(Chart):
         others = (strip for strip in self._strips.values() if strip is not active)
         if busiest := max(others, key=lambda strip: strip.mean, default=None):
             mean, highest = map(whole_percent, (busiest.mean, busiest.highest))
-            text += f" {busiest.label} is the busiest, at {mean} on average and {highest} at most."
+            label = busiest.label
+            unit = _IN_A_SENTENCE.get(label, f"the {label}" if label.endswith("pipe") else label)
+            text += f" The highest load is on {unit}: {mean} on average, and {highest} at most."
         return text
 
     def move(self, right: int, down: int) -> None:

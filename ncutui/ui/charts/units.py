@@ -19,11 +19,11 @@ class UnitsChart(Chart):
         unit, _, _, busy = limiting_row(self.table)
         before = self._before().get(unit)
         was = "" if before is None else f" ({whole_percent(before)} in the baseline)"
-        share = f"{whole_percent(busy)} of its peak{was}"
+        share = f"{whole_percent(busy)} of peak{was}"
         if busy >= PEAK_PCT:
             return f"{unit}: {share}. Any large gain needs less work for this unit."
         if busy >= BUSY_PCT:
-            return f"{unit}: {share}. This is the busiest unit, and it has some room left."
+            return f"{unit}: {share}. No unit is busier, and there is some room left."
         return f"No unit is near its peak. The busiest: {unit}, {whole_percent(busy)}{was}."
 
     def move(self, right: int, down: int) -> None:

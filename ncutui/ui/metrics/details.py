@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.hardware import impossible
 from ncutui.analysis.views import metric, rule
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.columns import CHANGE_PCT
@@ -46,6 +47,12 @@ def _before(row: Row, _: int) -> Spans:
     return _value(row["before_value"], row["before_number"], row["unit"]) if row["metric"] else []
 
 
+def _impossible(row: Row) -> str:
+    """The bound that a share has crossed, if any."""
+    is_off = impossible.is_share(row["metric"]) and impossible.is_impossible(row["number"])
+    return impossible.bound_crossed(row["number"]) if is_off else ""
+
+
 def _label(row: Row, _: int) -> Spans:
     if row[ROW_KIND] == RowKind.HEADING:
         return [(row["label"], "accent")]
@@ -55,7 +62,9 @@ def _label(row: Row, _: int) -> Spans:
         label = f"{row['label']:<{_LABEL_WIDTH}} " if row["label"] else ""
         return [(label, "dim"), (row["value"], "")]
     name = f"  {row['metric']}" if row["metric"] != row["label"] else ""
-    return joined([[(row["label"], ""), (name, "comment")], [(row["remark"] or "", "dim")]])
+    doubt = f" ({bound}: an error of measurement)" if (bound := _impossible(row)) else ""
+    words = [(row["label"], ""), (doubt, "warning"), (name, "comment")]
+    return joined([words, [(row["remark"] or "", "dim")]])
 
 
 def _exporter(declared: Sequence[Column], result: Result) -> Rows:
@@ -106,7 +115,10 @@ def describe(row: Row, enter_key: str) -> list[Spans]:
         case RowKind.METRIC | RowKind.INSTANCE:
             value = " ".join(filter(None, [row["value"] or "no value", row["unit"]]))
             description = [(row.get("description") or "", "dim")]
-            return [[(row["metric"], "strong"), (f" = {value}", "")], description]
+            lines: list[Spans] = [[(row["metric"], "strong"), (f" = {value}", "")], description]
+            if bound := _impossible(row):
+                lines.insert(1, [(f"It is {bound} because {impossible.WHY}.", "warning")])
+            return lines
         case RowKind.FACT:
             return [joined([[(row["label"], "strong")], [(row["value"], "")]])]
     return []

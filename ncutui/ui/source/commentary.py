@@ -168,7 +168,14 @@ class _Caused(NamedTuple):
     def sentence(self) -> Spans:
         if self.stall is None:
             return self.extent
-        return [*self.extent, (": ", ""), self.stall.share[0], (", ", ""), *self.stall.waits]
+        return [
+            *self.extent,
+            (" (", ""),
+            self.stall.share[0],
+            (": ", ""),
+            *self.stall.waits,
+            (")", ""),
+        ]
 
 
 def _caused(row: Row, analysis: ProfileAnalysis) -> _Caused:

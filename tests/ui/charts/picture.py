@@ -17,7 +17,7 @@ SCENES = [
     ("cases_before", "column_filter", "4]", "shared load"),
     ("cases_before", "orbits", "4]]]]", "fall idle"),
     ("cases_before", "stage", "4]]]", "you would get"),
-    ("cases_before", "damp", "4", "of its peak"),
+    ("cases_before", "damp", "4", "of peak"),
     ("optix_pathtracer", "3", "4[u", "sample_albedo"),
 ]
 

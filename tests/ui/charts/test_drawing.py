@@ -77,7 +77,7 @@ def test_snapshot_of_all_launches():
         (names.OCCUPANCY, 9, "Shared memory limits occupancy to 25%"),
         (names.TIMELINE, 12, "Nearly all SMs fall idle 173 us into 253 us"),
         (names.TIMELINE, 8, "At most 12% of the SMs are active"),
-        (names.TIMELINE, 16, "DRAM is the busiest, at 91% on average"),
+        (names.TIMELINE, 16, "The highest load is on DRAM: 91% on average"),
         (names.ROOFLINE, 16, "at 0.171 op/B: it moves 3.04 TB/s of 3.35 TB/s"),
         (names.ROOFLINE, 17, "FP32 runs at 61.7 Top/s, 92% of the 66.8 Top/s peak"),
         (names.MEMORY, 0, "global load, takes 32.0 sectors per request"),
