@@ -1,10 +1,12 @@
 """A summary as text for a terminal, as Markdown for a pull request, and as JSON for a program."""
 
 import json
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.analysis.findings.verdict import Verdict
@@ -50,7 +52,8 @@ def _timing(summary: Summary, kernel: KernelSummary) -> str:
         parts.append(duration(kernel.result.duration_ns))
     if kernel.launches > 1:
         together = "" if kernel.total_ns is None else f" that take {duration(kernel.total_ns)}"
-        parts.append(f"the longest of {kernel.launches:,} launches{together}")
+        which = "the longest" if together else "one"
+        parts.append(f"{which} of {kernel.launches:,} launches{together}")
     if summary.kernel_count > 1 and (share := summary.share_pct(kernel.total_ns)) is not None:
         parts.append(f"{percent(share)} of the time")
     return ", ".join(parts)
@@ -67,8 +70,10 @@ def _judgement(verdict: Verdict | None) -> str:
     }
     figures = [f"{unit} {pct:.0f}%" for unit, pct in loads.items() if pct is not None]
     figures += [f"occupancy {verdict.occupancy}"] if verdict.occupancy else []
-    sentence = f"{verdict.sentence[0].upper()}{verdict.sentence[1:]}."
-    return f"{sentence} {', '.join(figures)}." if figures else sentence
+    figures += [*verdict.rates.values(), *verdict.resources.values()]
+    sentences = [f"{verdict.sentence}.", verdict.floor.sentence if verdict.floor else ""]
+    sentences += [f"{', '.join(figures)}."] if figures else []
+    return " ".join(text[0].upper() + text[1:] for text in sentences if text)
 
 
 def _place(kernel: KernelSummary, finding: Finding) -> str:
@@ -83,7 +88,13 @@ def _place(kernel: KernelSummary, finding: Finding) -> str:
 
 
 def _hints(summary: Summary) -> list[str]:
-    return list(dict.fromkeys(filter(None, (kernel.fuller_capture for kernel in summary.kernels))))
+    """Clocks wander, so of the sentences that differ only in their figures one is enough."""
+    assessments = [kernel.assessment for kernel in summary.kernels]
+    hints = [each.fuller_capture for each in assessments if each.fuller_capture]
+    kinds: dict[str, str] = {}
+    for text in (text for each in assessments for text in each.conditions):
+        kinds.setdefault(re.sub(r"[\d,]+", "", text), text)
+    return [*dict.fromkeys(hints), *kinds.values()]
 
 
 def _closing(summary: Summary) -> Iterator[str]:
@@ -117,12 +128,17 @@ def _text(summary: Summary, width: int | None) -> str:
     lines = [wrapped(_heading(summary), 0)]
     for kernel in summary.kernels:
         lines += ["", wrapped(f"{_cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]
-        lines += [wrapped(text, 2) for text in (_judgement(kernel.verdict), kernel.note) if text]
+        lines += [
+            wrapped(text, 2)
+            for text in (_judgement(kernel.verdict), kernel.assessment.note)
+            if text
+        ]
         for finding, source in kernel.findings:
             parts = (rough(finding.saving_pct), finding.title, _place(kernel, finding))
             lines.append(wrapped("  ".join(filter(None, parts)), 2))
             lines += [f"    | {_cut(source, _SOURCE)}"] if source else []
             lines += [wrapped(finding.evidence, 4), wrapped(finding.advice, 4)]
+        lines += [wrapped(text, 2) for text in kernel.assessment.remarks]
     closing = [wrapped(text, 0) for text in _closing(summary)]
     return "\n".join([*lines, *([""] if closing else []), *closing, ""])
 
@@ -131,7 +147,7 @@ def _markdown(summary: Summary) -> str:
     blocks = [f"### {markdown_prose(_heading(summary))}"]
     for kernel in summary.kernels:
         name = code_span(_cut(kernel.short_name, _NAME))
-        judgement = f"{_judgement(kernel.verdict)} {kernel.note}".rstrip()
+        judgement = f"{_judgement(kernel.verdict)} {kernel.assessment.note}".rstrip()
         blocks.append(f"**{name}** ({_timing(summary, kernel)}). {markdown_prose(judgement)}")
         for finding, source in kernel.findings:
             place = _place(kernel, finding)
@@ -141,6 +157,7 @@ def _markdown(summary: Summary) -> str:
             blocks.append(
                 f"{start}\n\n  {markdown_prose(finding.evidence)} {markdown_prose(finding.advice)}"
             )
+        blocks += map(markdown_prose, kernel.assessment.remarks)
     return "\n\n".join([*blocks, *map(markdown_prose, _closing(summary))]) + "\n"
 
 
@@ -174,6 +191,21 @@ def _verdict_data(verdict: Verdict) -> dict[str, Any]:
     }
 
 
+def _floor_ns(verdict: Verdict | None) -> int | None:
+    return round(verdict.floor.ns) if verdict and verdict.floor else None
+
+
+def _hottest_data(hottest: HottestLine | None) -> dict[str, Any] | None:
+    if hottest is None:
+        return None
+    return {
+        "file": hottest.file,
+        "line": hottest.line,
+        "samples_pct": _rounded(hottest.samples_pct),
+        "reason": hottest.reason,
+    }
+
+
 def as_data(summary: Summary) -> dict[str, Any]:
     """What the JSON holds. docs/findings.md describes it."""
     return {
@@ -192,7 +224,11 @@ def as_data(summary: Summary) -> dict[str, Any]:
                 "total_ns": kernel.total_ns,
                 "verdict": kernel.verdict and _verdict_data(kernel.verdict),
                 "findings": [_finding_data(*entry) for entry in kernel.findings],
-                "note": kernel.note or None,
+                "note": kernel.assessment.note or None,
+                "outcome": kernel.assessment.outcome.value,
+                "floor_ns": _floor_ns(kernel.verdict),
+                "hottest_line": _hottest_data(kernel.assessment.hottest_line),
+                "remarks": list(kernel.assessment.remarks),
             }
             for kernel in summary.kernels
         ],

@@ -194,7 +194,10 @@ class Report(Hashable, Protocol):
         """Whether the file was rewritten, replaced or deleted since it was opened. One `stat`."""
 
     def scan(self, keep: Collection[str] = ()) -> Iterator[Result]:
-        """The results in ID order, each as soon as it is found, with the metrics to `keep`."""
+        """The results in ID order, each as soon as it is found, with the metrics to `keep`.
+
+        A name with `*` in it is a glob.
+        """
 
     def profile(self, result: Result) -> Profile: ...
 

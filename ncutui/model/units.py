@@ -32,6 +32,11 @@ def compact(value: float | None) -> str:
     return "" if value is None else _scaled(value, _PREFIXES, "")
 
 
+def with_prefix(value: float, unit: str) -> str:
+    """Such as "9.58 TFLOP/s"."""
+    return _scaled(value, _PREFIXES, " ") + unit
+
+
 def number(value: float | None) -> str:
     if value is None:
         return ""
@@ -71,5 +76,5 @@ def quantity(value: float | None, unit: str) -> str:
         return f"{value:,.2f}%"
     base, slash, per = unit.partition("/")
     if base in _SCALED_UNITS:
-        return _scaled(value, _PREFIXES, " ") + _SCALED_UNITS[base] + slash + per
+        return with_prefix(value, _SCALED_UNITS[base] + slash + per)
     return f"{number(value)} {unit}".rstrip()

@@ -1,24 +1,18 @@
-"""The verdict and the findings of a result. These load what they lack, and block."""
+"""The assessment of a result. These load what they lack, and block."""
 
 from dataclasses import replace
 
-from ncutui.analysis.findings import ranking, verdict
-from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, kernel_of
-from ncutui.analysis.findings.finding import Finding
-from ncutui.analysis.findings.gaps import unreadable_sass
-from ncutui.analysis.findings.notes import fuller_capture
-from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.findings.assessing import assess
+from ncutui.analysis.findings.assessment import Assessment
+from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble
+from ncutui.analysis.hardware.occupancy import BLOCK_SIZE_CURVES
+from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.sass.blame import Disassembly
-from ncutui.analysis.views.inputs import ResultFindings
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Optix, Profile, Result
 from ncutui.queries.disassembly import read_routines
-
-
-def verdict_of(result: Result) -> verdict.Verdict | None:
-    return verdict.verdict(result.report.values(result, verdict.METRICS))
 
 
 def _can_use_profile(result: Result) -> bool:
@@ -45,33 +39,19 @@ def read_evidence(result: Result) -> tuple[Profile | None, Disassembly]:
     return profile, replace(code, problem=code.problem or next(iter(profile.problems), ""))
 
 
-def findings_of(
-    result: Result, profile: Profile | None = None, disassembly: Disassembly | None = None
-) -> list[Finding]:
-    """The findings, the largest saving first.
-
-    `profile` must be that of this result alone, and `disassembly` its analysed SASS. Without the
-    latter, both are read.
-    """
-    if result.optix is Optix.BUILD or has_failed(result):
-        return []
-    if disassembly is None:
-        profile, disassembly = read_evidence(result)
-    return ranking.findings(
-        kernel_of(result, Readings(result.report.values(result)), profile, disassembly)
-    )
+def _readings(result: Result) -> Readings:
+    values = result.report.values(result)
+    curves = {name: result.report.instances(result, name) for name in BLOCK_SIZE_CURVES}
+    return result_readings(result, values, curves)
 
 
-def what_is_missing(result: Result, profile: Profile | None, code: Disassembly) -> str:
-    """Why the findings may not be all, and what would give the rest."""
-    if code.problem and (profile is None or profile.has_code):
-        return str(unreadable_sass(code.problem))
-    return fuller_capture(result, verdict_of(result), profile)
+def assessment_of(result: Result, profile: Profile | None, code: Disassembly) -> Assessment:
+    """`profile` must be that of this result alone, and `code` its analysed SASS."""
+    report = result.report
+    command_line = dict(report.session(result)).get("Command line", "")
+    return assess(result, _readings(result), profile, code, command_line, report.ncu_version)
 
 
-def read_findings(result: Result) -> ResultFindings:
+def read_assessment(result: Result) -> Assessment:
     """The input of the view `finding`."""
-    profile, code = read_evidence(result)
-    return ResultFindings(
-        findings_of(result, profile, code), what_is_missing(result, profile, code)
-    )
+    return assessment_of(result, *read_evidence(result))

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
-from ncutui.analysis.findings.notes import nothing_to_gain
 from ncutui.analysis.findings.summary import KernelSummary, Summary, kernels_that_matter
+from ncutui.analysis.findings.verdict import verdict_of
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.short_names import short_names
 from ncutui.model.report import Result
 from ncutui.model.selector import Selector, select
-from ncutui.queries.findings import findings_of, read_evidence, verdict_of, what_is_missing
+from ncutui.queries.findings import assessment_of, read_evidence
 
 DEFAULT_KERNELS = 8
 
 
 def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSummary:
-    (profile, code), verdict = read_evidence(result), verdict_of(result)
-    findings = findings_of(result, profile, code)
+    profile, code = read_evidence(result)
+    assessment = assessment_of(result, profile, code)
+    findings = assessment.findings
     texts = (
         profile.source(each.file).line(each.line) if profile and each.file and each.line else None
         for each in findings
@@ -25,10 +26,9 @@ def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSumm
         short_name=name,
         launches=len(launches),
         total_ns=total_duration(launches),
-        verdict=verdict,
+        verdict=verdict_of(result),
+        assessment=assessment,
         findings=tuple(zip(findings, (text and text.strip() for text in texts), strict=True)),
-        note=nothing_to_gain(result, verdict, findings),
-        fuller_capture=what_is_missing(result, profile, code),
     )
 
 

@@ -10,7 +10,6 @@ import polars as pl
 from ncutui.analysis.diff.conditions import condition_warnings
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
 from ncutui.analysis.findings import verdict
-from ncutui.analysis.hardware import clocks
 from ncutui.analysis.launches import WORK_METRICS
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column
@@ -41,7 +40,7 @@ class Table:
 
 def each_result(report: Report) -> Iterator[Result]:
     """Each comes with the few metrics that its verdict, a comparison and outliers need."""
-    return report.scan({*verdict.METRICS, *clocks.METRICS, *WORK_METRICS})
+    return report.scan({*verdict.METRICS, *WORK_METRICS})
 
 
 def all_results(report: Report, warn: Warn) -> list[Result]:

@@ -67,7 +67,7 @@ def summarise(
         stream=decode(stream),
         nvtx=tuple(_nvtx_ranges(message)),
         call_site=call_site(record, name, rules),
-        metrics=record.values(keep),
+        metrics=record.values(record.expanded(keep)),
     )
 
 

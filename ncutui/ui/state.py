@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.views.inputs import ResultFindings
 from ncutui.model.report import Result
 
 
@@ -19,12 +19,12 @@ class ScreenState:
     why_empty: str = "Reading…"
     percent: bool = True
     # Of the results that have been judged so far.
-    judged: Mapping[Result, ResultFindings] = field(default_factory=dict)
+    judged: Mapping[Result, Assessment] = field(default_factory=dict)
     # After a report was read again: each result's counterpart in the run before.
     earlier_run: Mapping[Result, Result] = field(default_factory=dict)
 
     @property
-    def findings(self) -> ResultFindings | None:
+    def findings(self) -> Assessment | None:
         """Those of the chosen result. None until they are known, and for different kernels."""
         result = representative(self.results)
         return self.judged.get(result) if result else None

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ncutui.analysis.findings.finding import Finding
-from ncutui.queries.findings import findings_of
-from tests.support.reports import SAMPLES, Reports, sample
+from tests.support.reports import SAMPLES, Reports, findings_of, sample
 
 # For a kernel with no planted cause, a saving from this size on is a false alarm.
 FALSE_ALARM_PCT = 15

@@ -3,9 +3,9 @@
 import pytest
 
 from ncutui.export.summary import MOST_BYTES, render
-from ncutui.queries.findings import findings_of
 from ncutui.queries.summary import summary_of
 from tests.corpus.test_corpus import each_report, named
+from tests.support.reports import findings_of
 
 pytestmark = pytest.mark.corpus
 

@@ -16,6 +16,7 @@ its samples. Every instruction also has 10 samples of issuing. `fn NAME` begins 
 import polars as pl
 
 from ncutui.analysis.findings import ranking
+from ncutui.analysis.findings.assessing import assess
 from ncutui.analysis.findings.evidence.assembly import kernel_of
 from ncutui.analysis.hardware.parts import PARTS, WHOLES
 from ncutui.analysis.hardware.readings import OF_PEAK, Readings
@@ -161,11 +162,25 @@ def made_up_result(values, name="kernel", optix=None, has_user_code=True, sample
 
 
 def constructed(
-    listing, values, *, name="kernel", file="a.cu", source="", sass=True, debug=False, **result
+    listing,
+    values,
+    *,
+    curves=None,
+    name="kernel",
+    file="a.cu",
+    source="",
+    sass=True,
+    debug=False,
+    **result,
 ):
     """What `kernel_of` takes. Without a listing, the launch has only its metrics."""
     if listing is None:
-        return made_up_result(values, name, **result), Readings(values), None, Disassembly()
+        return (
+            made_up_result(values, name, **result),
+            Readings(values, curves or {}),
+            None,
+            Disassembly(),
+        )
     warps = values["launch__grid_size"] * -(-values["launch__block_size"] // 32)
     rows = list(_rows(listing, name, file, warps))
     counts = dict.fromkeys(count_columns(rows[0]), pl.Int64)
@@ -180,15 +195,19 @@ def constructed(
     lines = SourceText(tuple(source.splitlines()) or None)
     profile = Profile((made,), frame.drop("sass"), routines, lambda _: lines, 1, debug_build=debug)
     parts = [analysed(profile, *each) for each in zip(routines, functions, strict=True) if sass]
-    return made, Readings(values), profile, Disassembly.joined(parts, complete=sass)
+    return made, Readings(values, curves or {}), profile, Disassembly.joined(parts, complete=sass)
 
 
 def kernel(listing, values, **options):
     return kernel_of(*constructed(listing, values, **options))
 
 
+def assessed(listing, values, command_line="", **options):
+    return assess(*constructed(listing, values, **options), command_line)
+
+
 def findings(listing, values, **options):
-    return ranking.findings(kernel(listing, values, **options))
+    return list(assessed(listing, values, **options).findings)
 
 
 def kinds(listing, values, **options):
@@ -203,7 +222,10 @@ class RuleAlone:
 
     def finding(self, listing, values, **options):
         """None also where the rule does not apply, or its saving is too small to be told."""
-        return next(iter(ranking.findings(kernel(listing, values, **options), [self._rule])), None)
+        return next(
+            iter(ranking.ranked(kernel(listing, values, **options), rules=[self._rule]).findings),
+            None,
+        )
 
     def fires(self, listing, values, **options):
         """Whether it finds its cause, however little that is worth."""

@@ -17,6 +17,7 @@ from ncutui.model.origins import OriginRules
 from ncutui.model.source import SourceSearch
 from ncutui.model.view_options import CHANGE, ViewOptions
 from ncutui.queries.disassembly import read_routine
+from ncutui.queries.findings import read_assessment
 from ncutui.queries.tables import each_result
 from ncutui.reader.format.storage import open_storage
 from ncutui.reader.open_reports import OpenReports
@@ -100,3 +101,7 @@ def line(analysis, file, number):
     rows = analysis.lines().filter(line=number).to_dicts()
     (row,) = [row for row in rows if row["file"].endswith(file)]
     return row
+
+
+def findings_of(result):
+    return list(read_assessment(result).findings)

@@ -72,7 +72,7 @@ async def test_the_words_beneath_the_table_fit_again_after_a_finding():
 async def test_a_kernel_at_its_peak_says_so():
     async with explore("cases_before", selector="axpy") as ui:
         assert "DRAM bandwidth: 91% of peak" in ui.text
-        assert "nothing to gain here" in ui.text
+        assert "Near its floor, so nothing to gain" in ui.text
         assert re.search(r"▶ 16 axpy 259 us [\d.]+% DRAM 91% none", ui.words)
         await ui.press("w")
         assert "There are no findings" in ui.text

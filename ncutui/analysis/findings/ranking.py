@@ -15,9 +15,10 @@ from ncutui.analysis.findings.evidence.instruction import (
     summed,
 )
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.registry import RULES
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.parts import Unit
 from ncutui.model.text import counted, listed, place
 
 # A cause accounts for its symptom if it is worth at least this share of what the symptom is.
@@ -34,10 +35,16 @@ _MINOR_LINE = 0.02
 _NAMED_LINES = 3
 
 
+class Ranked(NamedTuple):
+    findings: Sequence[Finding] = ()  # the largest saving first
+    remarks: Sequence[str] = ()
+
+
 class _Candidate(NamedTuple):
     rule: FindingRule
     diagnosis: Diagnosis
     saving_pct: float
+    worth_telling: bool
 
     @property
     def place(self) -> CodeLine | None:
@@ -75,20 +82,30 @@ def _most_pct(kernel: Kernel) -> float:
     return 100 * share * (1 if kernel.sampled else kernel.exposed_share)
 
 
+def _can_run(rule: FindingRule, diagnosis: Diagnosis, kernel: Kernel) -> bool:
+    """Whether the report has what a diagnosis rests on."""
+    if rule.certain or diagnosis.evident:
+        return True
+    # More loads in flight help only if DRAM can deliver more, which must be known.
+    hopeful = rule.symptom & Symptom.LATENCY and Unit.DRAM not in kernel.busy
+    return kernel.can_estimate and not kernel.sass_lost and not hopeful
+
+
 def _candidates(kernel: Kernel, rules: Iterable[FindingRule]) -> Iterator[_Candidate]:
     most_pct = _most_pct(kernel)
     for rule in rules:
         diagnosis = rule.find(kernel)
-        if diagnosis and (kernel.can_estimate or rule.certain or diagnosis.evident):
+        if diagnosis and _can_run(rule, diagnosis, kernel):
             saving = min(most_pct, saving_pct(kernel, diagnosis.fix))
-            if saving >= _least_pct(rule, diagnosis, most_pct):
-                yield _Candidate(rule, diagnosis, saving)
+            yield _Candidate(
+                rule, diagnosis, saving, saving >= _least_pct(rule, diagnosis, most_pct)
+            )
 
 
 def _told_once(found: Sequence[_Candidate]) -> list[_Candidate]:
     kept: list[_Candidate] = []
     for candidate in found:
-        if not any(cause.explains(candidate) for cause in kept):
+        if candidate.worth_telling and not any(cause.explains(candidate) for cause in kept):
             kept.append(candidate)
     cures = [each for each in kept if each.rule.symptom & Symptom.LATENCY]
     best = max(cures, key=lambda each: each.preference, default=None)
@@ -114,7 +131,7 @@ def _other_lines(weights: Weights, main: CodeLine) -> tuple[tuple[str, int], ...
 
 
 def _finding(kernel: Kernel, candidate: _Candidate) -> Finding:
-    rule, diagnosis, saving = candidate
+    rule, diagnosis, saving, _ = candidate
     worst = on_worst_line(diagnosis.weights)[0] if diagnosis.weights else Executed()
     others = _other_lines(diagnosis.weights, worst.place)
     evidence = diagnosis.evidence + _also(worst.file, others)
@@ -152,18 +169,41 @@ def _parts(kernel: Kernel) -> Iterator[tuple[Kernel, Applies]]:
         yield replace(kernel, own=own), traits | Applies.OPTIX_PROGRAM
 
 
-def findings(kernel: Kernel, rules: Sequence[FindingRule] = RULES) -> list[Finding]:
-    """The findings of a kernel, the largest saving first."""
-    candidates = [
-        (part, candidate)
-        for part, traits in _parts(kernel)
-        for candidate in _told_once(
-            list(_candidates(part, (rule for rule in rules if traits in rule.applies)))
-        )
-    ]
+def _why_no_finding(kernel: Kernel, cause: _Candidate | None) -> str:
+    """For the cause that the verdict names, when no finding is about it."""
+    if cause and cause.worth_telling:
+        return "What the verdict names should go with the fixes above."
+    if cause:
+        worth = f"only {rough(cause.saving_pct)}" if cause.saving_pct >= 1 else "next to nothing"
+        return f"Fixing what the verdict names would save {worth}: another limit is close behind."
+    if not kernel.rebuildable:
+        return "What the verdict names is not yours to change: a library or OptiX chose it."
+    return "The report shows no change that would safely remove what the verdict names."
+
+
+def ranked(
+    kernel: Kernel, limiter: str | None = None, rules: Sequence[FindingRule] = RULES
+) -> Ranked:
+    """`limiter` is the verdict's. Its cause gets a finding, or else a remark on why not."""
+    every: list[_Candidate] = []
+    told: list[tuple[Kernel, _Candidate]] = []
+    remarks: list[str] = []
+    for part, traits in _parts(kernel):
+        applying = [rule for rule in rules if traits in rule.applies]
+        candidates = list(_candidates(part, applying))
+        every += candidates
+        told += [(part, candidate) for candidate in _told_once(candidates)]
+        remarks += [rule.remark(part) for rule in applying if rule.remark]
     found: list[Finding] = []
-    for part, candidate in sorted(candidates, key=lambda entry: -entry[1].saving_pct):
+    for part, candidate in sorted(told, key=lambda entry: -entry[1].saving_pct):
         repeated = any(each.kind == candidate.rule.kind for each in found)
         if not (repeated and candidate.rule.once_a_launch):
             found.append(_finding(part, candidate))
-    return found
+    kinds = {rule.kind for rule in rules if limiter and rule.limiter == limiter}
+    is_open = kinds and kinds.isdisjoint(each.kind for each in found)
+    if is_open and kernel.can_estimate and not kernel.sass_lost:
+        named = (each for each in every if each.rule.kind in kinds)
+        remarks.append(
+            _why_no_finding(kernel, max(named, key=lambda each: each.saving_pct, default=None))
+        )
+    return Ranked(found, list(filter(None, remarks)))

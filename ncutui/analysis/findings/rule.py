@@ -68,6 +68,7 @@ class FindingRule:
     looks_for: str
     estimates: str
     chart: str | None = None  # the view whose chart shows the cause
+    limiter: str | None = None  # the verdict's word for the cause that this rule looks into
     symptom: Symptom = Symptom.NONE
     # The findings of later rules that it accounts for, if it is worth about as much as they are.
     explains: Symptom = Symptom.NONE
@@ -81,3 +82,5 @@ class FindingRule:
     always_told: bool = False
     # Whether all programs of an OptiX launch have it for one reason, so that it is told once.
     once_a_launch: bool = False
+    # A sentence for a kernel whose fix would be no sound advice, such as one that changes results.
+    remark: Callable[[Kernel], str] | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches import duration_of, grouped, total_duration
@@ -18,9 +19,8 @@ class KernelSummary:
     launches: int
     total_ns: int | None
     verdict: Verdict | None
-    findings: tuple[tuple[Finding, str | None], ...]  # each with the text of its line
-    note: str  # what stands in place of findings
-    fuller_capture: str
+    assessment: Assessment
+    findings: tuple[tuple[Finding, str | None], ...]  # those to show, with the text of each line
     findings_left_out: int = 0
 
 

@@ -6,7 +6,8 @@ It needs only the few scalar metrics in `METRICS`, so a list can show it for eve
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.hardware import atomics, launch, loads, warps
+from ncutui.analysis.hardware import atomics, clocks, floor, launch, loads, rates, traffic, warps
+from ncutui.analysis.hardware.floor import Floor
 from ncutui.analysis.hardware.launch import Shape, shape_of
 from ncutui.analysis.hardware.loads import (
     BUSY_PCT,
@@ -17,10 +18,12 @@ from ncutui.analysis.hardware.loads import (
     unit_loads,
 )
 from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
-from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.hardware.rates import Rate
+from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.model import metrics
-from ncutui.model.report import Value
+from ncutui.model.report import Result
 from ncutui.model.text import counted
+from ncutui.model.units import with_prefix
 
 # Kernels that use the tensor cores keep few warps on purpose and wait for them at barriers, so
 # neither says anything there.
@@ -44,7 +47,8 @@ _WAITS = {
 }
 
 METRICS = frozenset(
-    [*loads.METRICS, *launch.METRICS, *atomics.METRICS, warps.WARP_CYCLES]
+    [*loads.METRICS, *launch.METRICS, *atomics.METRICS, *floor.METRICS, *clocks.METRICS]
+    + [warps.WARP_CYCLES]
     + [metrics.STALL_RATIO.format(reason) for reason in _WAITS]
 )
 
@@ -60,7 +64,11 @@ class Verdict:
     dram_pct: float | None
     achieved_occupancy_pct: float | None
     theoretical_occupancy_pct: float | None
-    occupancy_limit: str | None  # registers, shared memory or block size; None at 100%
+    occupancy_limit: str | None  # such as "registers"; None at 100%
+    floor: Floor | None
+    arithmetic: Rate | None  # the kind that is nearest its peak
+    dram_bytes_per_second: float | None
+    shape: Shape
 
     @property
     def label(self) -> str:
@@ -76,17 +84,42 @@ class Verdict:
         """Such as "19 of 25% (shared memory)". It is empty if neither figure is known."""
         achieved, possible = self.achieved_occupancy_pct, self.theoretical_occupancy_pct
         if possible is None:
-            return "" if achieved is None else f"{achieved:.0f}%"
-        start = "at most" if achieved is None else f"{achieved:.0f} of"
+            return "" if achieved is None else f"{min(achieved, 100):.0f}%"
+        # The two come from different passes, and so the first can be a little the higher.
+        start = "at most" if achieved is None else f"{min(achieved, possible):.0f} of"
         limit = f" ({self.occupancy_limit})" if self.occupancy_limit else ""
         return f"{start} {possible:.0f}%{limit}"
+
+    @property
+    def rates(self) -> dict[str, str]:
+        """By name, such as "9.58 TFLOP/s" and "44.1 GB/s DRAM"."""
+        found = {}
+        if self.arithmetic:
+            unit = "OP/s" if "int" in self.arithmetic.name else "FLOP/s"
+            found["arithmetic"] = with_prefix(self.arithmetic.achieved, unit)
+        if self.dram_bytes_per_second:
+            found["dram"] = with_prefix(self.dram_bytes_per_second, "B/s DRAM")
+        return found
+
+    @property
+    def resources(self) -> dict[str, str]:
+        """By name, such as "32 registers", "8.19 kB shared" and "62 waves"."""
+        found, shape = {}, self.shape
+        if shape.registers:
+            found["registers"] = counted(shape.registers, "register")
+        if shape.shared_bytes:
+            found["shared"] = with_prefix(shape.shared_bytes, "B shared")
+        if shape.waves:
+            waves = f"{float(f'{shape.waves:.2g}'):,g}"
+            found["waves"] = f"{waves} wave{'s' * (waves != '1')}"
+        return found
 
 
 def _few_blocks(shape: Shape) -> tuple[str, str]:
     return "grid", f"only {counted(shape.blocks or 0, 'block')} for {shape.sms} SMs"
 
 
-def _why_idle(readings: Readings, shape: Shape, tensor_pct: float) -> tuple[str, str]:
+def _why_idle(readings: Readings, shape: Shape, busy: Mapping[Unit, float]) -> tuple[str, str]:
     if shape.launch_share >= _MOSTLY_LAUNCH:
         return "launch", "so short that the launch is most of it"
     if shape.blocks and shape.sms and shape.blocks < _MOSTLY_WORKING * shape.sms:
@@ -101,10 +134,12 @@ def _why_idle(readings: Readings, shape: Shape, tensor_pct: float) -> tuple[str,
             return _few_blocks(shape)
         if shape.has_tail:
             return "tail", f"{idle}: a partial wave"
-    if tensor_pct >= TENSOR_KERNEL_PCT:
+    if (tensor_pct := busy.get(Unit.TENSOR, 0)) >= TENSOR_KERNEL_PCT:
         return "latency", f"no unit is near its peak; tensor cores at {tensor_pct:.0f}%"
     shares = {reason: warps.stall_share(readings, reason) or 0 for reason in _WAITS}
     reason = max(shares, key=shares.__getitem__)
+    if Unit.DRAM not in busy and (reason == "long_scoreboard" or not shares[reason]):
+        return "unknown", "no measured unit is busy, but DRAM is unmeasured"
     if shares[reason] >= _MAIN_WAIT and _WAITS[reason][0] != "latency":
         return _WAITS[reason]
     if shape.waves is not None and shape.waves < _SMALL_GRID_WAVES:
@@ -127,22 +162,23 @@ def _judge(
         return limiter, None, sentence
     busy, unit = unit_loads(parts), limiting_part(parts).unit
     pct = busy[unit]
-    if (atomics.contention_pct(readings) or 0) >= max(BUSY_PCT, pct):
+    # One address takes only a part of what its unit could, so this limit shows in no load.
+    if pct < PEAK_PCT and (atomics.contention_pct(readings) or 0) >= max(BUSY_PCT, pct):
         return Unit.ATOMICS.value, None, "held up by atomics on a few addresses"
     if pct < BUSY_PCT:
-        limiter, sentence = _why_idle(readings, shape, busy.get(Unit.TENSOR, 0))
+        limiter, sentence = _why_idle(readings, shape, busy)
         return limiter, None, sentence
     start = "limited by" if pct >= PEAK_PCT else "busiest is"
     return unit.value, pct, f"{start} {UNIT_NAMES[unit]}: {pct:.0f}% of peak"
 
 
-def verdict(values: Mapping[str, Value]) -> Verdict | None:
+def verdict(readings: Readings) -> Verdict | None:
     """The verdict, or None if the metrics allow none, as when profiling failed."""
-    readings = Readings(values)
     shape, parts = shape_of(readings), part_loads(readings)
     judged, busy = _judge(readings, shape, parts), unit_loads(parts)
     if judged is None:
         return None
+    work = rates.arithmetic(readings)
     return Verdict(
         *judged,
         sm_pct=readings.number(metrics.COMPUTE),
@@ -152,4 +188,13 @@ def verdict(values: Mapping[str, Value]) -> Verdict | None:
         achieved_occupancy_pct=shape.achieved_pct,
         theoretical_occupancy_pct=shape.theoretical_pct,
         occupancy_limit=shape.limited_by.label if shape.limited_by else None,
+        floor=floor.floor_of(readings, busy, work),
+        arithmetic=next((each for each in work if each.achieved), None),
+        dram_bytes_per_second=traffic.dram_bytes_per_second(readings),
+        shape=shape,
     )
+
+
+def verdict_of(result: Result) -> Verdict | None:
+    """For a result that was scanned with `METRICS`."""
+    return verdict(result_readings(result, result.metrics))

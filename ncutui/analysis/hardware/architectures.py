@@ -35,11 +35,12 @@ class Architecture(NamedTuple):
     integrated: bool = False  # it shares the CPU's memory, and `ncu` has no DRAM counters for it
     # GeForce cards of this kind multiply at half their tensor rate when the sums are FP32.
     halves_fp32_sums: bool = False
+    has_public_sass: bool = True  # whether `ncu_report` still disassembles it
 
 
 ARCHITECTURES = {
-    (7, 0): Architecture("Volta", 64, 32, 512, False),
-    (7, 2): Architecture("Xavier", 64, 2, 512, False, integrated=True),
+    (7, 0): Architecture("Volta", 64, 32, 512, False, has_public_sass=False),
+    (7, 2): Architecture("Xavier", 64, 2, 512, False, integrated=True, has_public_sass=False),
     (7, 5): Architecture("Turing", 64, 2, 512, False, halves_fp32_sums=True),
     (8, 0): Architecture("Ampere", 64, 32, 1024, True),
     (8, 6): Architecture("Ampere", 128, 2, 512, True, halves_fp32_sums=True),

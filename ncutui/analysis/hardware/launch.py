@@ -52,9 +52,10 @@ _LIMITS = {
     "launch__occupancy_limit_shared_mem": Resource.SHARED_MEMORY,
     "launch__occupancy_limit_barriers": Resource.BARRIERS,
 }
+_CLUSTERS, _CLUSTER_BLOCKS = "launch__cluster_max_active", "launch__cluster_size"
 METRICS = (
     *(_BLOCKS, _THREADS, *_SMS, _WAVES, _THEORETICAL, _BUSIEST_SM, *_LIMITS),
-    *(*_SHARED_PARTS, _SHARED_PER_SM, metrics.REGISTERS),
+    *(*_SHARED_PARTS, _SHARED_PER_SM, metrics.REGISTERS, _CLUSTERS, _CLUSTER_BLOCKS),
     *(metrics.OCCUPANCY, metrics.DURATION, ACTIVE_CYCLES, ELAPSED_CYCLES),
 )
 
@@ -70,6 +71,8 @@ class Shape:
     shared_bytes: float | None  # what each block asks for, without the driver's part
     shared_bytes_per_sm: float | None
     blocks_allowed: Mapping[Resource, int]  # on one SM at once, by each resource alone
+    # A cluster must fit into one group of SMs, which can leave room for fewer blocks in all.
+    blocks_in_clusters: int | None
     achieved_pct: float | None
     theoretical_pct: float | None
     duration_ns: float | None
@@ -104,8 +107,14 @@ class Shape:
         return ratio(self.threads, (self.warps_per_block or 0) * WARP_SIZE) or 1.0
 
     @property
+    def blocks_at_once(self) -> int | None:
+        """On the whole GPU."""
+        fitting = (self.sms or 0) * (self.blocks_per_sm or 0)
+        return min(fitting, self.blocks_in_clusters or fitting) or None
+
+    @property
     def waves(self) -> float | None:
-        return ratio(self.blocks, (self.sms or 0) * (self.blocks_per_sm or 0))
+        return ratio(self.blocks, self.blocks_at_once)
 
     @property
     def leaves_sms_empty(self) -> bool:
@@ -183,6 +192,8 @@ def shape_of(readings: Readings) -> Shape:
         shared_bytes=total(map(readings.number, _SHARED_PARTS[:-1])),
         shared_bytes_per_sm=readings.number(_SHARED_PER_SM),
         blocks_allowed=_blocks_allowed(readings),
+        blocks_in_clusters=(readings.whole(_CLUSTERS) or 0) * (readings.whole(_CLUSTER_BLOCKS) or 0)
+        or None,
         achieved_pct=readings.number(metrics.OCCUPANCY),
         theoretical_pct=readings.number(_THEORETICAL) or None,
         duration_ns=duration,

@@ -26,6 +26,7 @@ CURVES = {
 IN_WARPS, IN_PERCENT = "launch__occupancy_per_", "derived__pct_occupancy_per_"
 # Globs on the metrics whose instances are the curves.
 INSTANCES = (f"{IN_WARPS}*", f"{IN_PERCENT}*")
+BLOCK_SIZE_CURVES = [start + CURVES[Resource.BLOCK_SIZE] for start in (IN_WARPS, IN_PERCENT)]
 _RESERVED = "launch__shared_mem_per_block_driver"
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ncutui.model.report import Value
+from ncutui.model.report import Kind, Result, Value
 
 Instances = Sequence[tuple[Value, Value]]
 
@@ -66,3 +66,9 @@ class Readings:
         """Whether one of the metrics was collected, but came out as NaN."""
         values = map(self.values.get, names)
         return any(isinstance(value, float) and math.isnan(value) for value in values)
+
+
+def result_readings(
+    result: Result, values: Mapping[str, Value], instances: Mapping[str, Instances] | None = None
+) -> Readings:
+    return Readings(values, instances or {}, result.kind is Kind.KERNEL and result.optix is None)

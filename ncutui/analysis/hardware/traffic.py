@@ -39,6 +39,10 @@ def dram_bytes(readings: Readings) -> float | None:
     return product(dram_bytes_per_second(readings), readings.number(metrics.DURATION), 1e-9)
 
 
+def l2_bytes(readings: Readings) -> float | None:
+    return readings.number("device__attribute_l2_cache_size")
+
+
 def l2_sectors_for_sms(readings: Readings) -> float | None:
     """Those that the SMs read from L2 and wrote to it."""
     return readings.number("lts__t_sectors_srcunit_tex.sum")

@@ -1,12 +1,11 @@
 """The findings of a result: what to change, where, and what that is worth."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
+from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
-from ncutui.analysis.views.inputs import Findings, ResultFindings
+from ncutui.analysis.views.inputs import Findings
 from ncutui.analysis.views.view import RowKind, View
 
 RANK = Column("rank", "Rank", Format.IDENTIFIER, "from 1, by saving", dispensable=7)
@@ -30,7 +29,7 @@ _SCHEMA = {
 }
 
 
-def by_finding(found: ResultFindings) -> pl.DataFrame:
+def by_finding(found: Assessment) -> pl.DataFrame:
     rows = [
         (
             *(rank, each.kind, each.title, each.function, each.file, each.line),
@@ -41,11 +40,6 @@ def by_finding(found: ResultFindings) -> pl.DataFrame:
         for rank, each in enumerate(found.findings, 1)
     ]
     return pl.DataFrame(rows, _SCHEMA, orient="row")
-
-
-def _notes(found: ResultFindings) -> Iterator[str]:
-    if found.fuller_capture:
-        yield found.fuller_capture
 
 
 VIEW = View(
@@ -61,5 +55,5 @@ VIEW = View(
         *(SAVING_PCT, SAVING_NS, EVIDENCE, ADVICE),
     ),
     shown=(SAVING_PCT, columns.FILE, columns.LINE, TITLE),
-    notes=_notes,
+    notes=lambda assessment: assessment.sentences,
 )

@@ -4,19 +4,17 @@ from collections.abc import Callable
 
 import polars as pl
 
-from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import ResultMetrics
 from ncutui.model.ncu_versions import hint_for
-from ncutui.model.report import Kind
 
 PCT_OF_PEAK = Column("pct_of_peak", "Of peak", Format.PERCENT, "the share of the hardware's peak")
 BYTES_PER_SECOND = Column("bytes_per_second", "Bytes/s", Format.NUMBER, "the rate of the traffic")
 
 
 def readings_of(metrics: ResultMetrics) -> Readings:
-    plain = metrics.result.kind is Kind.KERNEL and metrics.result.optix is None
-    return Readings(metrics.values, metrics.instances, plain)
+    return result_readings(metrics.result, metrics.values, metrics.instances)
 
 
 def from_metrics(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ncutui.analysis.diff.pairing import Pair
-from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.view import Needs
 from ncutui.model.report import MetricInfo, Result, Rule, Value
@@ -45,13 +45,7 @@ class Rules(Needs[Sequence[Rule]]):
 
 
 @dataclass(frozen=True)
-class ResultFindings:
-    findings: Sequence[Finding]
-    fuller_capture: str = ""  # what another capture would add to them
-
-
-@dataclass(frozen=True)
-class Findings(Needs[ResultFindings]):
+class Findings(Needs[Assessment]):
     """The findings of one result, for which its samples and SASS are read as far as they matter."""
 
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from ncutui.analysis.diff.samples import percent_change
-from ncutui.analysis.findings.verdict import verdict
+from ncutui.analysis.findings.verdict import verdict_of
+from ncutui.analysis.hardware.clocks import clock_hz
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches import dimensions, duration_of, has_failed, nvtx_path, outliers
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views import columns
@@ -58,6 +60,24 @@ _COLUMNS = {
     SHORT_NAME: pl.String,
     LIMITER: pl.String,
     LIMITER_PCT: pl.Float64,
+    Column(
+        "floor_ns",
+        "Floor",
+        Format.DURATION,
+        "the least time that its arithmetic and its DRAM traffic need",
+        dispensable=9,
+    ): pl.Int64,
+    Column("clock_hz", "Clock", Format.NUMBER, "the SMs' clock", for_people=False): pl.Int64,
+    Column(
+        "ops_per_second",
+        "Ops/s",
+        Format.NUMBER,
+        "of the kind of arithmetic nearest its peak",
+        for_people=False,
+    ): pl.Float64,
+    Column(
+        "dram_bytes_per_second", "DRAM/s", Format.NUMBER, "read and written", for_people=False
+    ): pl.Float64,
 }
 
 
@@ -65,9 +85,17 @@ def metric_column(name: str) -> Column:
     return Column(name, name, Format.NUMBER, "a chosen metric")
 
 
-def _limiter(result: Result) -> tuple[str | None, float | None]:
-    judged = verdict(result.metrics)
-    return (judged.limiter, judged.pct) if judged else (None, None)
+def _judged(result: Result) -> tuple[str | float | None, ...]:
+    """The columns from `limiter` on."""
+    judged, clock = verdict_of(result), clock_hz(Readings(result.metrics))
+    if judged is None:
+        return None, None, None, clock and round(clock), None, None
+    return (
+        *(judged.limiter, judged.pct, round(judged.floor.ns) if judged.floor else None),
+        clock and round(clock),
+        judged.arithmetic.achieved if judged.arithmetic else None,
+        judged.dram_bytes_per_second,
+    )
 
 
 def by_kernel(launches: LaunchList) -> pl.DataFrame:
@@ -95,7 +123,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             result.interval_cycles,
             result.full_name,
             labels[result.name],
-            *_limiter(result),
+            *_judged(result),
         )
         for result in results
     ]

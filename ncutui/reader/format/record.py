@@ -1,6 +1,7 @@
 """One result's message, with its metrics parsed only on demand."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import fnmatch
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class MetricLayout(NamedTuple):
 
     positions: Mapping[str, int]
     stall_metrics: Sequence[str]
+    matches: dict[str, list[str]]  # the names that each glob stands for, filled when first asked
 
 
 class Record:
@@ -35,7 +37,7 @@ class Record:
     def __init__(self, entry: Entry, message: Any, layout: MetricLayout) -> None:
         self.entry = entry
         self.message = message
-        self.positions, self.stall_metrics = layout
+        self.positions, self.stall_metrics, self._matches = layout
 
     @property
     def references(self) -> list[int]:
@@ -59,6 +61,16 @@ class Record:
     def integer(self, name: str) -> int | None:
         value = self.value(name)
         return int(value) if value is not None and is_number(value) else None
+
+    def expanded(self, names: Iterable[str]) -> Iterator[str]:
+        """The names, with each glob replaced by the metrics that it matches."""
+        for name in names:
+            if "*" not in name:
+                yield name
+                continue
+            if name not in self._matches:
+                self._matches[name] = fnmatch.filter(self.positions, name)
+            yield from self._matches[name]
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
         encoded, positions = self.message.metrics, self.positions
@@ -132,4 +144,4 @@ class Records:
         # A name can occur twice; the last one counts.
         positions = dict(zip(map(self._container.string, numbers), count()))
         stalls = [name for name in positions if name.startswith(metrics.STALL_PREFIX)]
-        return MetricLayout(positions, stalls)
+        return MetricLayout(positions, stalls, {})

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from ncutui.analysis.findings.assessment import Assessment, Outcome
 from ncutui.analysis.launches import longest_first
-from ncutui.analysis.views.inputs import ResultFindings
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Result
-from ncutui.queries.findings import read_findings
+from ncutui.queries.findings import read_assessment
 from ncutui.ui.jobs import Job, LatestJobWorker
 
 # Beyond the longest of a report's launches there is little to save. Choosing one still judges it.
@@ -18,11 +18,11 @@ _SECONDS_BETWEEN_UPDATES = 1.0
 _SECONDS_BETWEEN_LAUNCHES = 0.01
 
 
-def _read(result: Result) -> ResultFindings:
+def _read(result: Result) -> Assessment:
     try:
-        return read_findings(result)
+        return read_assessment(result)
     except ReportError as error:
-        return ResultFindings((), f"No findings: {error}.")
+        return Assessment(Outcome.CANNOT_TELL, note=f"Cannot tell what to change: {error}.")
 
 
 class Triage:
@@ -34,7 +34,7 @@ class Triage:
         arrived: Callable[[], None],
         progressed: Callable[[float | None], None],
     ) -> None:
-        self.known: Mapping[Result, ResultFindings] = {}
+        self.known: Mapping[Result, Assessment] = {}
         self._worker, self._arrived, self._progressed = worker, arrived, progressed
         self._request: tuple[Result, ...] = ()
 
@@ -51,7 +51,7 @@ class Triage:
             self._worker.start(partial(self._work, waiting))
 
     def _work(self, waiting: Sequence[Result], job: Job) -> None:
-        found: dict[Result, ResultFindings] = {}
+        found: dict[Result, Assessment] = {}
         due = 0.0
         for done, result in enumerate(waiting, 1):
             found[result] = _read(result)
@@ -61,7 +61,7 @@ class Triage:
                 found, due = {}, time.monotonic() + _SECONDS_BETWEEN_UPDATES
             job.pause(_SECONDS_BETWEEN_LAUNCHES)
 
-    def _add(self, found: Mapping[Result, ResultFindings], progress: float | None) -> None:
+    def _add(self, found: Mapping[Result, Assessment], progress: float | None) -> None:
         self.known = {**self.known, **found}
         self._progressed(progress)
         self._arrived()

@@ -7,10 +7,11 @@ import polars as pl
 
 from ncutui.analysis.aggregation import sum_or_blank
 from ncutui.analysis.diff.pairing import Pair
+from ncutui.analysis.findings.assessment import Assessment, Outcome
 from ncutui.analysis.launches import Grouping, group_name, group_totals
 from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
-from ncutui.analysis.views.inputs import LaunchList, ResultFindings
+from ncutui.analysis.views.inputs import LaunchList
 from ncutui.model.report import Optix, Result, Value
 from ncutui.ui.widgets.table_spec import containing
 
@@ -39,7 +40,7 @@ class KernelList:
     pairs: Sequence[Pair] = ()
     comparing: bool = False
     metrics: dict[str, MetricColumn] = field(default_factory=dict)
-    judged: Mapping[Result, ResultFindings] = field(default_factory=dict)
+    judged: Mapping[Result, Assessment] = field(default_factory=dict)
     grouping: Grouping = Grouping.NONE
     unfolded: set[str] = field(default_factory=set)
     sort: str = BY_ID
@@ -87,12 +88,17 @@ class KernelList:
         found = self.judged.get(result)
         if found and found.findings:
             return found.findings[0].saving_pct
-        return 0 if found and not found.fuller_capture and result.optix is not Optix.BUILD else None
+        return 0 if found and found.outcome is not Outcome.CANNOT_TELL else None
+
+    def _outcome(self, result: Result) -> str | None:
+        found = self.judged.get(result)
+        return found.outcome.value if found and result.optix is not Optix.BUILD else None
 
     def launches(self, search: str) -> pl.DataFrame:
         results = self.results
         rows = self._kernel_view().with_columns(
             pl.Series(BY_SAVING, list(map(self._saving_pct, results)), pl.Float64),
+            pl.Series("outcome", list(map(self._outcome, results)), pl.String),
             pl.Series("report", [result.report.name for result in results], pl.String),
             pl.Series("group", [group_name(each, self.grouping) for each in results], pl.String),
             index=pl.int_range(pl.len()),
@@ -122,7 +128,9 @@ class KernelList:
         saved = sum_or_blank(pl.col(BY_TIME_SAVED))
         more += [saved, (100 * saved / pl.col(BY_TIME).sum()).fill_nan(None).alias(BY_SAVING)]
         # The launches of one kernel are judged by the longest.
-        longest = pl.col("limiter", "limiter_pct").get(pl.col(BY_TIME).fill_null(0).arg_max())
+        longest = pl.col("limiter", "limiter_pct", "outcome").get(
+            pl.col(BY_TIME).fill_null(0).arg_max()
+        )
         more.append(pl.when(pl.col("kernel").n_unique() == 1).then(longest))
         if self.comparing:
             more += [sum_or_blank(pl.col(f"{side}_duration_ns")) for side in Pair._fields]

@@ -6,8 +6,8 @@ from functools import cache, partial
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.assessment import Outcome
 from ncutui.analysis.findings.finding import rough
-from ncutui.analysis.hardware.loads import PEAK_PCT
 from ncutui.analysis.launches import group_totals
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column, Format
@@ -25,6 +25,7 @@ _COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
 _MEDIAN = Column("median_ns", "Median", Format.DURATION, "their median duration")
 _SPREAD = Column("spread_pct", "Spread", Format.PERCENT, "their range over that median")
 _METRIC_WIDTH, _NARROW, _WIDEST_NAME = 14, 56, 32
+_OUTCOME_MARKS = {Outcome.NEAR_FLOOR: "none", Outcome.UNEXPLAINED: "-", Outcome.CANNOT_TELL: "?"}
 
 
 def _stem(report_name: str) -> str:
@@ -97,10 +98,9 @@ def _limit_column(rows: pl.DataFrame, optional: int) -> TableColumn:
 
 
 def _saving(row: Row, _: int) -> Spans:
-    """That no cause was found means that there is none only if the kernel is at a peak."""
-    if row[BY_SAVING] == 0:
-        return [("none" if (row["limiter_pct"] or 0) >= PEAK_PCT else "-", "dim")]
-    return [(rough(row[BY_SAVING]), "finding")]
+    if row[BY_SAVING] or row["outcome"] not in _OUTCOME_MARKS:
+        return [(rough(row[BY_SAVING] or None), "finding")]
+    return [(_OUTCOME_MARKS[row["outcome"]], "dim")]
 
 
 def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:

@@ -1,14 +1,14 @@
 """The metrics pane before it is zoomed: the verdict, how busy each unit is, and why it stalls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from ncutui.analysis.aggregation import Row
+from ncutui.analysis.findings.assessment import Outcome
 from ncutui.analysis.findings.gaps import gaps
-from ncutui.analysis.findings.notes import nothing_to_gain
-from ncutui.analysis.findings.verdict import Verdict, verdict
+from ncutui.analysis.findings.verdict import Verdict, verdict_of
 from ncutui.analysis.launches import has_failed, representative, total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns, finding
@@ -37,6 +37,7 @@ WAITING = "Looking for what to change…"
 
 _SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
 _REASON_WIDTH, _LONGEST_BAR, _WIDEST_FINDING = 18, 40, 76
+_OUTCOME_ROLES = {Outcome.NEAR_FLOOR: "better", Outcome.CANNOT_TELL: "warning"}
 _MOSTLY_YOURS = 0.98
 _REASON_COLUMNS = (
     Column("reason", "Stall", Format.TEXT, "the stall reason"),
@@ -52,7 +53,7 @@ _REASON_COLUMNS = (
 
 def _verdict_of(results: Sequence[Result]) -> Verdict | None:
     result = representative(results)
-    return verdict(result.metrics) if result else None
+    return verdict_of(result) if result else None
 
 
 def _time(state: ScreenState) -> list[Span]:
@@ -107,13 +108,33 @@ def _loads(now: Verdict, old: Verdict | None) -> Spans:
 def _occupancy(now: Verdict, old: Verdict | None) -> Spans:
     if not now.occupancy:
         return []
-    earlier = old.occupancy if old and old.occupancy != now.occupancy else ""
-    # A line may break at the arrow, but not within one side's figure.
-    before = f"{earlier.replace(' ', KEEP)} → " if earlier else ""
+    if not old or old.occupancy == now.occupancy:
+        return [("occupancy ", "dim"), (now.occupancy, "")]
+    return [("occupancy ", "dim"), *_changed(now.occupancy, old.occupancy)]
+
+
+def _changed(now: str, before: str | None) -> Spans:
+    """A line may break at the arrow, but not within one side's figure."""
+    earlier = f"{before.removesuffix(';').replace(' ', KEEP)} → " if before and before != now else ""
+    return [(earlier, "dim"), (now.replace(" ", KEEP), "")]
+
+
+def _floor(now: Verdict, old: Verdict | None) -> Spans:
+    if now.floor is None:
+        return []
+    before = old.floor if old and old.floor else now.floor
+    times = (side.times.replace(" times", "x") for side in (now.floor, before))
     return [
-        (f"occupancy {before}", "dim"),
-        (now.occupancy.replace(" ", KEEP if earlier else " "), ""),
+        (f"{now.floor.part.removesuffix(' traffic')} needs ", "dim"),
+        *_changed(*(f"{units.duration(side.ns)};" for side in (now.floor, before))),
+        (" takes ", "dim"),
+        *_changed(*times),
+        (" that", "dim"),
     ]
+
+
+def _figure_list(now: Mapping[str, str], before: Mapping[str, str]) -> Spans:
+    return joined(_changed(text, before.get(name)) for name, text in now.items())
 
 
 def _origins(analysis: ProfileAnalysis, width: int) -> Spans:
@@ -136,11 +157,14 @@ def _figures(state: ScreenState, width: int) -> dict[str, Spans]:
     lines = {ORIGINS: _origins(state.analysis, width)} if state.analysis else {}
     if judged := _verdict_of(state.results):
         old = _verdict_of(state.baseline)
+        lines["floor"] = _floor(judged, old)
         loads, occupancy = _loads(judged, old), _occupancy(judged, old)
         if width_of(both := joined([loads, occupancy])) <= width:
             lines[UNITS] = both
         else:
             lines |= {UNITS: loads, OCCUPANCY: occupancy}
+        lines["rates"] = _figure_list(judged.rates, old.rates if old else {})
+        lines["resources"] = _figure_list(judged.resources, old.resources if old else {})
     return {name: line for name, line in lines.items() if line}
 
 
@@ -151,9 +175,11 @@ def facts(state: ScreenState, width: int) -> dict[str, Spans]:
         waiting = result and state.analysis
         return {**({"waiting": [(WAITING, "dim")]} if waiting else {}), **_figures(state, width)}
     lines: dict[str, Spans] = {
-        "nothing": [(nothing_to_gain(result, verdict(result.metrics), found.findings), "better")],
+        "outcome": [(found.note, _OUTCOME_ROLES.get(found.outcome, ""))],
         **_figures(state, width),
+        "remarks": [(" ".join(found.remarks), "")],
         "capture": [(found.fuller_capture, "warning")],
+        "conditions": [(" ".join(found.conditions), "dim")],
     }
     return {name: line for name, line in lines.items() if width_of(line)}
 

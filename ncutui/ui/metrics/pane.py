@@ -41,7 +41,8 @@ _ENTER_HINTS = {
 }
 _LOADS = (
     "Each unit's load is a share of its peak. Occupancy is the share of an SM's warp slots that "
-    "were filled, of the share that the launch's registers, shared memory and block size allow."
+    "were filled, of the share that the launch's registers, shared memory and block size allow. "
+    "The floor is the least time that this GPU needs for the kernel's arithmetic and DRAM traffic."
 )
 
 

@@ -316,7 +316,9 @@ class SourcePane(TablePane):
         if found and found.findings:
             self.go_to_finding(self._tour.following(step, len(found.findings)))
         elif found:
-            self.say(" ".join(filter(None, ["There are no findings.", found.fuller_capture])))
+            self.say(
+                " ".join(filter(None, ["There are no findings.", found.note, found.fuller_capture]))
+            )
         elif representative(self.state.results) is None:
             self.say("Findings are of one kernel: choose one in the list.")
 

@@ -8,16 +8,20 @@ from hypothesis import strategies as st
 
 from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings import ranking
+from ncutui.analysis.findings.assessment import Outcome
 from ncutui.analysis.findings.evidence.assembly import kernel_of
 from ncutui.analysis.findings.finding import rough
-from ncutui.analysis.findings.notes import fuller_capture, nothing_to_gain
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
 from ncutui.queries import disassembly as queries
 from ncutui.queries.disassembly import read_all
-from ncutui.queries.findings import findings_of, verdict_of
-from tests.support.reports import Reports
+from ncutui.queries.findings import assessment_of, read_assessment
+from tests.support.reports import Reports, findings_of
+
+
+def ranked_findings(kernel):
+    return ranking.ranked(kernel).findings
 
 
 def kernel_for(result):
@@ -28,7 +32,7 @@ def kernel_for(result):
 
 
 def from_metrics_alone(result):
-    return ranking.findings(
+    return ranked_findings(
         kernel_of(result, Readings(result.report.values(result)), None, Disassembly())
     )
 
@@ -69,7 +73,8 @@ def test_spills_arrays_and_saved_registers_are_told_apart(cases, reports):
 def test_a_given_disassembly_gives_the_same_findings(cases):
     for result in cases.values():
         profile = result.report.profile(result)
-        assert findings_of(result, profile, read_all(profile, True)) == findings_of(result)
+        given = assessment_of(result, profile, read_all(profile, True))
+        assert given.findings == findings_of(result)
 
 
 def test_sass_is_read_only_where_it_can_matter(cases, monkeypatch):
@@ -118,8 +123,9 @@ def test_the_default_sections_promise_nothing_that_they_cannot_show(reports):
     transpose, histogram = (reports.results("stalls_basic_set")[index] for index in (1, 4))
     assert [each.kind for each in findings_of(histogram)] == ["atomics"]
     assert findings_of(transpose) == []
-    assert "cannot tell" in nothing_to_gain(transpose, verdict_of(transpose), [])
-    assert "--set full" in fuller_capture(transpose, verdict_of(transpose))
+    assessment = read_assessment(transpose)
+    assert assessment.outcome is Outcome.CANNOT_TELL
+    assert "--set full" in assessment.fuller_capture
 
 
 def test_without_throughputs_a_saving_is_blank(cases):
@@ -128,7 +134,7 @@ def test_without_throughputs_a_saving_is_blank(cases):
         name: value for name, value in result.report.values(result).items() if "pct" not in name
     }
     kernel = kernel_of(result, Readings(values), result.report.profile(result), Disassembly())
-    (finding,) = ranking.findings(kernel)
+    (finding,) = ranked_findings(kernel)
     assert (finding.line, finding.saving_pct, finding.saving_ns, finding.worth) == (
         19,
         None,
@@ -142,7 +148,7 @@ def test_without_lines_a_finding_has_its_function_and_address(reports):
     (finding,) = findings_of(result)
     assert (finding.kind, finding.place, finding.line) == ("bank_conflicts", "transpose", None)
     assert finding.address
-    assert "-lineinfo" in fuller_capture(result, verdict_of(result), result.report.profile(result))
+    assert "-lineinfo" in read_assessment(result).fuller_capture
 
 
 def test_a_library_kernel_gets_advice_only_on_how_it_is_called(reports):
@@ -186,7 +192,7 @@ def test_optix_findings_are_bounded_by_their_programs_share(reports):
     ],
 )
 def test_advice_fits_the_language(cases, dialect, words):
-    (finding,) = ranking.findings(replace(kernel_for(cases["damp"]), dialect=dialect))
+    (finding,) = ranked_findings(replace(kernel_for(cases["damp"]), dialect=dialect))
     assert words in finding.advice
 
 
@@ -209,7 +215,7 @@ def test_odd_metrics_never_crash_or_promise_more_than_all(cases, data):
     code = read_all(profile, True, False) if profile and data.draw(st.booleans()) else Disassembly()
     savings = [
         each.saving_pct or 0
-        for each in ranking.findings(kernel_of(result, Readings(values), profile, code))
+        for each in ranked_findings(kernel_of(result, Readings(values), profile, code))
     ]
     assert savings == sorted(savings, reverse=True)
     assert all(0 <= saving <= 100 for saving in savings)

@@ -4,11 +4,10 @@ import statistics
 
 import pytest
 
-from ncutui.analysis.findings.notes import nothing_to_gain
 from ncutui.analysis.findings.registry import RULES
-from ncutui.queries.findings import findings_of, verdict_of
+from ncutui.queries.findings import read_assessment
 from tests.benchmarks.findings import FALSE_ALARM_PCT, cases, planted
-from tests.support.reports import SAMPLES
+from tests.support.reports import SAMPLES, findings_of
 
 
 # `hundred_blocks` leaves a quarter of the SMs empty, but the others keep L2 near its peak.
@@ -49,7 +48,7 @@ def test_what_is_left_of_energy_is_its_atomics(reports):
 def test_a_kernel_at_its_peak_has_nothing_to_gain(reports):
     for result in reports.results("cases_before")[16:]:
         assert findings_of(result) == []
-        assert "nothing to gain" in nothing_to_gain(result, verdict_of(result), [])
+        assert "nothing to gain" in read_assessment(result).note
 
 
 def test_doubles_in_an_optix_program(reports):

@@ -4,10 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.analysis.findings.verdict import METRICS, verdict
+from ncutui.analysis.findings.verdict import METRICS, verdict_of
+from ncutui.analysis.findings.verdict import verdict as verdict_from
+from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.model import metrics
 
 ATOMICS = "lts__d_atomic_input_cycles_active"
+
+
+def verdict(values):
+    return verdict_from(Readings(values))
 
 
 def values_of(reports, name, index):
@@ -41,9 +47,9 @@ def test_occupancy_reads_as_achieved_of_theoretical(reports):
 @pytest.mark.parametrize("name", ["cases_before", "stalls_basic_set", "graph", "optix_nolines"])
 def test_reads_no_metric_beyond_its_list(reports, name):
     for result in reports.results(name):
-        found = verdict(result.report.values(result, METRICS))
+        found = verdict_of(result)
         assert found is not None
-        assert found == verdict(result.report.values(result))
+        assert found == verdict_from(result_readings(result, result.report.values(result)))
 
 
 def test_contended_atomics_show_in_the_averages_of_an_older_report(reports):

@@ -11,10 +11,12 @@ from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.reading import hot_functions, instructions_of
 from ncutui.analysis.findings.evidence.totals import instructions_from_totals
-from ncutui.analysis.hardware import warps
+from ncutui.analysis.hardware import rates, warps
+from ncutui.analysis.hardware.architectures import architecture_of
 from ncutui.analysis.hardware.atomics import contention_pct
+from ncutui.analysis.hardware.floor import floor_of
 from ncutui.analysis.hardware.launch import shape_of
-from ncutui.analysis.hardware.loads import busy_pct
+from ncutui.analysis.hardware.loads import PEAK_PCT, busy_pct
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import Readings, ratio
 from ncutui.analysis.sass.blame import Disassembly
@@ -74,9 +76,17 @@ def _exposed_share(
     )
 
 
+def _has_readable_code(readings: Readings, profile: Profile | None) -> bool:
+    known = architecture_of(readings)
+    return (profile is None or profile.has_code) and not (known and not known.has_public_sass)
+
+
 def _loads(readings: Readings) -> dict[Unit, float]:
-    contention = contention_pct(readings)
-    return busy_pct(readings) | ({} if contention is None else {Unit.ATOMICS: contention})
+    busy, contention = busy_pct(readings), contention_pct(readings)
+    # Contended atomics are the limit only where no measured unit is at its peak.
+    if contention is not None and max(busy.values(), default=0) < PEAK_PCT:
+        busy[Unit.ATOMICS] = contention
+    return busy
 
 
 def kernel_of(
@@ -116,5 +126,9 @@ def kernel_of(
         debug_build=profile is not None and profile.debug_build,
         sampled=sampled,
         has_stalls=sampled or shares is not None,
+        sass_lost=bool(code.problem)
+        and not code.routines
+        and _has_readable_code(readings, profile),
+        floor=floor_of(readings, busy, rates.arithmetic(readings)),
         exposed_share=_exposed_share(profile, instructions, readings),
     )

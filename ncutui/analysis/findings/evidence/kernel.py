@@ -7,6 +7,7 @@ from ncutui.analysis.advice.wording import Advice, Dialect
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.verdict import TENSOR_KERNEL_PCT
 from ncutui.analysis.hardware import warps
+from ncutui.analysis.hardware.floor import Floor
 from ncutui.analysis.hardware.launch import Shape
 from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
@@ -30,6 +31,9 @@ class Kernel:
     # Whether the instructions' times were sampled, and whether at least their sums were measured.
     sampled: bool
     has_stalls: bool
+    # Whether its SASS exists but could not be read. Then nothing is guessed in its place.
+    sass_lost: bool
+    floor: Floor | None
     # The share of the samples in code that has counters. OptiX withholds the rest.
     exposed_share: float = 1.0
 

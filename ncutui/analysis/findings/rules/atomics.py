@@ -137,4 +137,5 @@ RULE = FindingRule(
     | Symptom.BANK_CONFLICTS
     | Symptom.UNEVEN_SMS
     | Symptom.LAST_WAVE,
+    limiter="atomics",
 )

@@ -110,4 +110,5 @@ RULE = FindingRule(
     estimates="80% of that wait goes",
     symptom=Symptom.BARRIER_WAITS,
     explains=Symptom.LATENCY | Symptom.IDLE_THREADS,
+    limiter="barrier",
 )

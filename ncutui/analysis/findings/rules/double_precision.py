@@ -10,7 +10,7 @@ from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Sympt
 from ncutui.analysis.hardware.architectures import WORD_BYTES
 from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.parts import Unit
-from ncutui.analysis.hardware.peaks import double_slowness
+from ncutui.analysis.hardware.rates import double_slowness
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 

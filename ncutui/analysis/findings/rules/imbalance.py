@@ -52,4 +52,5 @@ RULE = FindingRule(
     chart="timeline",
     symptom=Symptom.UNEVEN_SMS,
     explains=Symptom.WAITS | Symptom.LAST_WAVE,
+    limiter="imbalance",
 )

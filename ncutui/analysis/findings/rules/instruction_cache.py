@@ -46,4 +46,5 @@ RULE = FindingRule(
     estimates="80% of that wait goes",
     symptom=Symptom.FETCH_WAITS,
     explains=Symptom.WAITS,
+    limiter="fetch",
 )

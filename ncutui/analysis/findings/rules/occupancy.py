@@ -96,4 +96,5 @@ RULE = FindingRule(
     chart="occupancy",
     symptom=Symptom.FEW_WARPS,
     explains=Symptom.LATENCY,
+    limiter="occupancy",
 )

@@ -45,4 +45,5 @@ RULE = FindingRule(
     chart="timeline",
     symptom=Symptom.FEW_WARPS,
     makes_moot=Symptom.LAST_WAVE,
+    limiter="grid",
 )

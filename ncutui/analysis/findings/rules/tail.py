@@ -39,4 +39,5 @@ RULE = FindingRule(
     chart="timeline",
     symptom=Symptom.LAST_WAVE,
     explains=Symptom.WAITS,
+    limiter="tail",
 )

@@ -1,0 +1,81 @@
+"""From what was read of a result to its assessment."""
+
+from dataclasses import replace
+
+from ncutui.analysis.findings import gaps, ranking
+from ncutui.analysis.findings.assessment import Assessment, HottestLine, Outcome
+from ncutui.analysis.findings.conditions import conditions
+from ncutui.analysis.findings.evidence.assembly import kernel_of
+from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.outcomes import lack_of, without_findings
+from ncutui.analysis.findings.verdict import verdict
+from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.hottest import hottest_own_line
+from ncutui.analysis.launches import has_failed
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.sass.blame import Disassembly
+from ncutui.model.ncu_versions import NcuVersion, hint_for
+from ncutui.model.report import Optix, Profile, Result
+from ncutui.model.stalls import reasons_in, stall_column
+from ncutui.model.text import counted
+from ncutui.model.view_options import ViewOptions
+
+OPTIX_BUILD = Assessment(
+    Outcome.CANNOT_TELL, note="NVIDIA's work on an acceleration structure: none of your code."
+)
+
+
+def _hottest_line(profile: Profile | None) -> HottestLine | None:
+    if profile is None or not (whole := profile.frame["samples"].sum()):
+        return None
+    row = hottest_own_line(ProfileAnalysis(profile, ViewOptions()))
+    if row is None:
+        return None
+    stalls = {reason: row[stall_column(reason)] or 0 for reason in reasons_in(row)}
+    reason = max(stalls, key=stalls.__getitem__, default=None)
+    return HottestLine(row["file"], row["line"], 100 * row["samples"] / whole, reason)
+
+
+def _with_caveat(finding: Finding, samples: int | None) -> Finding:
+    """A finding about a launch's shape rests on counters, and needs no samples."""
+    if samples is None or samples >= gaps.FEW_SAMPLES or finding.address is None:
+        return finding
+    caveat = f"With only {counted(samples, 'sample')}, the line and the saving are uncertain."
+    return replace(finding, evidence=f"{finding.evidence} {caveat}")
+
+
+def assess(
+    result: Result,
+    readings: Readings,
+    profile: Profile | None,
+    code: Disassembly,
+    command_line: str = "",
+    version: NcuVersion = None,
+) -> Assessment:
+    """`command_line` and `version` are those of the `ncu` that wrote the report."""
+    if result.optix is Optix.BUILD:
+        return OPTIX_BUILD
+    judged = verdict(readings)
+    lack = lack_of(result, judged, profile, code.problem)
+    ranked = ranking.Ranked()
+    if not has_failed(result):
+        limiter = judged.limiter if judged else None
+        ranked = ranking.ranked(kernel_of(result, readings, profile, code), limiter)
+    found = [_with_caveat(each, result.samples) for each in ranked.findings]
+    hottest = _hottest_line(profile)
+    outcome, note = (
+        (Outcome.FINDINGS, "") if found else without_findings(result, judged, lack, hottest)
+    )
+    cure = lack.cure
+    few_samples = result.has_user_code and (result.samples or 0) < gaps.FEW_SAMPLES
+    if few_samples and not cure and outcome in (Outcome.FINDINGS, Outcome.CANNOT_TELL):
+        cure = str(gaps.TOO_FEW_SAMPLES)
+    return Assessment(
+        outcome,
+        found,
+        note,
+        ranked.remarks,
+        hint_for(cure, version),
+        [hint_for(text, version) for text in conditions(readings, command_line)],
+        hottest,
+    )

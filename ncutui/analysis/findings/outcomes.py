@@ -1,0 +1,97 @@
+"""Deciding among the four outcomes, and wording those that have no finding."""
+
+from typing import NamedTuple
+
+from ncutui.analysis.advice import floor as floor_advice
+from ncutui.analysis.advice.stalls import REASONS
+from ncutui.analysis.findings import gaps
+from ncutui.analysis.findings.assessment import HottestLine, Outcome
+from ncutui.analysis.findings.verdict import Verdict
+from ncutui.analysis.hardware.floor import Floor
+from ncutui.analysis.launches import has_failed
+from ncutui.analysis.profile_analysis import has_lines
+from ncutui.model.origins import USER
+from ncutui.model.report import Profile, Result
+from ncutui.model.text import counted, place
+
+_CANNOT_TELL = "Cannot tell what to change"
+
+
+class Lack(NamedTuple):
+    """`what` follows "Cannot tell what to change", and is empty if the rules can do without it."""
+
+    what: str = ""
+    cure: str = ""
+
+
+def _lack_in_code(result: Result, profile: Profile | None, problem: str) -> Lack:
+    if profile is not None and not profile.has_code:
+        return Lack("the report has no code", "Capture with `--import-sass on` to find the lines.")
+    if problem:
+        return Lack("SASS is missing", str(gaps.unreadable_sass(problem)))
+    if result.samples is None:
+        cure = "Capture with `ncu --set full` to find the lines that make warps wait."
+        return Lack("the report has no samples", cure)
+    if profile is None:
+        return Lack()
+    if not (profile.frame["inst_executed"].sum() and profile.routines):
+        return Lack(
+            "the report has no counts by instruction",
+            "Capture single kernels with `ncu --set full`, or add `--section SourceCounters`.",
+        )
+    if not has_lines(profile):
+        return Lack(cure="Build with line information, such as `-lineinfo`, to find the lines.")
+    return Lack()
+
+
+def lack_of(result: Result, verdict: Verdict | None, profile: Profile | None, problem: str) -> Lack:
+    """What the report lacks for findings. `problem` is why SASS could not be had."""
+    if has_failed(result):
+        cure = "Profiling failed, so there is no verdict. Try `--replay-mode application`."
+        return Lack("the metrics are NaN", cure)
+    is_users = result.has_user_code or bool(profile and (profile.frame["origin"] == USER).any())
+    in_code = _lack_in_code(result, profile, problem) if is_users or problem else Lack()
+    if problem and profile is not None and profile.has_code:
+        return in_code
+    if verdict is None or verdict.sm_pct is None:
+        cure = "Capture with `ncu --set full` for a full verdict and for savings."
+        return Lack("the report lacks the units' loads", cure)
+    return in_code
+
+
+def _headroom(floor: Floor | None, where: str = "") -> str:
+    though = f", though it takes {floor.times} its floor" if floor else ""
+    return f"No cause was found{where}{though}."
+
+
+def _unexplained(result: Result, verdict: Verdict, hottest: HottestLine | None) -> str:
+    if verdict.limiter == "launch":
+        return floor_advice.MOSTLY_LAUNCH
+    if hottest is None:
+        return _headroom(
+            verdict.floor, "" if result.has_user_code else " in how this library kernel is called"
+        )
+    waits = f", mostly {REASONS[hottest.reason].waits}" if hottest.reason in REASONS else ""
+    return (
+        f"{_headroom(verdict.floor)} Start at {place(hottest.file, hottest.line)}, which has "
+        f"{hottest.samples_pct:.0f}% of the samples{waits}."
+    )
+
+
+def without_findings(
+    result: Result, verdict: Verdict | None, lack: Lack, hottest: HottestLine | None
+) -> tuple[Outcome, str]:
+    """The outcome of a result that has no finding, and the note that says so."""
+    if lack.what or verdict is None:
+        return Outcome.CANNOT_TELL, f"{_CANNOT_TELL}: {lack.what}."
+    floor = verdict.floor
+    if floor and floor.is_near:
+        less = floor_advice.FEWER_BYTES if floor.set_by_dram else floor_advice.LESS_ARITHMETIC
+        return Outcome.NEAR_FLOOR, f"Near its floor, so nothing to gain unless it {less}."
+    if verdict.limiter != "launch":
+        if verdict.dram_pct is None:
+            return Outcome.CANNOT_TELL, f"{_CANNOT_TELL}: DRAM is unmeasured, and may be the limit."
+        if result.has_user_code and (result.samples or 0) < gaps.FEW_SAMPLES:
+            few = counted(result.samples or 0, "sample")
+            return Outcome.CANNOT_TELL, f"{_CANNOT_TELL} from only {few}."
+    return Outcome.UNEXPLAINED, _unexplained(result, verdict, hottest)
