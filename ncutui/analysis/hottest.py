@@ -4,16 +4,15 @@ A call such as `barrier.wait()` has no instruction of its own: they all stand in
 The user can change only the call, so here it is charged with them.
 """
 
-from collections import Counter
 from typing import NamedTuple
 
 import polars as pl
 
-from ncutui.analysis.aggregation import Row
+from ncutui.analysis.aggregation import Row, ranked, with_ratios
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.sass.operands import parse
-from ncutui.analysis.views.line import located_lines
-from ncutui.analysis.views.view import ROW_KIND, RowKind
+from ncutui.analysis.views import line
+from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
 from ncutui.model.origins import USER
 
 # The compiler may add one companion to a wrapper's instruction, such as a move or a branch.
@@ -33,15 +32,18 @@ def charged_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
     `inlined_library` is the part of a line's samples that this adds, and `is_own` tells the user's
     lines from those of libraries that no line of theirs called.
     """
-    folded = analysis.with_library_folded()
-    frame = folded.frame()
+    folded, options = analysis.with_library_folded(), analysis.options
+    frame, key = folded.frame().drop_nulls("line"), ["file", "line"]
     moved = pl.col("folded") if folded.options.fold_library else pl.lit(False)
-    parts = frame.group_by("file", "line").agg(
-        inlined_library=(pl.col(analysis.options.weight) * moved).sum(), called=moved.any()
+    parts = frame.group_by(key).agg(
+        inlined_library=(pl.col(options.weight) * moved).sum(),
+        is_own=(moved | (pl.col("origin") == USER)).any(),
     )
-    lines = located_lines(folded).join(parts, ["file", "line"], "left", maintain_order="left")
-    is_own = (pl.col("origin") == USER) | pl.col("called").fill_null(False)
-    return lines.with_columns(is_own=is_own).drop("called")
+    # Folding does not change a line's `inclusive`, which is slow to compute for deep chains.
+    plain = line.by_line(analysis) if analysis.baseline else analysis.table(line.VIEW)
+    rows = line.sums_by_line(frame, options).join(parts, key)
+    rows = rows.join(plain.select(*key, "inclusive", "source"), key, "left")
+    return of_kind(ranked(with_ratios(rows, folded.total()), options, key), RowKind.LINE)
 
 
 def hottest_own_line(analysis: ProfileAnalysis) -> Row | None:
@@ -69,13 +71,16 @@ def _instructions_of(analysis: ProfileAnalysis, row: Row) -> pl.DataFrame:
 
 def callers(analysis: ProfileAnalysis, row: Row) -> list[Caller]:
     """Where a line was inlined, the hottest first. The user's calls come before a library's."""
-    heat: Counter[tuple[str, int]] = Counter()
-    instructions = _instructions_of(analysis, row).select("calls", analysis.options.weight)
-    for calls, samples in instructions.rows():
-        located = [call for call in calls if call["file"] and call["line"]]
-        for call in ([call for call in located if not call["library_file"]] or located)[-1:]:
-            heat[call["file"], call["line"]] += samples or 0
-    return [Caller(*site, samples) for site, samples in heat.most_common()]
+    weight = analysis.options.weight
+    calls = (
+        _instructions_of(analysis, row).select("calls", weight).with_row_index().explode("calls")
+    )
+    located = calls.unnest("calls").drop_nulls(["file", "line"])
+    innermost = located.sort(~pl.col("library_file"), maintain_order=True).unique(
+        "index", keep="last"
+    )
+    sites = innermost.group_by("file", "line").agg(pl.col(weight).sum())
+    return list(map(Caller._make, sites.sort(-pl.col(weight), "file", "line").rows()))
 
 
 @remembered
@@ -104,5 +109,6 @@ def is_wrapper(analysis: ProfileAnalysis, row: Row) -> bool:
     """
     if (row.get("file"), row.get("line")) not in one_line_functions(analysis):
         return False
-    opcodes = {parse(sass).opcode for sass in _instructions_of(analysis, row)["sass"] if sass}
+    texts = _instructions_of(analysis, row)["sass"].drop_nulls().unique()
+    opcodes = {parse(text).opcode for text in texts}
     return 0 < len(opcodes) <= _MOST_OPCODES_OF_A_WRAPPER

@@ -7,7 +7,7 @@ from ncutui.analysis.views.instruction import visible_instructions
 from ncutui.analysis.views.line import located_lines
 from ncutui.analysis.views.registry import VIEWS
 from ncutui.model.errors import ReportError
-from ncutui.queries.findings import read_findings
+from ncutui.queries.findings import read_assessment
 from ncutui.ui.charts import loading, names
 from ncutui.ui.keys import Keymap
 from ncutui.ui.metrics import overview
@@ -37,7 +37,7 @@ def of_charts(result, baseline, analysis):
 
 
 def of_metrics_pane(result, baseline, analysis):
-    alone = ScreenState((result,), analysis=analysis, judged={result: read_findings(result)})
+    alone = ScreenState((result,), analysis=analysis, judged={result: read_assessment(result)})
     compared = replace(analysis, baseline=baseline.report.profile(baseline))
     for state in (alone, replace(alone, baseline=(baseline,), analysis=compared)):
         yield from _plain([*overview.headline(state), *overview.facts(state, _WIDTH).values()])

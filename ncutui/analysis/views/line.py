@@ -23,18 +23,23 @@ BEFORE_LINE = Column("before_line", "Was", Format.IDENTIFIER, "the line in the e
 AFTER_LINE = Column("after_line", "Line", Format.IDENTIFIER, "the line in the later report")
 
 
+def sums_by_line(frame: pl.DataFrame, options: ViewOptions) -> pl.DataFrame:
+    """A row for each line that has instructions of its own."""
+    return frame.group_by("file", "line", LINELESS_FUNCTION).agg(
+        *sums(frame.columns),
+        of_hottest("function", options),
+        of_hottest("origin", options),
+        of_hottest("sass", options).alias("hottest_sass"),
+    )
+
+
 def by_line(
     analysis: ProfileAnalysis, function: str | None = None, keep_lines: bool = True
 ) -> pl.DataFrame:
     frame, options, whole = analysis.frame(), analysis.options, analysis.total()
     frame = frame if function is None else frame.filter(function=function)
     frame = frame if keep_lines else without_lines(frame)
-    own = frame.group_by("file", "line", LINELESS_FUNCTION).agg(
-        *sums(frame.columns),
-        of_hottest("function", options),
-        of_hottest("origin", options),
-        of_hottest("sass", options).alias("hottest_sass"),
-    )
+    own = sums_by_line(frame, options)
     view = own.join(_inlined_into(frame, options), on=["file", "line"], how="full", coalesce=True)
     view = with_zero_samples(view, whole).with_columns(
         inclusive=pl.col(options.weight) + pl.col("inlined").fill_null(0),

@@ -164,18 +164,13 @@ class _Caused(NamedTuple):
     extent: Spans = ()  # how much, and where
     stall: _Stall | None = None  # the reason that most of it has
 
-    @property
-    def sentence(self) -> Spans:
+    def sentence(self, width: int) -> Spans:
+        """In a narrow pane the reason's name goes."""
         if self.stall is None:
             return self.extent
-        return [
-            *self.extent,
-            (" (", ""),
-            self.stall.share[0],
-            (": ", ""),
-            *self.stall.waits,
-            (")", ""),
-        ]
+        name, waits = self.stall.share[0], self.stall.waits
+        whole = [*self.extent, (" (", ""), name, (": ", ""), *waits, (")", "")]
+        return whole if width_of(whole) <= width else [*self.extent, (": ", ""), *waits]
 
 
 def _caused(row: Row, analysis: ProfileAnalysis) -> _Caused:
@@ -231,7 +226,7 @@ def beneath(
     own = [*followed, *(stall.share for stall in others if not stall.has_cause_key)]
     if leads and own:
         own[0] = [(f"Its{KEEP}own:{KEEP}", "dim"), *own[0]]
-    top = caused.sentence if leads else stalls[0].sentence if stalls else []
+    top = caused.sentence(width) if leads else stalls[0].sentence if stalls else []
     pointers = [offer, key, [] if leads else caused.extent, *own[: len(followed)]]
     rest = [joined(pointers), *own[len(followed) :]]
     remarks = list(_remarks(row, analysis))
