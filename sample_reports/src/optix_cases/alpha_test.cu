@@ -1,0 +1,20 @@
+// An alpha test on a texture that is opaque everywhere.
+#include "common.cuh"
+
+PROGRAM __raygen__main() {
+    float sum = 0;
+    for (unsigned sample = 0; sample < 4; ++sample) {
+        unsigned shade;
+        optixTrace(launch.scene, eye(sample), ahead(), 0, 1e9f, 0, 255, FIXED ? OPAQUE : 0, 0, 1, 0, shade);
+        sum += as_float(shade);
+    }
+    write(sum);
+}
+
+PROGRAM __anyhit__main() {
+    float alpha = 0.6f + launch.table[optixGetPrimitiveIndex()].w;
+    if (alpha < 0.5f) optixIgnoreIntersection();
+}
+
+PROGRAM __closesthit__main() { optixSetPayload_0(as_bits(optixGetTriangleBarycentrics().x)); }
+PROGRAM __miss__main() { optixSetPayload_0(0); }
