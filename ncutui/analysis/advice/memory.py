@@ -44,7 +44,7 @@ TABLE_CONFLICTS = Advice(
 SPILLS = Advice(
     "Allow more registers, or keep fewer values alive at once.",
     cuda="Loosen __launch_bounds__ or -maxrregcount, or unroll less.",
-    optix="Keep less alive across each trace call, or raise maxRegisterCount.",
+    optix="Raise maxRegisterCount in the module's compile options.",
     triton="Use smaller blocks, or raise num_warps.",
     numba="Raise max_registers.",
     fortran="Raise -gpu=maxregcount, or split the loop.",

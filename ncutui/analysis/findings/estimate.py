@@ -54,6 +54,8 @@ class Fix:
     # The factors that follow when the same work is spread over more SMs, or over more warps.
     load_per_sm: float = 1
     latency_factor: float = 1
+    # A share of an OptiX launch that goes outright. It can include time in NVIDIA's code.
+    share_of_launch: float = 0
 
 
 def _loads(kernel: Kernel) -> dict[Unit, float]:

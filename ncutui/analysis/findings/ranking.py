@@ -75,7 +75,7 @@ def _least_pct(rule: FindingRule, diagnosis: Diagnosis, most_pct: float) -> floa
 
 
 def _most_pct(kernel: Kernel) -> float:
-    """Changing OptiX programs saves no more than their share of the launch."""
+    """Faster OptiX programs save no more than their share, unless NVIDIA's code gains too."""
     if kernel.dialect is not Dialect.OPTIX or not kernel.own:
         return 100
     share = summed(kernel.own, "time") / (kernel.time or 1)
@@ -97,6 +97,7 @@ def _candidates(kernel: Kernel, rules: Iterable[FindingRule]) -> Iterator[_Candi
         diagnosis = rule.find(kernel)
         if diagnosis and _can_run(rule, diagnosis, kernel):
             saving = min(most_pct, saving_pct(kernel, diagnosis.fix))
+            saving += 100 * diagnosis.fix.share_of_launch
             yield _Candidate(
                 rule, diagnosis, saving, saving >= _least_pct(rule, diagnosis, most_pct)
             )
@@ -136,7 +137,8 @@ def _finding(kernel: Kernel, candidate: _Candidate) -> Finding:
     others = _other_lines(diagnosis.weights, worst.place)
     evidence = diagnosis.evidence + _also(worst.file, others)
     if kernel.dialect is Dialect.OPTIX and worst.function and kernel.sampled:
-        share = kernel.share(summed(kernel.own, "time"))
+        program = (each for each in kernel.own if each.function == worst.function)
+        share = kernel.share(summed(program, "time"))
         evidence += f" {worst.function} has {share} of the samples."
     whole_ns = kernel.shape.duration_ns
     return Finding(

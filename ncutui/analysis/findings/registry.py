@@ -4,6 +4,7 @@ A rule can explain the findings of those after it, which are often only its symp
 """
 
 from ncutui.analysis.findings.rules import (
+    any_hit,
     async_wait,
     atomics,
     bank_conflicts,
@@ -14,18 +15,25 @@ from ncutui.analysis.findings.rules import (
     double_precision,
     imbalance,
     instruction_cache,
+    late_exit,
     local_memory,
     memory_latency,
     narrow_access,
     occupancy,
+    payload_memory,
     slow_math,
     small_grid,
     tail,
+    trace_state,
     uncoalesced,
 )
 
 RULES = (
     debug_build.RULE,
+    any_hit.RULE,
+    payload_memory.RULE,
+    trace_state.RULE,
+    late_exit.RULE,
     atomics.RULE,
     local_memory.RULE,
     uncoalesced.RULE,

@@ -44,6 +44,8 @@ class Applies(Flag):
     # OptiX chooses the shape of its launches itself.
     ORDINARY_LAUNCHES = ORDINARY | CUDA_LAUNCH
     ANY_LAUNCH = ORDINARY_LAUNCHES | TENSOR
+    OPTIX_PROGRAMS = ORDINARY | TENSOR | OPTIX_PROGRAM
+    OPTIX_LAUNCHES = ORDINARY | TENSOR | OPTIX_LAUNCH
 
 
 @dataclass(frozen=True)

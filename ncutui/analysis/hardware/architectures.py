@@ -55,6 +55,10 @@ ARCHITECTURES = {
     (12, 1): Architecture("Spark", 128, 2, 512, True, integrated=True),
 }
 
+# The compute capabilities whose GPUs traverse rays in software, and those that can reorder them.
+WITHOUT_RT_CORES = {(7, 0), (7, 2), (8, 0), (9, 0), (10, 0), (10, 3)}
+REORDERING_RAYS = {(8, 9), (12, 0), (12, 1)}
+
 _MAJOR, _MINOR = (f"device__attribute_compute_capability_{part}" for part in ("major", "minor"))
 METRICS = (_MAJOR, _MINOR)
 

@@ -187,7 +187,8 @@ def shape_of(readings: Readings) -> Shape:
     return Shape(
         blocks=readings.whole(_BLOCKS) if _WAVES in readings.values else None,
         threads=readings.whole(_THREADS),
-        sms=readings.whole(*_SMS),
+        # An OptiX launch records 0 for its own SMs.
+        sms=next(filter(None, map(readings.whole, _SMS)), None),
         registers=readings.whole(metrics.REGISTERS),
         shared_bytes=total(map(readings.number, _SHARED_PARTS[:-1])),
         shared_bytes_per_sm=readings.number(_SHARED_PER_SM),

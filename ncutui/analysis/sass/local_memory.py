@@ -24,6 +24,14 @@ class LocalUse(StrEnum):
     ARRAY = "array"
     SAVED = "saved"  # a register of the caller's, which a function puts back before it returns
     UNKNOWN = "unknown"
+    # Only the findings tell these apart, since it takes all the programs of an OptiX launch.
+    TRACE_SAVED = "saved across a trace"
+    TRACE_ARRAY = "array across a trace"
+    PAYLOAD = "payload"
+    PROLOGUE = "prologue"  # what a program saves for OptiX itself
+
+
+OPTIX_USES = (LocalUse.TRACE_SAVED, LocalUse.TRACE_ARRAY, LocalUse.PAYLOAD, LocalUse.PROLOGUE)
 
 
 def _words(each: Instruction) -> range | None:
@@ -44,7 +52,8 @@ def _saved_words(code: Sequence[Instruction]) -> set[int]:
             values = {name for name in each.reads if name[0] == "R"} - {"R1"}
             if each.opcode == "STL" and values and not values & written:
                 saved.update(_words(each) or ())
-            written.update(each.writes)
+            # A convergence barrier is saved by way of a register.
+            written.update(each.writes if each.opcode != "BMOV" else ())
     return saved
 
 

@@ -9,6 +9,8 @@ from ncutui.analysis.findings.estimate import unexplained_share
 from ncutui.analysis.findings.evidence import waits
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.optix_memory import mark_optix_memory
+from ncutui.analysis.findings.evidence.optix_programs import programs_of
 from ncutui.analysis.findings.evidence.reading import hot_functions, instructions_of
 from ncutui.analysis.findings.evidence.totals import instructions_from_totals
 from ncutui.analysis.hardware import rates, warps
@@ -112,6 +114,9 @@ def kernel_of(
             {name: summed(instructions, name) for name in ("memory_wait", "short_wait")},
         )
     waits.set_latencies(instructions, readings, shape)
+    programs = programs_of(profile, {each.function for each in instructions})
+    if profile and programs:
+        mark_optix_memory(instructions, programs, profile, code)
     own = [each for each in instructions if each.own]
     return Kernel(
         readings=readings,
@@ -131,4 +136,5 @@ def kernel_of(
         and _has_readable_code(readings, profile),
         floor=floor_of(readings, busy, rates.arithmetic(readings)),
         exposed_share=_exposed_share(profile, instructions, readings),
+        programs=programs,
     )

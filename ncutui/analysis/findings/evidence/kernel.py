@@ -1,10 +1,11 @@
 """Everything that the rules know about one result."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ncutui.analysis.advice.wording import Advice, Dialect
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
+from ncutui.analysis.findings.evidence.optix_programs import Program
 from ncutui.analysis.findings.verdict import TENSOR_KERNEL_PCT
 from ncutui.analysis.hardware import warps
 from ncutui.analysis.hardware.floor import Floor
@@ -36,6 +37,12 @@ class Kernel:
     floor: Floor | None
     # The share of the samples in code that has counters. OptiX withholds the rest.
     exposed_share: float = 1.0
+    programs: Mapping[str, Program] = field(default_factory=dict)  # of an OptiX launch, by name
+
+    @property
+    def program(self) -> Program | None:
+        """The OptiX program that a rule is run for."""
+        return self.programs.get(self.own[0].function or "") if self.own else None
 
     @property
     def uses_tensor_cores(self) -> bool:

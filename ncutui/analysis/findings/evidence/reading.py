@@ -7,6 +7,7 @@ import polars as pl
 from ncutui.analysis.findings.evidence.call_sites import at_call_sites
 from ncutui.analysis.findings.evidence.instruction import COUNTS, Executed
 from ncutui.analysis.findings.evidence.loads_in_flight import mark_loads_in_flight
+from ncutui.analysis.findings.evidence.optix_programs import ANY_HIT
 from ncutui.analysis.findings.evidence.waits import WAITS, field_of
 from ncutui.analysis.inline_chains import fold_library
 from ncutui.analysis.sass.blame import Disassembly
@@ -34,8 +35,10 @@ def hot_functions(profile: Profile) -> set[str]:
         .agg(pl.col("samples", "inst_executed").sum())
     )
     least = [max(1, _LEAST_SHARE * int(frame[name].sum())) for name in ("samples", "inst_executed")]
-    hot = sums.filter((pl.col("samples") >= least[0]) | (pl.col("inst_executed") >= least[1]))
-    return set(hot["function"])
+    hot = (pl.col("samples") >= least[0]) | (pl.col("inst_executed") >= least[1])
+    # However short an any-hit program is, each call of it costs time in NVIDIA's code.
+    hot |= pl.col("function").str.starts_with(ANY_HIT) & (pl.col("inst_executed") > 0)
+    return set(sums.filter(hot)["function"])
 
 
 def _numbers(frame: pl.DataFrame) -> list[pl.Expr]:

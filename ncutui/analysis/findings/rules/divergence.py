@@ -10,7 +10,7 @@ from ncutui.analysis.findings.evidence.instruction import (
 )
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
-from ncutui.analysis.hardware.architectures import WARP_SIZE
+from ncutui.analysis.hardware.architectures import REORDERING_RAYS, WARP_SIZE, compute_capability
 from ncutui.model.text import place
 
 # Above this share of busy threads, regrouping the work costs more than it gains.
@@ -26,6 +26,11 @@ def _is_lone_access(each: Executed) -> bool:
 def find(kernel: Kernel) -> Diagnosis | None:
     # A block that is no whole number of warps is a matter of the launch's shape.
     lanes = WARP_SIZE * (kernel.shape.lanes_used if kernel.shape.blocks else 1)
+    # OptiX decides which threads enter a program together. Only some GPUs can regroup them, and
+    # not in the middle of traversal.
+    can_regroup = compute_capability(kernel.readings) in REORDERING_RAYS
+    if (program := kernel.program) and (program.runs_in_traversal or not can_regroup):
+        lanes = program.calls / program.warp_calls
     idle = {
         each: 1 - each.threads / (lanes * each.executed)
         for each in kernel.own

@@ -4,10 +4,11 @@ from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
 from ncutui.analysis.findings.evidence.instruction import summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.optix_estimate import fix_without_local_accesses
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.architectures import SECTOR_BYTES
 from ncutui.analysis.hardware.parts import Unit
-from ncutui.analysis.sass.local_memory import LocalUse
+from ncutui.analysis.sass.local_memory import OPTIX_USES, LocalUse
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact, quantity
 
@@ -17,7 +18,11 @@ _INDEXING = (Category.INTEGER, Category.UNIFORM, Category.MOVE)
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
-    sectors = {each: each.local_sectors for each in kernel.own if each.local_sectors}
+    sectors = {
+        each: each.local_sectors
+        for each in kernel.own
+        if each.local_sectors and each.local_use not in OPTIX_USES
+    }
     if not sectors:
         return None
     moved = quantity(SECTOR_BYTES * sum(sectors.values()), "byte")
@@ -49,6 +54,8 @@ def find(kernel: Kernel) -> Diagnosis | None:
         removed=dict.fromkeys(indexing, _INDEXING_REMOVED) | dict.fromkeys(sectors, 1),
         unit_factors=factors_without_sectors(kernel, sectors),
     )
+    if kernel.programs:
+        fix = fix_without_local_accesses(kernel, dict.fromkeys(sectors, 1))
     return Diagnosis(title, evidence, text, fix, sectors)
 
 

@@ -1,0 +1,102 @@
+"""An OptiX any-hit program that is called for hit after hit, and lets them all stand."""
+
+import re
+
+from ncutui.analysis.advice import optix
+from ncutui.analysis.findings.evidence.instruction import Executed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.optix_programs import (
+    ANY_HIT,
+    IGNORE,
+    TERMINATE,
+    Program,
+    closest_hits,
+)
+from ncutui.analysis.findings.optix_estimate import fix_without, share_of_withheld_instructions
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.sass.opcodes import Flow
+from ncutui.model.units import percent
+
+# A program that rejects a larger share of its hits than this is doing the job that it is there for.
+_HARDLY_EVER = 0.03
+# What NVIDIA's code spends to leave traversal for a warp's call, and then to take it up again, in
+# instructions of average cost. Both were measured on a GPU that traverses in software.
+_LEAVING, _RESUMING = 40, 160
+
+
+def _mentions(program: Program, word: str) -> bool:
+    return bool(program.definition and re.search(word, program.definition.text, re.IGNORECASE))
+
+
+def _has_test(kernel: Kernel) -> bool:
+    return any(each.code.entry.flow is Flow.BRANCH and each.code.conditional for each in kernel.own)
+
+
+def _rejected_share(kernel: Kernel, program: Program) -> float | None:
+    """None if the report cannot tell."""
+    if IGNORE in program.reached:
+        return program.reached[IGNORE] / program.calls
+    if program.has_all_text and program.definition and not _mentions(program, "ignore"):
+        return 0
+    # Without the SDK's text, counts must tell: nearly all calls take one path, and each leads to a
+    # closest hit. A program with no test could as well reject them all.
+    if not _has_test(kernel) and (not program.definition or _mentions(program, "ignore")):
+        return None
+    shares = (min(1, each.threads / program.calls) for each in kernel.own)
+    strayed = max(min(share, 1 - share) for share in shares)
+    hits = closest_hits(kernel.programs)
+    unmatched = min(abs(1 - count / program.calls) for count in (*hits, sum(hits)))
+    return strayed if unmatched <= _HARDLY_EVER else None
+
+
+def _always_terminates(kernel: Kernel, program: Program) -> bool:
+    if TERMINATE in program.reached:
+        return program.reached[TERMINATE] == program.calls
+    return _mentions(program, "terminate") and not _has_test(kernel)
+
+
+def _weights(kernel: Kernel, program: Program) -> dict[Executed, float]:
+    """The program's own statements, before what it inlines and before its closing brace."""
+    body = program.definition
+    statements = [
+        each
+        for each in kernel.own
+        if body and body.holds(each.file, each.line) and kernel.text_of(each).strip() != "}"
+    ]
+    return {each: each.time or 1 for each in statements or kernel.own}
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    program = kernel.program
+    if not program or not program.name.startswith(ANY_HIT) or not kernel.has_sass:
+        return None
+    terminates = _always_terminates(kernel, program)
+    rejected = 0 if terminates else _rejected_share(kernel, program)
+    if rejected is None or rejected > _HARDLY_EVER:
+        return None
+    if terminates:
+        title, does, advice = "only ends the ray", "ends every ray", optix.TERMINATING_ANY_HIT
+    elif rejected:
+        title, does = "hardly rejects", f"rejects {percent(100 * rejected)} of the hits"
+        advice = optix.RARELY_NEEDED_ANY_HIT
+    else:
+        title, does, advice = "never rejects", "rejects no hit", optix.NEEDLESS_ANY_HIT
+    overhead = _LEAVING + (0 if terminates else _RESUMING)
+    withheld = share_of_withheld_instructions(kernel, overhead * program.warp_calls)
+    evidence = (
+        f"It runs {program.frequency}, and {does}. Each call interrupts traversal, which is "
+        f"estimated to cost another {withheld:.0%} of the launch in NVIDIA's code."
+    )
+    fix = fix_without(kernel, dict.fromkeys(kernel.own, 1), withheld)
+    weights = _weights(kernel, program)
+    return Diagnosis(f"Any-hit {title}", evidence, kernel.advise(advice), fix, weights)
+
+
+RULE = FindingRule(
+    kind="any_hit",
+    find=find,
+    applies=Applies.OPTIX_PROGRAMS,
+    looks_for="an any-hit program rejects 3% of its hits or fewer, or only ends the ray",
+    estimates="its calls go, with NVIDIA's work around them",
+    makes_moot=Symptom.LATENCY | Symptom.IDLE_THREADS,
+)

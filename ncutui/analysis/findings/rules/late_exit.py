@@ -1,0 +1,58 @@
+"""An OptiX intersection program that does its heavy work before it finds that the ray misses."""
+
+from ncutui.analysis.advice import optix
+from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.instruction import Executed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.optix_programs import INTERSECTION, REPORT, closest_hits
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+
+# A test ahead of the work is worth its own cost if at least this share of the calls report no hit.
+_MOSTLY_MISSES = 0.6
+# The instructions that stay for a miss: entering, fetching the primitive, a cheap test and leaving.
+_CHEAP_MISS = 100
+# A cheap test lets some misses through, and a warp works on as long as one of its threads does.
+_RULED_OUT = 0.8
+
+
+def _run_by_more_than(kernel: Kernel, calls: float) -> dict[Executed, float]:
+    """With the threads that run each. A loop is run by the calls that reach the code before it."""
+    work, reached = {}, 0.0
+    for each in sorted(kernel.own, key=lambda each: each.address or 0):
+        if not (each.looped or each.loop_entries or each.helper):
+            reached = each.threads
+        if reached > calls:
+            work[each] = each.threads
+    return work
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    program = kernel.program
+    if not program or not program.name.startswith(INTERSECTION):
+        return None
+    # Without the SDK's text, the hits that are shaded stand for those that are reported.
+    hits = program.reached.get(REPORT, sum(closest_hits(kernel.programs)) or program.calls)
+    misses = program.calls - hits
+    if misses < _MOSTLY_MISSES * program.calls:
+        return None
+    work = _run_by_more_than(kernel, hits + misses / 2)
+    per_call = sum(work.values()) / program.calls
+    if per_call <= 2 * _CHEAP_MISS:
+        return None
+    missed = misses / program.calls
+    evidence = (
+        f"It runs {program.frequency}. {missed:.0%} of the calls lead to no hit, and yet each "
+        f"runs about {per_call:,.0f} instructions."
+    )
+    fix = Fix(dict.fromkeys(work, _RULED_OUT * missed * (1 - _CHEAP_MISS / per_call)))
+    return Diagnosis("Much work before a miss", evidence, kernel.advise(optix.LATE_EXIT), fix, work)
+
+
+RULE = FindingRule(
+    kind="late_exit",
+    find=find,
+    applies=Applies.OPTIX_PROGRAMS,
+    looks_for="60% of an intersection program's calls report no hit, after over 200 instructions",
+    estimates="a cheap test comes first, and spares most misses the rest",
+    explains=Symptom.LATENCY | Symptom.IDLE_THREADS,
+)
