@@ -9,14 +9,12 @@ from typing import NamedTuple
 import polars as pl
 
 from ncutui.analysis.aggregation import Row, ranked, with_ratios
+from ncutui.analysis.inline_chains import are_one_instruction, one_line_functions_in
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.sass.operands import parse
 from ncutui.analysis.views import line
 from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
 from ncutui.model.origins import USER
-
-# The compiler may add one companion to a wrapper's instruction, such as a move or a branch.
-_MOST_OPCODES_OF_A_WRAPPER = 2
 
 
 class Caller(NamedTuple):
@@ -85,21 +83,7 @@ def callers(analysis: ProfileAnalysis, row: Row) -> list[Caller]:
 
 @remembered
 def one_line_functions(analysis: ProfileAnalysis) -> set[tuple[str, int]]:
-    """The lines that hold all the code of the inlined functions that they are in.
-
-    A function into which another was inlined has more code than its own lines show.
-    """
-    if not analysis.has_chains():
-        return set()
-    rows = analysis.unfiltered().select("file", "line", "calls").drop_nulls("line")
-    names = pl.col("calls").list.eval(pl.element().struct["function"])
-    rows = rows.with_columns(callee=names.list.last(), outer=names.list.reverse().list.slice(1))
-    rows = rows.with_columns(
-        alone=(pl.struct("file", "line").n_unique().over("callee") == 1)
-        & ~pl.col("callee").is_in(rows["outer"].explode().drop_nulls().unique().to_list())
-    )
-    lines = rows.with_columns(pl.col("alone").fill_null(False)).group_by("file", "line")
-    return set(lines.agg(pl.col("alone").all()).filter("alone").drop("alone").rows())
+    return one_line_functions_in(analysis.unfiltered())
 
 
 def is_wrapper(analysis: ProfileAnalysis, row: Row) -> bool:
@@ -109,6 +93,4 @@ def is_wrapper(analysis: ProfileAnalysis, row: Row) -> bool:
     """
     if (row.get("file"), row.get("line")) not in one_line_functions(analysis):
         return False
-    texts = _instructions_of(analysis, row)["sass"].drop_nulls().unique()
-    opcodes = {parse(text).opcode for text in texts}
-    return 0 < len(opcodes) <= _MOST_OPCODES_OF_A_WRAPPER
+    return are_one_instruction(map(parse, _instructions_of(analysis, row)["sass"].unique()))

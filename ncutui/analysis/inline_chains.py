@@ -1,6 +1,13 @@
 """The chain of inlined calls that leads to each instruction."""
 
+from collections.abc import Iterable
+
 import polars as pl
+
+from ncutui.analysis.sass.operands import Instruction
+
+# The compiler may add one companion to a wrapper's instruction, such as a move or a branch.
+_MOST_OPCODES_OF_A_WRAPPER = 2
 
 
 def has_chains(frame: pl.DataFrame) -> bool:
@@ -24,3 +31,26 @@ def fold_library(frame: pl.DataFrame) -> pl.DataFrame:
         calls=pl.when(folded).then(calls.list.head(pl.col("depth").fill_null(0))).otherwise(calls),
         folded=folded,
     ).drop("depth")
+
+
+def one_line_functions_in(frame: pl.DataFrame) -> set[tuple[str, int]]:
+    """The lines that hold all the code of the inlined functions that they are in.
+
+    A function into which another was inlined has more code than its own lines show.
+    """
+    if not has_chains(frame):
+        return set()
+    rows = frame.select("file", "line", "calls").drop_nulls("line")
+    names = pl.col("calls").list.eval(pl.element().struct["function"])
+    rows = rows.with_columns(callee=names.list.last(), outer=names.list.reverse().list.slice(1))
+    rows = rows.with_columns(
+        alone=(pl.struct("file", "line").n_unique().over("callee") == 1)
+        & ~pl.col("callee").is_in(rows["outer"].explode().drop_nulls().unique().to_list())
+    )
+    lines = rows.with_columns(pl.col("alone").fill_null(False)).group_by("file", "line")
+    return set(lines.agg(pl.col("alone").all()).filter("alone").drop("alone").rows())
+
+
+def are_one_instruction(code: Iterable[Instruction]) -> bool:
+    """Whether a line's instructions are copies of one, as those of an `asm` statement are."""
+    return 0 < len({each.opcode for each in code if each.opcode}) <= _MOST_OPCODES_OF_A_WRAPPER

@@ -29,13 +29,19 @@ def _fast_math(general: str, cuda: str) -> Advice:
 
 
 _APPROXIMATE = "If a few bits of accuracy do not matter, use the hardware's approximation."
-SINE = _fast_math(_APPROXIMATE, "That is __sinf, __cosf and __sincosf, or --use_fast_math for all.")
+SINE = _fast_math(
+    _APPROXIMATE,
+    "That is __sinf, __cosf and __sincosf, or --use_fast_math for all. They lose accuracy beyond "
+    "a few turns.",
+)
 LOGARITHM = _fast_math(_APPROXIMATE, "That is __logf, or --use_fast_math for all.")
 EXPONENTIAL = _fast_math(_APPROXIMATE, "That is __expf, or --use_fast_math for all.")
-ROOT = _fast_math(_APPROXIMATE, "That is rsqrtf, or -prec-sqrt=false for all.")
+ROOT = _fast_math(
+    _APPROXIMATE, "Use rsqrtf where you divide by the root, or -prec-sqrt=false for all."
+)
 POWER = _fast_math(
     f"Multiply out small whole exponents. {_APPROXIMATE}",
-    "That is __powf, or --use_fast_math for all.",
+    "For a positive base that is __powf, or --use_fast_math for all.",
 )
 DIVISION = _fast_math(
     "If the last bits do not matter, multiply by a reciprocal that is computed once, or use the "
@@ -47,12 +53,19 @@ MATH_FUNCTION = _fast_math(
     "--use_fast_math helps with some functions.",
 )
 INTEGER_DIVISION = Advice(
-    "Make the divisor a compile-time constant or a power of two, use 32-bit unsigned operands, or "
+    "Make the divisor a compile-time constant or a power of two, use 32-bit unsigned operands "
+    "where they fit, or "
     "update the quotient and remainder step by step."
 )
-DOUBLE_DIVISION = Advice("Multiply by a reciprocal that is computed once.")
+DOUBLE_DIVISION = Advice(
+    "If the last bit does not matter, multiply by a reciprocal that is computed once."
+)
 DOUBLE_ROOT = Advice("Compare squares where you can, and use rsqrt in place of dividing by a root.")
 CONVERSIONS = Advice(
-    "Keep values in one type, convert each only once and outside the inner loop, and divide by "
-    "constants or powers of two."
+    "Keep values in one type, convert each only once and outside the inner loop, or compute in "
+    "fixed point."
+)
+DOUBLE_FUNCTION = Advice(
+    "Doubles have no fast approximation. Call it less often, multiply out small whole exponents, "
+    "or use floats where the result allows it."
 )

@@ -3,7 +3,8 @@
 from ncutui.analysis.advice.wording import Advice
 
 BARRIER = Advice(
-    "Share the work before the barrier among all warps, use fewer barriers, or use smaller "
+    "Share the work before the barrier among all warps, drop barriers that guard no shared data, "
+    "or use smaller "
     "blocks, so that other blocks can run meanwhile.",
     cuda="For a sum, use warp shuffles or cub::BlockReduce.",
     triton="Reductions across warps need barriers: try a lower num_warps.",

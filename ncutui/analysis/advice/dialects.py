@@ -43,6 +43,8 @@ def _of_python(profile: Profile, file: str) -> Dialect:
 def dialect_of(result: Result, profile: Profile | None) -> Dialect:
     if result.optix:
         return Dialect.OPTIX
+    if profile is not None and profile.is_users_cutlass:
+        return Dialect.CUTLASS
     named = next((it for mark, it in _BY_NAME.items() if re.search(mark, result.full_name)), None)
     files = profile.frame["file"].filter(profile.frame["origin"] == USER) if profile else None
     file = files.drop_nulls().first() if files is not None else None

@@ -1,12 +1,26 @@
 """Advice on the grid, the blocks and what they may use."""
 
+from dataclasses import replace
+
 from ncutui.analysis.advice.wording import Advice
 
-MORE_BLOCKS = Advice(
-    "Split the work over more blocks, with less for each thread. If there is no more work, batch "
-    "several launches into one or run them side by side in streams.",
+_BATCH = "If there is no more work, batch several launches into one or run them in streams."
+MORE_THREADS = Advice(
+    "It needs more threads: it has {threads:,}, and the GPU holds {room:,}. Spreading the same "
+    "threads over more blocks gains little, so give each item to a warp or a block, or each "
+    f"thread fewer items. {_BATCH}",
     triton="Use smaller blocks, or split the reduction over programs.",
     fortran="Collapse more loops into the parallel one.",
+)
+MORE_BLOCKS = replace(
+    MORE_THREADS, general=f"Split the work over more blocks, with less for each. {_BATCH}"
+)
+CUTLASS_GRID = Advice(
+    "Choose a smaller tile shape in the template's arguments, or use split-K or stream-K."
+)
+CUTLASS_WAVES = Advice(
+    "Choose a tile shape that gives a multiple of {at_once:,} blocks, fewer stages so that more "
+    "blocks fit, or split-K or stream-K."
 )
 LIBRARY_GRID = Advice(
     "The library derives the grid from the shape of its input. Batch several calls into one, "
@@ -24,8 +38,8 @@ EVEN_BLOCKS = Advice(
     "first, or let blocks take small pieces of work from a queue."
 )
 FEWER_REGISTERS = Advice(
-    "Use fewer registers, as long as that causes no spills: keep fewer values alive, or move "
-    "rare, heavy paths to a kernel of their own.",
+    "With at most {registers} registers another block would fit. That helps only if it causes no "
+    "spills: keep fewer values alive, or move rare, heavy paths to a kernel of their own.",
     cuda="__launch_bounds__ sets a limit.",
     triton="Use smaller blocks, or raise num_warps.",
     numba="max_registers sets a limit.",
@@ -37,7 +51,15 @@ LESS_SHARED_MEMORY = Advice(
     triton="Use smaller blocks, or lower num_stages.",
 )
 USUAL_BLOCKS = Advice(
-    "Use blocks of 128 or 256 threads.",
+    "Use blocks of 128 or 256 threads, with the grid and the indices to match.",
     triton="That is num_warps=4 or 8.",
     fortran="Set vector_length or the block's shape.",
 )
+WIDER_BLOCKS = Advice(
+    "Make the blocks 32 threads wide in x, such as 32x8, and let x run along neighbouring elements."
+)
+SMALLER_BLOCKS = Advice(
+    "Use blocks of {size} threads, with the grid and the indices to match.",
+    triton="Lower num_warps, and the block sizes with it.",
+)
+FEWER_BARRIERS = Advice("Number the barriers from 0 without gaps, and reuse their numbers.")

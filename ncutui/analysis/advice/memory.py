@@ -16,21 +16,42 @@ GATHERED = Advice(
     "The address comes from loaded data. Sort or group the work so that neighbouring threads use "
     "neighbouring elements, or let a warp share each item."
 )
+HASHED = Advice(
+    "The address comes from a hash, so no order of the indices helps. Hash to a group of "
+    "neighbouring elements that a warp shares, store together what is read together, or sort the "
+    "requests first."
+)
+STRIDED_OR_SCATTERED = Advice(
+    "If the threads step through memory with a stride, let neighbouring threads access "
+    "neighbouring elements. If the addresses come from data or a hash, sort or group the work."
+)
 LIBRARY_LAYOUT = Advice(
     "Pass contiguous data in the layout that the library prefers, rather than a transposed, "
     "sliced or indexed view."
 )
 WIDEN = Advice(
-    "Let each thread handle several neighbouring elements with one aligned, wide access.",
+    "Let each thread handle several neighbouring elements with one wide access. Its address must "
+    "be a multiple of its size, so handle any odd elements at the ends apart.",
     cuda="Use a vector type such as float4 or uint4.",
     triton="Use a larger block for each warp, and tl.multiple_of where alignment is not evident.",
 )
 
+_ALIGNED = "which keeps every access aligned"
 PAD_ROWS = Advice(
-    "Let neighbouring threads use neighbouring words, or make the stride between them odd by "
-    "padding each row with one element.",
-    cuda="For example, tile[32][33] in place of tile[32][32].",
-    triton="Triton lays out shared memory itself: try other block sizes, or avoid a transpose.",
+    f"If the threads walk down a column, pad each row by {{padding}}, {_ALIGNED}. If they stride "
+    "within one row, padding the rows changes nothing: let neighbouring threads use neighbouring "
+    "elements, or swizzle the index."
+)
+REMAP_THREADS = Advice(
+    "Let neighbouring threads use neighbouring elements, or swizzle the index. Padding helps only "
+    f"if the threads that meet are in different rows, and must then be {{padding}}, {_ALIGNED}."
+)
+SWIZZLE = Advice(
+    "Swizzle the index, or let neighbouring threads use neighbouring elements. A tile that a bulk "
+    "copy or a warp group's product uses cannot be padded."
+)
+COMPILER_LAYOUT = Advice(
+    "Triton lays out shared memory itself: try other block sizes, or avoid a transpose."
 )
 ANY_CONFLICTS = Advice(
     "If it needs more wavefronts than the ideal, remove its bank conflicts. Otherwise use fewer "
@@ -42,13 +63,27 @@ TABLE_CONFLICTS = Advice(
 )
 
 SPILLS = Advice(
-    "Allow more registers, or keep fewer values alive at once.",
-    cuda="Loosen __launch_bounds__ or -maxrregcount, or unroll less.",
-    optix="Raise maxRegisterCount in the module's compile options.",
-    triton="Use smaller blocks, or raise num_warps.",
+    "Keep fewer values alive at once.",
+    cuda="Unroll less, or work through the values in parts.",
+    optix="Or raise maxRegisterCount in the module's compile options.",
+    triton="Use smaller blocks.",
+    fortran="Split the loop.",
+)
+MORE_REGISTERS = Advice(
+    "Or allow more registers: a block of this size can launch with up to {most}.",
+    cuda="Loosen __launch_bounds__ or -maxrregcount.",
     numba="Raise max_registers.",
-    fortran="Raise -gpu=maxregcount, or split the loop.",
+    fortran="Raise -gpu=maxregcount.",
     julia="Raise maxregs.",
+)
+SMALLER_BLOCKS = Advice(
+    "A block of {threads:,} threads cannot launch with more than {most} registers each, so only "
+    "a smaller block could have more."
+)
+NO_MORE_REGISTERS = Advice("No thread can have more than {most} registers.")
+LARGE_ARRAY = Advice(
+    "A thread has {size} of local memory, which is more than its registers could hold. Use a "
+    "smaller array, work through it in parts, or move it to shared memory."
 )
 LOCAL_ARRAY = Advice(
     "An array can stay in registers only if every index is a constant. Unroll the loops over it "
@@ -102,12 +137,26 @@ MORE_LOADS = Advice(
 )
 UNROLL_LOADS = Advice(
     f"{_INDEPENDENT} Unroll the loop, and load into separate variables first.",
-    cuda="Use #pragma unroll, and mark the pointers __restrict__ so that loads may pass stores.",
+    cuda="Use #pragma unroll, and mark the pointers __restrict__ if they never overlap, so that "
+    "loads may pass stores.",
     triton="Use larger blocks, or num_stages in tl.range.",
 )
 DEPENDENT_LOADS = Advice(
-    "Its address comes from an earlier load. Load the indices ahead of their use, or let each "
-    "thread follow several independent chains at once."
+    "Shorten the chain by storing the value where its index now is. Or load the indices of "
+    "several elements first, and then all of their values.",
+    optix="For instance, keep what a hit needs in one record for each primitive.",
+)
+LINKED_LOADS = Advice(
+    "Let each thread follow several independent chains at once, or lay the elements out so that "
+    "the next address can be computed."
+)
+LOAD_BEFORE_THE_LOOP = Advice(
+    "If no store in the loop can reach this address, load the value into a local variable before "
+    "the loop."
+)
+LOAD_BEFORE_THE_BARRIER = Advice(
+    "If no other pointer reaches this array, load the value into a local variable at the start, "
+    "together with the first loads."
 )
 MORE_STAGES = Advice(
     "Start each copy earlier: add stages to the pipeline, and wait only for the oldest.",

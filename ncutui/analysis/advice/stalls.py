@@ -116,3 +116,15 @@ REASONS: dict[str, Reason] = {
         "Profile an optimised build. What remains in OptiX is outside your programs' control.",
     ),
 }
+
+# These reasons also cover waits for copies and for matrix products, which only SASS tells apart.
+_WIDER = {
+    "long_scoreboard": "waiting for a load or a copy",
+    "barrier": "waiting at a barrier",
+    **dict.fromkeys(("selected", "not_selected"), "issuing or ready to issue"),
+}
+
+
+def in_brief(reason: str) -> str:
+    """What a line with this reason does, to follow "mostly". It is empty for an unknown one."""
+    return _WIDER.get(reason) or (REASONS[reason].waits if reason in REASONS else "")

@@ -13,6 +13,7 @@ class Dialect(StrEnum):
     NUMBA = "numba"
     FORTRAN = "fortran"
     JULIA = "julia"
+    CUTLASS = "cutlass"  # a library's templates, which the user instantiated
     OTHER = "other"  # such as Warp or the CuTe DSL, whose options we do not name
 
 
@@ -32,5 +33,5 @@ class Advice:
     julia: str = ""
 
     def words(self, dialect: Dialect, **figures: object) -> str:
-        hint = getattr(self, dialect, "")
+        hint = None if dialect is Dialect.CUTLASS else getattr(self, dialect, "")
         return f"{self.general} {self.cuda if hint is None else hint}".rstrip().format(**figures)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ncutui.analysis.findings import gaps, ranking
 from ncutui.analysis.findings.assessment import Assessment, HottestLine, Outcome
-from ncutui.analysis.findings.conditions import conditions
+from ncutui.analysis.findings.conditions import conditions, empties_caches
 from ncutui.analysis.findings.evidence.assembly import kernel_of
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.outcomes import lack_of, without_findings
@@ -60,7 +60,8 @@ def assess(
     ranked = ranking.Ranked()
     if not has_failed(result):
         limiter = judged.limiter if judged else None
-        ranked = ranking.ranked(kernel_of(result, readings, profile, code), limiter)
+        kernel = kernel_of(result, readings, profile, code, empties_caches(command_line))
+        ranked = ranking.ranked(kernel, limiter)
     found = [_with_caveat(each, result.samples) for each in ranked.findings]
     hottest = _hottest_line(profile)
     outcome, note = (

@@ -33,6 +33,10 @@ def _has_none_for(command_line: str, flag: str) -> bool:
     return re.search(rf"{flag}[ =]+none\b", command_line) is not None
 
 
+def empties_caches(command_line: str) -> bool:
+    return not _has_none_for(command_line, "--cache-control")
+
+
 def _low_clock(readings: Readings, command_line: str) -> str:
     now, highest = clocks.clock_hz(readings), clocks.highest_clock_hz(readings)
     long_enough = (readings.number(metrics.DURATION) or 0) >= _SHORTEST_TIMED_NS
@@ -44,7 +48,7 @@ def _low_clock(readings: Readings, command_line: str) -> str:
     return f"{ran}, so your own timing may be shorter. Capture with `--clock-control none`."
 
 
-def fits_l2(readings: Readings) -> bool:
+def _fits_l2(readings: Readings) -> bool:
     """Whether it waits for data that would still be in L2 if the launch were repeated."""
     moved, room = traffic.dram_bytes(readings), traffic.l2_bytes(readings)
     if not (moved and room and moved <= _STAYS_IN_L2 * room):
@@ -65,5 +69,5 @@ def conditions(readings: Readings, command_line: str) -> Iterator[str]:
     known = architecture_of(readings)
     if known and known.integrated and traffic.dram_bytes(readings) is None:
         yield UNMEASURED_DRAM
-    if not _has_none_for(command_line, "--cache-control") and fits_l2(readings):
+    if empties_caches(command_line) and _fits_l2(readings):
         yield COLD_CACHES

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ncutui.analysis.findings.evidence.instruction import Executed, summed
+from ncutui.analysis.findings.evidence.instruction import Executed, Weights, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.hardware import traffic
-from ncutui.analysis.hardware.architectures import LINE_BYTES, SECTOR_BYTES
+from ncutui.analysis.hardware.architectures import LINE_BYTES, SECTOR_BYTES, architecture_of
 from ncutui.analysis.hardware.launch import LAUNCH_NS
 from ncutui.analysis.hardware.parts import SHARED_BY_ALL_SMS, Unit
+from ncutui.analysis.hardware.rates import arithmetic
 from ncutui.analysis.hardware.readings import ratio
 from ncutui.analysis.sass.opcodes import Category, Pipe
 
@@ -56,6 +57,10 @@ class Fix:
     latency_factor: float = 1
     # A share of an OptiX launch that goes outright. It can include time in NVIDIA's code.
     share_of_launch: float = 0
+    # The share of the time that is left, where a rule knows that better than the waits tell.
+    time_left: float | None = None
+    # Whether it does less arithmetic or moves it to faster pipes, and so lowers the floor.
+    less_arithmetic: bool = False
 
 
 def _loads(kernel: Kernel) -> dict[Unit, float]:
@@ -131,13 +136,30 @@ def saving_pct(kernel: Kernel, fix: Fix) -> float:
     before = _combined(load, _latency(kernel, Fix()))
     if not before:
         return 0
-    left = max(_combined(load_after, _latency(kernel, fix)) / before, load_after / max(1, load))
+    left = fix.time_left or _combined(load_after, _latency(kernel, fix)) / before
+    left = max(left, load_after / max(1, load))
     saving = (1 - kernel.shape.launch_share) * (1 - left)
     if kernel.shape.blocks is None:
         saving *= kernel.shape.active or 1  # No code shortens the gaps between a graph's kernels.
     if kernel.shape.duration_ns:
         saving = min(saving, 1 - (LAUNCH_NS + _LEAST_WORK_NS) / kernel.shape.duration_ns)
+    if floor := kernel.floor:
+        computing = 0 if fix.less_arithmetic else floor.arithmetic_ns or 0
+        dram = (floor.dram_ns or 0) * factors.get(Unit.DRAM, 1)
+        saving = min(saving, 1 - max(computing, dram) / floor.duration_ns)
     return 100 * max(0, saving)
+
+
+def tensor_headroom(kernel: Kernel) -> float:
+    """The share of the time that would go if the tensor cores were as busy as they can be kept."""
+    counted = [each.share or 0 for each in arithmetic(kernel.readings) if each.on_tensor_cores]
+    share = max([kernel.load(Unit.TENSOR) / 100, *counted])
+    known = architecture_of(kernel.readings)
+    sums_in_fp32 = any("F32" in each.code.modifiers for each in kernel.matrix_instructions)
+    # Which cards have the halved rate is not recorded, so any that may have it is taken to.
+    if known and known.halves_fp32_sums and sums_in_fp32 and 2 * share <= 1:
+        share *= 2
+    return max(0, 1 - share / (kernel.shape.active or 1) / REACHABLE)
 
 
 def unexplained_share(busy: Mapping[Unit, float]) -> float:
@@ -157,6 +179,12 @@ def _shared_part_of_l1(kernel: Kernel) -> float:
     return min(1.0, ratio(pct, kernel.busy.get(Unit.L1)) or 0)
 
 
+def factors_without_accesses(kernel: Kernel, shares: Weights) -> dict[Unit, float]:
+    """For accesses that go together with their data, which then comes from registers."""
+    spared = sum(_l1_cycles(each) * share for each, share in shares.items())
+    return {Unit.L1: 1 - spared / (sum(map(_l1_cycles, kernel.instructions)) or 1)}
+
+
 def factors_without_wavefronts(kernel: Kernel, wavefronts: float) -> dict[Unit, float]:
     share = wavefronts / (summed(kernel.instructions, "wavefronts") or 1)
     return {Unit.L1: 1 - _shared_part_of_l1(kernel) * share}
@@ -168,6 +196,7 @@ def factors_without_sectors(kernel: Kernel, sectors: Mapping[Executed, float]) -
     So waste that a cache absorbs saves nothing in the levels behind that cache.
     """
     whole = summed(kernel.instructions, "sectors") + summed(kernel.instructions, "local_sectors")
+    whole += traffic.bulk_bytes_read(kernel.readings) / SECTOR_BYTES
     left = max(0, whole - sum(sectors.values()))
     asked = left / (whole or 1)
     in_dram = ratio(traffic.dram_bytes(kernel.readings) or None, SECTOR_BYTES)

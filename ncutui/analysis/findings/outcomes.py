@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ncutui.analysis.advice import floor as floor_advice
-from ncutui.analysis.advice.stalls import REASONS
+from ncutui.analysis.advice.stalls import in_brief
 from ncutui.analysis.findings import gaps
 from ncutui.analysis.findings.assessment import HottestLine, Outcome
 from ncutui.analysis.findings.verdict import Verdict
@@ -71,7 +71,8 @@ def _unexplained(result: Result, verdict: Verdict, hottest: HottestLine | None) 
         return _headroom(
             verdict.floor, "" if result.has_user_code else " in how this library kernel is called"
         )
-    waits = f", mostly {REASONS[hottest.reason].waits}" if hottest.reason in REASONS else ""
+    words = in_brief(hottest.reason or "")
+    waits = f", mostly {words}" if words else ""
     return (
         f"{_headroom(verdict.floor)} Start at {place(hottest.file, hottest.line)}, which has "
         f"{hottest.samples_pct:.0f}% of the samples{waits}."

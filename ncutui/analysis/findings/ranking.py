@@ -17,13 +17,11 @@ from ncutui.analysis.findings.evidence.instruction import (
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.registry import RULES
-from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.findings.rule import ACCOUNTS_FOR, Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.model.text import counted, listed, place
 
-# A cause accounts for its symptom if it is worth at least this share of what the symptom is.
-_ACCOUNTS_FOR = 0.7
-# The least savings that are told, in percent. Nearly any kernel could wait a little less.
+# The least savings that are told, in percent. Nearly any kernel could wait or load a little less.
 _TRIVIAL_PCT, _TRIVIAL_WAIT_PCT = 5, 10
 # An OptiX program has a small part of its launch, so it is enough to save this share of that part.
 _TRIVIAL_SHARE_OF_A_PROGRAM = 0.2
@@ -54,7 +52,7 @@ class _Candidate(NamedTuple):
     @property
     def preference(self) -> float:
         if self.diagnosis.evident:
-            return self.saving_pct / _ACCOUNTS_FOR
+            return self.saving_pct / ACCOUNTS_FOR
         return self.saving_pct * (_PREFERENCE_FOR_A_LINE if self.diagnosis.weights else 1)
 
     def explains(self, other: "_Candidate") -> bool:
@@ -63,13 +61,13 @@ class _Candidate(NamedTuple):
             return False
         if symptom & self.rule.explains_on_its_line and self.saving_pct >= worth:
             return self.place == other.place
-        return bool(symptom & self.rule.explains) and self.saving_pct >= _ACCOUNTS_FOR * worth
+        return bool(symptom & self.rule.explains) and self.saving_pct >= ACCOUNTS_FOR * worth
 
 
 def _least_pct(rule: FindingRule, diagnosis: Diagnosis, most_pct: float) -> float:
     if rule.always_told:
         return 0
-    vague = rule.symptom & Symptom.WAITS and not diagnosis.evident
+    vague = rule.symptom & (Symptom.WAITS | Symptom.REPEATED_LOADS) and not diagnosis.evident
     least = _TRIVIAL_WAIT_PCT if vague else _TRIVIAL_PCT
     return max(1, min(least, most_pct * _TRIVIAL_SHARE_OF_A_PROGRAM))
 

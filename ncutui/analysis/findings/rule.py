@@ -1,12 +1,15 @@
 """What a rule declares, and what it hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Flag, auto
 
-from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.estimate import Fix, saving_pct
 from ncutui.analysis.findings.evidence.instruction import Weights
 from ncutui.analysis.findings.evidence.kernel import Kernel
+
+# A cause accounts for its symptom if it is worth at least this share of what the symptom is.
+ACCOUNTS_FOR = 0.7
 
 
 class Symptom(Flag):
@@ -21,10 +24,12 @@ class Symptom(Flag):
     BANK_CONFLICTS = auto()
     UNEVEN_SMS = auto()
     LAST_WAVE = auto()
+    WASTED_SECTORS = auto()
+    REPEATED_LOADS = auto()
+    IDLE_TENSOR_CORES = auto()
 
     # These are all cured by having more on its way at once, so only the best cure is told.
     LATENCY = FEW_WARPS | FEW_LOADS
-    # Nearly any kernel could wait a little less, so these must save more to be told.
     WAITS = LATENCY | BARRIER_WAITS
 
 
@@ -59,6 +64,21 @@ class Diagnosis:
     weights: Weights = field(default_factory=dict)  # empty for a launch's shape
     # Whether it is a plain fact that no other finding can explain, as an SM without a block is.
     evident: bool = False
+
+
+def most_saving(
+    kernel: Kernel, diagnoses: Iterable[Diagnosis | None], first_counts_more: bool = False
+) -> Diagnosis | None:
+    """Of several forms of one kind, the one to tell.
+
+    With `first_counts_more`, the first is told if it is worth about as much as the others.
+    """
+    worth = [
+        (saving_pct(kernel, each.fix) / (ACCOUNTS_FOR if first_counts_more and not at else 1), each)
+        for at, each in enumerate(diagnoses)
+        if each
+    ]
+    return max(worth, key=lambda entry: entry[0])[1] if worth else None
 
 
 @dataclass(frozen=True)

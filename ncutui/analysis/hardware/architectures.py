@@ -1,10 +1,11 @@
 """What is true of NVIDIA's GPUs from Volta to Blackwell. Nothing here is a guess.
 
 The limits and the rates are from the CUDA C++ Programming Guide's tables of compute capabilities
-and of arithmetic throughput, and the rates of tensor cores from each architecture's white paper.
+and of arithmetic throughput, and the halved rate from each architecture's white paper.
 A report's own peaks come first wherever it has them, and the tests hold this table against them.
 """
 
+import math
 from typing import NamedTuple
 
 from ncutui.analysis.hardware.readings import Readings
@@ -30,7 +31,6 @@ class Architecture(NamedTuple):
     name: str
     fp32_rate: int
     fp64_rate: int
-    tensor_rate: int  # of dense FP16 matrices
     copies_asynchronously: bool  # cp.async, which came together with BF16 and TF32
     integrated: bool = False  # it shares the CPU's memory, and `ncu` has no DRAM counters for it
     # GeForce cards of this kind multiply at half their tensor rate when the sums are FP32.
@@ -39,25 +39,27 @@ class Architecture(NamedTuple):
 
 
 ARCHITECTURES = {
-    (7, 0): Architecture("Volta", 64, 32, 512, False, has_public_sass=False),
-    (7, 2): Architecture("Xavier", 64, 2, 512, False, integrated=True, has_public_sass=False),
-    (7, 5): Architecture("Turing", 64, 2, 512, False, halves_fp32_sums=True),
-    (8, 0): Architecture("Ampere", 64, 32, 1024, True),
-    (8, 6): Architecture("Ampere", 128, 2, 512, True, halves_fp32_sums=True),
-    (8, 7): Architecture("Orin", 128, 2, 1024, True, integrated=True),
-    (8, 9): Architecture("Ada", 128, 2, 512, True, halves_fp32_sums=True),
-    (9, 0): Architecture("Hopper", 128, 64, 2048, True),
-    (10, 0): Architecture("Blackwell", 128, 64, 4096, True),
-    (10, 1): Architecture("Thor", 128, 2, 4096, True, integrated=True),
-    (10, 3): Architecture("Blackwell Ultra", 128, 2, 4096, True),
-    (11, 0): Architecture("Thor", 128, 2, 4096, True, integrated=True),
-    (12, 0): Architecture("Blackwell", 128, 2, 512, True, halves_fp32_sums=True),
-    (12, 1): Architecture("Spark", 128, 2, 512, True, integrated=True),
+    (7, 0): Architecture("Volta", 64, 32, False, has_public_sass=False),
+    (7, 2): Architecture("Xavier", 64, 2, False, integrated=True, has_public_sass=False),
+    (7, 5): Architecture("Turing", 64, 2, False, halves_fp32_sums=True),
+    (8, 0): Architecture("Ampere", 64, 32, True),
+    (8, 6): Architecture("Ampere", 128, 2, True, halves_fp32_sums=True),
+    (8, 7): Architecture("Orin", 128, 2, True, integrated=True),
+    (8, 9): Architecture("Ada", 128, 2, True, halves_fp32_sums=True),
+    (9, 0): Architecture("Hopper", 128, 64, True),
+    (10, 0): Architecture("Blackwell", 128, 64, True),
+    (10, 1): Architecture("Thor", 128, 2, True, integrated=True),
+    (10, 3): Architecture("Blackwell Ultra", 128, 2, True),
+    (11, 0): Architecture("Thor", 128, 2, True, integrated=True),
+    (12, 0): Architecture("Blackwell", 128, 2, True, halves_fp32_sums=True),
+    (12, 1): Architecture("Spark", 128, 2, True, integrated=True),
 }
 
 # The compute capabilities whose GPUs traverse rays in software, and those that can reorder them.
 WITHOUT_RT_CORES = {(7, 0), (7, 2), (8, 0), (9, 0), (10, 0), (10, 3)}
 REORDERING_RAYS = {(8, 9), (12, 0), (12, 1)}
+# The two small Turing chips, TU116 and TU117, have no tensor cores.
+_WITHOUT_TENSOR_CORES = (0x168, 0x167)
 
 _MAJOR, _MINOR = (f"device__attribute_compute_capability_{part}" for part in ("major", "minor"))
 METRICS = (_MAJOR, _MINOR)
@@ -72,3 +74,14 @@ def architecture_of(readings: Readings) -> Architecture | None:
     """None for a GPU that is not in the table, of which nothing is then assumed."""
     capability = compute_capability(readings)
     return ARCHITECTURES.get(capability) if capability else None
+
+
+def has_tensor_cores(readings: Readings) -> bool:
+    return readings.whole("device__attribute_chip") not in _WITHOUT_TENSOR_CORES
+
+
+def most_registers(threads: int) -> int:
+    """For each thread of a block that is to launch at all. Each scheduler has its own share."""
+    warps = math.ceil(threads / WARP_SIZE / SCHEDULERS_PER_SM) * SCHEDULERS_PER_SM
+    steps = REGISTERS_PER_SM // (warps * WARP_SIZE * REGISTER_STEP)
+    return min(MOST_REGISTERS_PER_THREAD, steps * REGISTER_STEP)

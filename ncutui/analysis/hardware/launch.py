@@ -41,7 +41,7 @@ _BLOCKS, _THREADS = "launch__grid_size", "launch__block_size"
 _SMS = ("launch__sm_count", "device__attribute_multiprocessor_count")
 _WAVES = "launch__waves_per_multiprocessor"
 _THEORETICAL = "sm__maximum_warps_per_active_cycle_pct"
-_BUSIEST_SM = "sm__cycles_active.max"
+_BUSIEST_SM, _IDLEST_SM = "sm__cycles_active.max", "sm__cycles_active.min"
 _SHARED_PARTS = [f"launch__shared_mem_per_block_{part}" for part in ("static", "dynamic", "driver")]
 _SHARED_PER_SM = "device__attribute_max_shared_memory_per_multiprocessor"
 # Blocks that are too small run into the limit on blocks, and large ones into that on warps.
@@ -54,7 +54,7 @@ _LIMITS = {
 }
 _CLUSTERS, _CLUSTER_BLOCKS = "launch__cluster_max_active", "launch__cluster_size"
 METRICS = (
-    *(_BLOCKS, _THREADS, *_SMS, _WAVES, _THEORETICAL, _BUSIEST_SM, *_LIMITS),
+    *(_BLOCKS, _THREADS, *_SMS, _WAVES, _THEORETICAL, _BUSIEST_SM, _IDLEST_SM, *_LIMITS),
     *(*_SHARED_PARTS, _SHARED_PER_SM, metrics.REGISTERS, _CLUSTERS, _CLUSTER_BLOCKS),
     *(metrics.OCCUPANCY, metrics.DURATION, ACTIVE_CYCLES, ELAPSED_CYCLES),
 )
@@ -78,6 +78,8 @@ class Shape:
     duration_ns: float | None
     # The share of the launch for which the average SM has work, from 0 to 1.
     active: float | None
+    # The time for which the least busy SM has work, as a share of the busiest one's.
+    least_active: float | None
 
     @property
     def blocks_per_sm(self) -> int | None:
@@ -128,10 +130,18 @@ class Shape:
     @property
     def expected_active(self) -> float:
         """The least that `active` could be if all blocks took equally long."""
+        return self._rounds / math.ceil(self._rounds)
+
+    @property
+    def expected_least_active(self) -> float:
+        """The same for the least busy SM, which misses at most the last round."""
+        return math.floor(self._rounds) / math.ceil(self._rounds)
+
+    @property
+    def _rounds(self) -> float:
         if not (self.blocks and self.sms and self.waves):
             return 1.0
-        rounds = self.waves if self.waves > 1 else self.blocks / self.sms
-        return rounds / math.ceil(rounds)
+        return self.waves if self.waves > 1 else self.blocks / self.sms
 
     @property
     def has_tail(self) -> bool:
@@ -145,9 +155,23 @@ class Shape:
         """Whether SMs are idle for clearly longer than the number of blocks explains."""
         if not (self.blocks and self.active and self.duration_ns):
             return False
-        unexplained_ns = (self.expected_active - self.active) * self.duration_ns
-        uneven = self.active < _EVEN_ENOUGH * self.expected_active
-        return uneven and unexplained_ns > _LEAST_IMBALANCE_NS
+        pairs = [(self.active, self.expected_active)]
+        if self.least_active is not None and self.active < _EVEN_ENOUGH:
+            pairs.append((self.least_active, self.expected_least_active))
+        return any(
+            found < _EVEN_ENOUGH * expected
+            and (expected - found) * self.duration_ns > _LEAST_IMBALANCE_NS
+            for found, expected in pairs
+        )
+
+
+def gain_of_larger_blocks(shape: Shape) -> float:
+    """How many times as many warps would be resident if small blocks were of a usual size."""
+    possible = shape.theoretical_pct or 100
+    # Small blocks can end faster than new ones start, so their SMs stay below the limit.
+    now = min(possible, (shape.achieved_pct or possible) / USUAL_OCCUPANCY)
+    room = ratio(shape.blocks_allowed.get(Resource.REGISTERS), shape.blocks_per_sm) or math.inf
+    return max(1, min(room * possible / now, 100 / now, shape.waves or 1))
 
 
 def _launch_share(duration_ns: float | None) -> float:
@@ -199,4 +223,5 @@ def shape_of(readings: Readings) -> Shape:
         theoretical_pct=readings.number(_THEORETICAL) or None,
         duration_ns=duration,
         active=_active(readings, duration),
+        least_active=ratio(readings.number(_IDLEST_SM), readings.number(_BUSIEST_SM)),
     )

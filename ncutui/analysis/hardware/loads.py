@@ -115,3 +115,9 @@ def unit_loads(loads: Sequence[PartLoad]) -> dict[Unit, float]:
 
 def busy_pct(readings: Readings) -> dict[Unit, float]:
     return unit_loads(part_loads(readings))
+
+
+def load_store_pct(readings: Readings) -> float | None:
+    """How busy the pipe was that issues accesses to L1, whatever each then costs."""
+    load = _read(readings, parts.LOAD_STORE, *part_of(parts.LOAD_STORE))
+    return load.pct if load else None

@@ -10,7 +10,13 @@ from ncutui.analysis.hardware.loads import busy_pct
 from ncutui.analysis.hardware.missing import not_collected
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import OF_PEAK, Readings, finite, product, ratio, total
-from ncutui.analysis.hardware.traffic import DRAM_READS, DRAM_WRITES, SHARED_WAVEFRONTS
+from ncutui.analysis.hardware.traffic import (
+    BULK_READS,
+    DRAM_READS,
+    DRAM_WRITES,
+    L2_READS,
+    SHARED_WAVEFRONTS,
+)
 from ncutui.model import metrics
 
 KERNEL, L1, SHARED, L2, DRAM = "kernel", "l1", "shared", "l2", "dram"
@@ -60,7 +66,7 @@ _SHARED = {
 }
 # Bulk copies go between L2 and shared memory, past L1's tags.
 _BULK = {
-    "bulk load (TMA)": (L2, SHARED, "l1tex__m_xbar2l1tex_read_bytes_mem_global_op_tma_ld", "ld"),
+    "bulk load (TMA)": (L2, SHARED, BULK_READS, "ld"),
     "bulk store (TMA)": (SHARED, L2, "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_st", "st"),
 }
 _L1_HITS, _L2_HITS = "l1tex__t_sector_hit_rate.pct", "lts__t_sector_hit_rate.pct"
@@ -154,7 +160,7 @@ def _links(readings: Readings, cached: list[_Fields]) -> Iterator[_Fields]:
         "wavefronts": readings.number(f"{SHARED_WAVEFRONTS}.sum"),
         "pct_of_peak": readings.number(f"{SHARED_WAVEFRONTS}.sum.{OF_PEAK}"),
     }
-    yield _traffic(readings, L2, L1, "l1tex__m_xbar2l1tex_read_bytes") | memory(L2, _L2_HITS)
+    yield _traffic(readings, L2, L1, L2_READS) | memory(L2, _L2_HITS)
     yield _traffic(readings, L1, L2, "l1tex__m_l1tex2xbar_write_bytes") | memory(L2, _L2_HITS)
     yield _traffic(readings, DRAM, L2, *DRAM_READS) | memory(DRAM)
     yield _traffic(readings, L2, DRAM, *DRAM_WRITES) | memory(DRAM)

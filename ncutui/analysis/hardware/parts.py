@@ -48,6 +48,7 @@ UNIT_NAMES = {
 }
 
 TENSOR_CORES, SHARED_PIPE = "Tensor cores", "FP64 and tensor together"
+LOAD_STORE = "sm__inst_executed_pipe_lsu"
 CACHE_INTERNALS = "Cache internals"
 
 # By unit, each part's plain name and its counters. GPUs differ in which counters they have, and
@@ -84,7 +85,7 @@ PARTS: dict[Unit, dict[str, str]] = {
             sm__memory_throughput_internal_activity""",
     },
     Unit.L1: {
-        "Load/store pipe (LSU)": "sm__inst_executed_pipe_lsu",
+        "Load/store pipe (LSU)": LOAD_STORE,
         "L1 and shared wavefronts": "l1tex__data_pipe_lsu_wavefronts",
         "L1 and shared requests": "l1tex__lsuin_requests",
         "L1 and shared to registers": "l1tex__lsu_writeback_active",

@@ -6,6 +6,8 @@ from ncutui.analysis.hardware.readings import OF_PEAK, Readings, product
 from ncutui.model import metrics
 
 SHARED_WAVEFRONTS = "l1tex__data_pipe_lsu_wavefronts_mem_shared"
+L2_READS = "l1tex__m_xbar2l1tex_read_bytes"
+BULK_READS = f"{L2_READS}_mem_global_op_tma_ld"
 DRAM_READS = ("dram__bytes_read", "dram__bytes_op_read")
 DRAM_WRITES = ("dram__bytes_write", "dram__bytes_op_write")
 _DRAM_RATE, _DRAM_PER_CYCLE = "dram__bytes.sum.per_second", "dram__bytes.sum.peak_sustained"
@@ -37,6 +39,27 @@ def dram_bytes_per_second(readings: Readings) -> float | None:
 
 def dram_bytes(readings: Readings) -> float | None:
     return product(dram_bytes_per_second(readings), readings.number(metrics.DURATION), 1e-9)
+
+
+def dram_bytes_read(readings: Readings) -> float | None:
+    """Where reads are not counted apart, all of DRAM's traffic stands in for them."""
+    read = readings.number(*(f"{name}.sum" for name in DRAM_READS))
+    return dram_bytes(readings) if read is None else read
+
+
+def bytes_from_l2(readings: Readings) -> float | None:
+    """What L2 delivered to the SMs."""
+    return readings.number(f"{L2_READS}.sum")
+
+
+def bulk_bytes_read(readings: Readings) -> float:
+    """What bulk copies (TMA) fetched. No instruction's counters include it."""
+    return readings.number(f"{BULK_READS}.sum") or 0
+
+
+def allocated_bytes(readings: Readings) -> float | None:
+    """All memory that the kernel could reach, which `ncu` notes for its replays."""
+    return readings.number("profiler__replayer_bytes_mem_accessible.avg")
 
 
 def l2_bytes(readings: Readings) -> float | None:

@@ -34,7 +34,7 @@ def is_bulk_load(each: Instruction) -> bool:
     return each.opcode in ("UTMALDG", "UBLKCP") and not is_bulk_store(each)
 
 
-def _is_copy_in(each: Instruction) -> bool:
+def is_copy_in(each: Instruction) -> bool:
     return each.opcode == "LDGSTS" or is_bulk_load(each)
 
 
@@ -194,7 +194,7 @@ class Awaited:
         following = self._nearest(
             wait,
             lambda each: (
-                _is_copy_in(each)
+                is_copy_in(each)
                 or _is_tensor(each)
                 or (
                     each.entry.category is Category.LOAD
@@ -208,14 +208,14 @@ class Awaited:
         products = self._all(lambda each: _is_tensor(each) and each.entry.space is Space.TENSOR)
         if first and first.opcode in ("LDT", "LDTM") and products:
             return products
-        if (first is None or _is_copy_in(first)) and (products or plain):
+        if (first is None or is_copy_in(first)) and (products or plain):
             return products or plain  # A producer waits for its consumers to free a buffer.
-        return self._all(is_bulk_load) or self._all(_is_copy_in) or plain
+        return self._all(is_bulk_load) or self._all(is_copy_in) or plain
 
     def _announced_by(self, arrival: int) -> list[int]:
         each = self._code[arrival]
         if each.opcode == "ARRIVES":
-            found = self._nearest(arrival, _is_copy_in, lambda it: it.opcode == "ARRIVES")
+            found = self._nearest(arrival, is_copy_in, lambda it: it.opcode == "ARRIVES")
         elif each.opcode == "UTCBAR":
             found = self._nearest(arrival, _is_tensor, is_mbarrier_wait)
         elif _is_plain_arrival(each):

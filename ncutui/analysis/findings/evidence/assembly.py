@@ -38,19 +38,26 @@ def _has_counters(profile: Profile | None) -> bool:
     return profile is not None and bool(profile.frame["inst_executed"].sum())
 
 
+def _may_move_too_much(frame: pl.DataFrame) -> bool:
+    """Sectors are wasted, or are local memory's, or are loaded in a loop and so perhaps again."""
+    accesses = frame.filter(pl.col("global_sectors") > 0)
+    entered = frame["inst_executed"].filter(frame["inst_executed"] > 0)[0]
+    wasted = (accesses["global_sectors"] > accesses["global_sectors_ideal"]).any()
+    return bool(
+        wasted or frame["local_sectors"].sum() or (accesses["inst_executed"] > entered).any()
+    )
+
+
 def functions_to_disassemble(profile: Profile, readings: Readings) -> set[str]:
     """The functions whose SASS can change the findings."""
     if not _has_counters(profile):
         return set()
     frame, shape = profile.frame, shape_of(readings)
     # Even the best fix saves nothing if the kernel is too short, or DRAM moves only what it must.
-    wasted = (frame["global_sectors"] > frame["global_sectors_ideal"]).any()
     at_peak = busy_pct(readings).get(Unit.DRAM, 0) >= _DRAM_AT_ITS_BEST_PCT * (
         1 - shape.launch_share
     )
-    if shape.launch_share > _ONLY_A_LAUNCH or (
-        at_peak and not wasted and not frame["local_sectors"].sum()
-    ):
+    if shape.launch_share > _ONLY_A_LAUNCH or (at_peak and not _may_move_too_much(frame)):
         return set()
     return hot_functions(profile)
 
@@ -92,7 +99,11 @@ def _loads(readings: Readings) -> dict[Unit, float]:
 
 
 def kernel_of(
-    result: Result, readings: Readings, profile: Profile | None, code: Disassembly
+    result: Result,
+    readings: Readings,
+    profile: Profile | None,
+    code: Disassembly,
+    cold_caches: bool = True,
 ) -> Kernel:
     shape, busy = shape_of(readings), _loads(readings)
     rebuildable = _is_rebuildable(result, profile)
@@ -119,6 +130,10 @@ def kernel_of(
         mark_optix_memory(instructions, programs, profile, code)
     own = [each for each in instructions if each.own]
     return Kernel(
+        full_name=result.full_name,
+        grid=result.grid,
+        block=result.block,
+        cold_caches=cold_caches,
         readings=readings,
         shape=shape,
         busy=busy,

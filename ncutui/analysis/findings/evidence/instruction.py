@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ncutui.analysis.hardware.architectures import WORD_BYTES
+from ncutui.analysis.sass.awaited import is_copy_in
+from ncutui.analysis.sass.loops import Loop
 from ncutui.analysis.sass.opcodes import Category, Space
 from ncutui.analysis.sass.operands import Instruction
 
@@ -13,6 +15,7 @@ from ncutui.analysis.sass.operands import Instruction
 _WORTH_OF_A_LINE = 4
 # An average below this is nearer to one than to two.
 _ONE_OR_SO = 1.5
+_PRODUCTS = ("FFMA", "FMUL", "HFMA2", "HMUL2", "DFMA", "DMUL", "IMAD", "IDP")
 # The fields of `Executed` that are counted, each with its column in a profile.
 COUNTS = {
     "executed": "inst_executed",
@@ -47,7 +50,9 @@ class Executed:
     helper: str = ""  # the library function that holds it, if one was called
     code: Instruction = field(default_factory=Instruction)
     local_use: str = ""  # a `LocalUse`, for a local load or store
-    loop_entries: float = 0  # how often a warp came into the innermost loop around it
+    loop: Loop | None = None  # the innermost one around it
+    loop_entries: float = 0  # how often a warp came into that loop
+    in_producer: bool = False  # whether only warps that copy for others run it
     looped: bool = False  # whether it runs several times for each call of its function
     # For a global load, the most that a thread has on its way together with it.
     loads_in_flight: int = 0
@@ -97,6 +102,31 @@ class Executed:
     def is_global_load(self) -> bool:
         loads = self.category is Category.LOAD and self.sectors > 0
         return loads or self.category is Category.TEXTURE
+
+    @property
+    def writes_globally(self) -> bool:
+        return self.sectors > 0 and self.category in (Category.STORE, Category.ATOMIC)
+
+    @property
+    def is_plain_access(self) -> bool:
+        """A load or store that is not volatile, and so no message to other threads."""
+        moves = self.category in (Category.LOAD, Category.STORE)
+        return moves and "STRONG" not in self.code.modifiers
+
+    @property
+    def copies_in(self) -> bool:
+        """Whether it is an asynchronous copy to shared memory."""
+        return is_copy_in(self.code)
+
+    @property
+    def is_float(self) -> bool:
+        """Whether it computes with floating-point numbers. FP16 instructions also widen them."""
+        widens = self.category is Category.FP16 and "F32" in self.code.modifiers
+        return self.category in (Category.FP32, Category.FP64, Category.FP16) and not widens
+
+    @property
+    def is_product(self) -> bool:
+        return self.code.opcode.startswith(_PRODUCTS) and "MOV" not in self.code.modifiers
 
     @property
     def width(self) -> int:

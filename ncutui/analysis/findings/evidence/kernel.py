@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ncutui.analysis.advice.wording import Advice, Dialect
+from ncutui.analysis.findings.evidence.dataflow import Dataflow
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.optix_programs import Program
 from ncutui.analysis.findings.verdict import TENSOR_KERNEL_PCT
@@ -13,11 +15,15 @@ from ncutui.analysis.hardware.launch import Shape
 from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
 from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.source import SourceText
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
+    full_name: str
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
     readings: Readings
     shape: Shape
     busy: dict[Unit, float]  # in percent of each measured unit's peak
@@ -35,6 +41,7 @@ class Kernel:
     # Whether its SASS exists but could not be read. Then nothing is guessed in its place.
     sass_lost: bool
     floor: Floor | None
+    cold_caches: bool  # whether `ncu` emptied them before each pass
     # The share of the samples in code that has counters. OptiX withholds the rest.
     exposed_share: float = 1.0
     programs: Mapping[str, Program] = field(default_factory=dict)  # of an OptiX launch, by name
@@ -44,22 +51,44 @@ class Kernel:
         """The OptiX program that a rule is run for."""
         return self.programs.get(self.own[0].function or "") if self.own else None
 
+    @cached_property
+    def dataflow(self) -> Dataflow:
+        return Dataflow(self.own)
+
+    @cached_property
+    def matrix_instructions(self) -> list[Executed]:
+        return [each for each in self.own if each.category is Category.TENSOR and each.executed]
+
     @property
     def uses_tensor_cores(self) -> bool:
-        return self.load(Unit.TENSOR) >= TENSOR_KERNEL_PCT
+        """Some GPUs also run plain FP16 arithmetic on the tensor pipe, which only SASS shows."""
+        multiplies = (each.category is Category.TENSOR for each in self.instructions)
+        return self.load(Unit.TENSOR) >= TENSOR_KERNEL_PCT and (
+            not self.has_sass or any(multiplies)
+        )
+
+    @cached_property
+    def has_roles(self) -> bool:
+        """Whether some warps only copy, for others that multiply."""
+        return any(each.in_producer or each.code.opcode == "USETMAXREG" for each in self.own)
+
+    @property
+    def warps(self) -> int:
+        """All that the launch starts."""
+        return (self.shape.blocks or 1) * (self.shape.warps_per_block or 1)
 
     @property
     def can_estimate(self) -> bool:
         """Whether the loads that bound a saving were measured, in the SMs and in memory."""
         return Unit.L2 in self.busy or Unit.DRAM in self.busy
 
-    @property
+    @cached_property
     def executed(self) -> float:
         """The warp instructions of the whole launch, with those that OptiX withholds."""
         counted = summed(self.instructions, "executed")
         return max(1, counted, warps.instructions_executed(self.readings) or 0)
 
-    @property
+    @cached_property
     def has_sass(self) -> bool:
         return any(each.address and each.code.opcode for each in self.instructions)
 

@@ -1,12 +1,9 @@
-"""How many loads a thread has on their way at once, and which of them wait for other loads."""
+"""How many loads a thread has on their way at once."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ncutui.analysis.findings.evidence.instruction import Executed
 from ncutui.analysis.sass.routine_code import RoutineCode
-
-_REGISTER = re.compile(r"U?R\d+")
 
 
 def mark_loads_in_flight(at: Mapping[int | None, Executed], routine: RoutineCode) -> None:
@@ -29,20 +26,3 @@ def mark_loads_in_flight(at: Mapping[int | None, Executed], routine: RoutineCode
         for each in pending.values():
             each.loads_in_flight = max(each.loads_in_flight, len(pending))
             each.bytes_in_flight = max(each.bytes_in_flight, size)
-
-
-def with_loaded_addresses(instructions: Sequence[Executed]) -> set[Executed]:
-    """The accesses whose address is computed from the result of a global load."""
-    found = set()
-    loaded: set[str] = set()
-    function = None
-    for each in instructions:
-        if each.function != function:
-            function, loaded = each.function, set()
-        if not loaded.isdisjoint(_REGISTER.findall(each.code.address or "")):
-            found.add(each)
-        derived = each.is_global_load or not loaded.isdisjoint(each.code.reads)
-        # A predicate says whether an access runs, and not where it goes.
-        values = [name for name in each.code.writes if "R" in name]
-        (loaded.update if derived else loaded.difference_update)(values)
-    return found

@@ -8,8 +8,14 @@ from ncutui.analysis.findings.evidence.call_sites import at_call_sites
 from ncutui.analysis.findings.evidence.instruction import COUNTS, Executed
 from ncutui.analysis.findings.evidence.loads_in_flight import mark_loads_in_flight
 from ncutui.analysis.findings.evidence.optix_programs import ANY_HIT
+from ncutui.analysis.findings.evidence.roles import producer_addresses
 from ncutui.analysis.findings.evidence.waits import WAITS, field_of
-from ncutui.analysis.inline_chains import fold_library
+from ncutui.analysis.inline_chains import (
+    are_one_instruction,
+    fold_library,
+    has_chains,
+    one_line_functions_in,
+)
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.sass.local_memory import local_accesses
 from ncutui.analysis.sass.opcodes import Category
@@ -22,6 +28,7 @@ from ncutui.model.stalls import reasons_in, stall_column
 _LEAST_SHARE = 0.005
 # Code that runs this many times for each entry into its function or loop is repeated.
 _REPEATED = 1.5
+_WRAPPED = (Category.SYNC, Category.TENSOR, Category.WARP)
 
 
 def hot_functions(profile: Profile) -> set[str]:
@@ -53,9 +60,29 @@ def _numbers(frame: pl.DataFrame) -> list[pl.Expr]:
     return [count.fill_null(0).cast(pl.Float64).alias(name) for name, count in counts.items()]
 
 
+def _out_of_wrappers(frame: pl.DataFrame) -> pl.DataFrame:
+    """A function around one access or barrier has nothing to change, so its caller is named."""
+    if not has_chains(frame):
+        return frame
+    lines = pl.DataFrame(
+        list(one_line_functions_in(frame)), frame.select("file", "line").schema, orient="row"
+    )
+    wrappers = []
+    for _, part in frame.join(lines, ["file", "line"], "semi").group_by("file", "line"):
+        code = [parse(sass) for sass in part["sass"]]
+        acts = any(each.entry.space or each.entry.category in _WRAPPED for each in code)
+        wrappers += part["address"].to_list() if acts and are_one_instruction(code) else []
+    site = pl.col("calls").list.last().struct
+    moves = pl.col("address").is_in(wrappers) & ~site["library_file"] & site["line"].is_not_null()
+    return frame.with_columns(
+        pl.when(moves).then(site[name]).otherwise(name).alias(name) for name in ("file", "line")
+    )
+
+
 def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Executed]:
     frame = fold_library(frame.filter((pl.col("inst_executed") > 0) | (pl.col("samples") > 0)))
     frame = frame.join(text.select("address", "sass").unique("address"), "address", "left")
+    frame = _out_of_wrappers(frame)
     in_own_file = (pl.col("origin") == USER) | pl.col("folded")
     # Without chains of inlined calls, a header's instruction goes to the user's line before it.
     strays = ~in_own_file & (pl.col("function_origin") == USER)
@@ -93,7 +120,7 @@ def _mark_loops(instructions: Sequence[Executed], code: Disassembly) -> None:
         entries = {loop: loops.entries(loop, routine.executed) or 0 for loop in loops.loops}
         for index, address in enumerate(routine.code.addresses if entries else ()):
             if (each := at.get(address)) and (loop := loops.innermost[flow.block_of(index)]):
-                each.loop_entries = entries[loop]
+                each.loop, each.loop_entries = loop, entries[loop]
                 each.looped |= each.executed > _REPEATED * each.loop_entries > 0
 
 
@@ -123,6 +150,10 @@ def instructions_of(
     at = {each.address: each for each in instructions}
     for routine in code.routines:
         mark_loads_in_flight(at, routine.code)
+        for address in producer_addresses(routine) & at.keys():
+            at[address].in_producer = True
+            for name in WAITS:
+                setattr(at[address], name, 0)
     if code.moves is not None:
         _move_waits(instructions, code.moves)
     if any(each.local_sectors for each in instructions):

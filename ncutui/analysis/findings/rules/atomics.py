@@ -7,14 +7,13 @@ from ncutui.analysis.findings.estimate import (
     Fix,
     factors_without_sectors,
     factors_without_wavefronts,
-    saving_pct,
 )
 from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.hardware.architectures import WARP_SIZE
 from ncutui.analysis.hardware.atomics import contention_pct
-from ncutui.analysis.hardware.loads import BUSY_PCT
+from ncutui.analysis.hardware.loads import BUSY_PCT, PEAK_PCT
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.model.units import compact
 
@@ -26,6 +25,8 @@ _LEFT_IF_SCATTERED = 0.5
 _WAIT_REMOVED = 0.8
 # Instructions are in one loop if they run about equally often.
 _SAME_LOOP = 0.9
+# Atomics with more than this share of the sectors are much of what a busy L2 does.
+_MUCH = 0.25
 # A compare-and-swap loop has fewer instructions than this.
 _LONGEST_RETRY_LOOP = 24
 
@@ -59,11 +60,11 @@ def _global(kernel: Kernel) -> Diagnosis | None:
     busy = kernel.load(Unit.ATOMICS)
     instructions = [each for each in kernel.own if each.is_atomic and each.is_global]
     contended = contention_pct(kernel.readings) is not None
-    if (
-        busy < BUSY_PCT / (1 + contended)
-        or not kernel.own
-        or (kernel.has_sass and not instructions)
-    ):
+    every = summed(kernel.instructions, "sectors")
+    fills_l2 = kernel.load(Unit.L2) >= PEAK_PCT and summed(instructions, "sectors") > _MUCH * every
+    if busy < BUSY_PCT / (1 + contended) and not fills_l2:
+        return None
+    if not kernel.own or (kernel.has_sass and not instructions):
         return None
     count = f"{compact(summed(instructions, 'threads'))} atomics" if instructions else "The atomics"
     if contended:
@@ -72,6 +73,7 @@ def _global(kernel: Kernel) -> Diagnosis | None:
     else:
         title, left = "Many atomics", _LEFT_IF_SCATTERED
         evidence = f"{count} keep L2's atomic units {busy:.0f}% busy."
+        evidence += kernel.pressure(Unit.L2)
     combined = bool(instructions) and summed(instructions, "threads") < 2 * summed(
         instructions, "executed"
     )
@@ -121,8 +123,7 @@ def _repeated(kernel: Kernel) -> Diagnosis | None:
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
-    causes = filter(None, (_repeated(kernel), _global(kernel)))
-    return max(causes, key=lambda cause: saving_pct(kernel, cause.fix), default=None)
+    return most_saving(kernel, (_repeated(kernel), _global(kernel)))
 
 
 RULE = FindingRule(
@@ -133,6 +134,7 @@ RULE = FindingRule(
     estimates="one atomic for each warp if they go to a few addresses, or else half as many",
     chart="memory",
     explains=Symptom.WAITS
+    | Symptom.REPEATED_LOADS
     | Symptom.IDLE_THREADS
     | Symptom.BANK_CONFLICTS
     | Symptom.UNEVEN_SMS

@@ -1,18 +1,40 @@
 """Shared memory accesses that need more wavefronts than the ideal."""
 
 from ncutui.analysis.advice import memory
+from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings.estimate import Fix, factors_without_wavefronts
-from ncutui.analysis.findings.evidence.instruction import on_worst_line, summed
+from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import WIDEST_ACCESS_BYTES, WORD_BYTES
 from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.sass.awaited import is_group_product
+from ncutui.analysis.sass.opcodes import Pipe
 from ncutui.model.units import compact
 
 # An access conflicts from this multiple of its ideal wavefronts on.
 _CONFLICTED = 1.2
 # About this share of a conflicted access's latency is spent on its wavefronts.
 _QUEUED_SHARE = 0.5
+# Threads that walk down a column meet at least this many at a time. Fewer suggest a short stride.
+_COLUMN_WAYS = 6
+
+
+def _advice(kernel: Kernel, access: Executed, ways: float) -> str:
+    if kernel.dialect is Dialect.TRITON:
+        return kernel.advise(memory.COMPILER_LAYOUT)
+    address = kernel.dataflow.address_of(access)
+    if address.load or address.from_shared:
+        return kernel.advise(memory.TABLE_CONFLICTS)
+    if any(each.code.entry.pipe is Pipe.TMA or is_group_product(each.code) for each in kernel.own):
+        return kernel.advise(memory.SWIZZLE)
+    if not (access.address and access.code.opcode):
+        return kernel.advise(memory.PAD_ROWS, padding="the size of the tile's widest access")
+    # Padding must keep every access aligned, and a matrix fragment's rows start at 16 bytes.
+    widths = [each.width for each in kernel.own if each.wavefronts]
+    widest = WIDEST_ACCESS_BYTES if kernel.matrix_instructions else max(WORD_BYTES, *widths)
+    advice = memory.PAD_ROWS if ways >= _COLUMN_WAYS else memory.REMAP_THREADS
+    return kernel.advise(advice, padding=f"{widest} bytes")
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
@@ -30,9 +52,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
         f"wavefronts where {compact(ideal)} would do: {wavefronts / ideal:.1f} times as many."
         + kernel.pressure(Unit.L1)
     )
-    text = kernel.advise(memory.PAD_ROWS)
-    if worst[0] in with_loaded_addresses(kernel.own):
-        text = kernel.advise(memory.TABLE_CONFLICTS)
+    text = _advice(kernel, worst[0], wavefronts / ideal)
     fix = Fix(
         shortened={each: _QUEUED_SHARE * extra / each.wavefronts for each, extra in excess.items()},
         unit_factors=factors_without_wavefronts(kernel, sum(excess.values())),
@@ -48,6 +68,6 @@ RULE = FindingRule(
     estimates="the excess wavefronts go",
     chart="memory",
     symptom=Symptom.BANK_CONFLICTS,
-    explains=Symptom.WAITS,
+    explains=Symptom.WAITS | Symptom.REPEATED_LOADS | Symptom.IDLE_TENSOR_CORES,
     certain=True,
 )

@@ -109,6 +109,6 @@ RULE = FindingRule(
     " not count",
     estimates="80% of that wait goes",
     symptom=Symptom.BARRIER_WAITS,
-    explains=Symptom.LATENCY | Symptom.IDLE_THREADS,
+    explains=Symptom.LATENCY | Symptom.IDLE_THREADS | Symptom.REPEATED_LOADS,
     limiter="barrier",
 )

@@ -26,6 +26,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
         shortened={each: _SHORTENED if each.sectors else _REMOVED for each in kernel.instructions},
         unit_factors=loads | dict.fromkeys(computing, 1 - _REMOVED),
         fetch_wait_removed=_REMOVED * summed(kernel.instructions, "fetch_wait"),
+        less_arithmetic=True,
     )
     return Diagnosis("Debug build", evidence, text, fix)
 

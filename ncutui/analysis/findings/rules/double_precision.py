@@ -73,7 +73,9 @@ def _from_totals(kernel: Kernel) -> Diagnosis | None:
     if not (slowness and kernel.own and pct >= BUSY_PCT / 2):
         return None
     fix = Fix(
-        shortened=dict.fromkeys(kernel.own, _WAIT_REMOVED), unit_factors={Unit.FP64: 1 / slowness}
+        shortened=dict.fromkeys(kernel.own, _WAIT_REMOVED),
+        unit_factors={Unit.FP64: 1 / slowness},
+        less_arithmetic=True,
     )
     evidence = f"The FP64 pipe is {pct:.0f}% busy.{_rate(slowness)}"
     return Diagnosis(_TITLE, evidence, kernel.advise(arithmetic.DOUBLES), fix)
@@ -96,6 +98,7 @@ def _fix(kernel: Kernel, doubles: Sequence[Executed]) -> Fix:
             doubles, _SLOW_WAIT_REMOVED if _slowness(kernel) else _WAIT_REMOVED
         ),
         unit_factors={Unit.FP64: 1 - summed(doubles, "executed") / (every or 1)},
+        less_arithmetic=True,
     )
 
 

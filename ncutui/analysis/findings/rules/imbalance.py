@@ -25,9 +25,12 @@ def find(kernel: Kernel) -> Diagnosis | None:
     if shape.duration_ns / math.ceil(waves) < _LONG_BLOCK_NS or kernel.uses_tensor_cores:
         filled = 1
     if shape.has_uneven_blocks:
+        least = (
+            "" if shape.least_active is None else f", and the idlest for {shape.least_active:.0%}"
+        )
         evidence = (
-            f"The average SM has work for only {shape.active:.0%} of the time, though the "
-            f"number of blocks would allow {shape.expected_active:.0%}."
+            f"The average SM has work for only {shape.active:.0%} of the time{least}. Blocks that "
+            "took equally long would not leave them so uneven."
         )
     elif filled < _HALF_EMPTY:
         evidence = (
@@ -38,7 +41,12 @@ def find(kernel: Kernel) -> Diagnosis | None:
     else:
         return None
     text = kernel.advise(launch.EVEN_BLOCKS)
-    spread = min(1, shape.active / shape.expected_active)
+    # Once the long items are split, the last wave is no longer a whole block's time either.
+    spread = (
+        shape.active
+        if shape.has_uneven_blocks and waves > 1
+        else min(1, shape.active / shape.expected_active)
+    )
     fix = Fix(load_per_sm=spread, latency_factor=spread * filled)
     return Diagnosis("Uneven blocks", evidence, text, fix)
 

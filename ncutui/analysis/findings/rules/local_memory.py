@@ -1,12 +1,21 @@
 """Values that live in local memory: spilled registers, and arrays with a variable index."""
 
+import math
+import re
+
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
 from ncutui.analysis.findings.evidence.instruction import summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.optix_estimate import fix_without_local_accesses
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
-from ncutui.analysis.hardware.architectures import SECTOR_BYTES
+from ncutui.analysis.hardware.architectures import (
+    MOST_REGISTERS_PER_THREAD,
+    REGISTER_STEP,
+    SECTOR_BYTES,
+    WORD_BYTES,
+    most_registers,
+)
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.sass.local_memory import OPTIX_USES, LocalUse
 from ncutui.analysis.sass.opcodes import Category
@@ -15,6 +24,52 @@ from ncutui.model.units import compact, quantity
 # Of the integer work on a line that indexes an array, about this share is for the index.
 _INDEXING_REMOVED = 0.7
 _INDEXING = (Category.INTEGER, Category.UNIFORM, Category.MOVE)
+
+
+def _spare_registers(kernel: Kernel) -> int | None:
+    """How many more a thread could have, if its block is still to launch."""
+    shape = kernel.shape
+    if not (shape.registers and shape.threads and shape.blocks):
+        return None
+    return (
+        most_registers(shape.threads) - math.ceil(shape.registers / REGISTER_STEP) * REGISTER_STEP
+    )
+
+
+def _for_spills(kernel: Kernel) -> str:
+    spare, threads = _spare_registers(kernel), kernel.shape.threads or 1
+    most = most_registers(threads)
+    fewer_values = kernel.advise(memory.SPILLS)
+    # Warps with roles divide the registers among themselves.
+    if spare is None or kernel.has_roles:
+        return fewer_values
+    if spare > 0:
+        return f"{fewer_values} {kernel.advise(memory.MORE_REGISTERS, most=most)}"
+    full = memory.NO_MORE_REGISTERS if most == MOST_REGISTERS_PER_THREAD else memory.SMALLER_BLOCKS
+    return f"{fewer_values} {kernel.advise(full, most=most, threads=threads)}"
+
+
+def _frame_bytes(kernel: Kernel) -> int:
+    """A function begins by taking its local memory off the stack pointer."""
+    sizes = (
+        -int(operand, 16) % (1 << 32)
+        for each in kernel.own
+        if each.code.writes[:1] == ("R1",) and "R1" in each.code.reads
+        for operand in each.code.operands
+        if re.fullmatch(r"-0x\w+|0xf\w{7}", operand)
+    )
+    return max(sizes, default=0)
+
+
+def _for_arrays(kernel: Kernel) -> str:
+    most = (
+        most_registers(kernel.shape.threads or 1)
+        if kernel.shape.blocks
+        else MOST_REGISTERS_PER_THREAD
+    )
+    if (size := _frame_bytes(kernel)) >= most * WORD_BYTES:
+        return kernel.advise(memory.LARGE_ARRAY, size=quantity(size, "byte"))
+    return kernel.advise(memory.LOCAL_ARRAY)
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
@@ -27,8 +82,8 @@ def find(kernel: Kernel) -> Diagnosis | None:
         return None
     moved = quantity(SECTOR_BYTES * sum(sectors.values()), "byte")
     evidence = f"{compact(summed(sectors, 'executed'))} local loads and stores move {moved}."
-    spill = kernel.advise(memory.SPILLS)
-    array = kernel.advise(memory.LOCAL_ARRAY)
+    spill = _for_spills(kernel)
+    array = _for_arrays(kernel)
     use = max(
         LocalUse,
         key=lambda use: sum(
@@ -66,6 +121,6 @@ RULE = FindingRule(
     looks_for="local loads and stores; the title says whether they are spills or an array",
     estimates="they go, with most of an array's index arithmetic",
     chart="memory",
-    explains=Symptom.WAITS,
+    explains=Symptom.WAITS | Symptom.REPEATED_LOADS | Symptom.IDLE_TENSOR_CORES,
     certain=True,
 )

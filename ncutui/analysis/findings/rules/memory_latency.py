@@ -1,21 +1,24 @@
-"""Loads that a thread awaits one after the other, with too few in flight."""
+"""Loads that a thread awaits one after the other: in a chain, late, or with too few in flight."""
+
+from collections.abc import Iterable, Mapping
 
 from ncutui.analysis.advice import memory
-from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
+from ncutui.analysis.advice.wording import Dialect
+from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
+from ncutui.analysis.findings.evidence.instruction import Executed, Weights, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
-from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.hardware.architectures import WORD_BYTES
-from ncutui.model.text import counted
+from ncutui.model.text import counted, listed
 
 # With this much in flight for each thread, a full SM keeps memory busy.
 _ENOUGH_BYTES = 32
 # Outside a loop, more loads in flight means more elements for each thread, and registers run out.
 _MOST_ELEMENTS = 2
-_TITLE = "Too few loads in flight"
 # Without SASS, a kernel must wait for memory this much of the time, and this share can go.
 _MOSTLY_WAITING, _HIDDEN_IF_UNKNOWN = 0.5, 0.4
+# A load that runs this many times for one address could have run once.
+_REPEATED = 4
 
 
 def _gain(load: Executed) -> float:
@@ -28,14 +31,119 @@ def _without_sass(kernel: Kernel) -> Diagnosis | None:
     if waited < _MOSTLY_WAITING * kernel.time:
         return None
     evidence = f"Warps spend {kernel.share(waited)} of their time waiting for memory."
-    fix = Fix(
-        shortened={
-            each: _HIDDEN_IF_UNKNOWN * each.memory_wait / each.time
-            for each in kernel.own
-            if each.time
-        }
+    hidden = {it: _HIDDEN_IF_UNKNOWN * it.memory_wait / it.time for it in kernel.own if it.time}
+    advice = kernel.advise(memory.OVERLAP_LOADS)
+    return Diagnosis("Waiting for memory", evidence, advice, Fix(shortened=hidden))
+
+
+def _waiting(kernel: Kernel, loads: Iterable[Executed]) -> str:
+    return f"Warps spend {kernel.share(summed(loads, 'memory_wait'))} of their time waiting"
+
+
+def _chain_to(kernel: Kernel, load: Executed) -> list[Executed]:
+    """The loads that lead to a load's address, the first one first, and then the load itself."""
+    chain = [load]
+    while (before := kernel.dataflow.address_of(chain[0]).load) and before not in chain:
+        chain.insert(0, before)
+    return chain
+
+
+def _longest_chain_with(kernel: Kernel, worst: Executed) -> list[Executed]:
+    gathered = (each for each in kernel.own if each.is_global_load and each.memory_wait)
+    chains = (_chain_to(kernel, each) for each in gathered if kernel.dataflow.is_gathered(each))
+    return max((chain for chain in chains if worst in chain), key=len, default=[])
+
+
+def _in_a_chain(
+    kernel: Kernel, chain: list[Executed], hidden: Mapping[Executed, float], weights: Weights
+) -> Diagnosis:
+    lines = list(dict.fromkeys(str(each.line) for each in chain if each.line))
+    where = f", on line{'s' * (len(lines) > 1)} {listed(lines)}" if lines else ""
+    follows_links = kernel.dataflow.is_gathered(chain[0])
+    what = (
+        "Each trip needs the address that the last one loaded"
+        if follows_links
+        else (f"{len(chain)} loads each need the result of the one before{where}")
     )
-    return Diagnosis("Waiting for memory", evidence, kernel.advise(memory.OVERLAP_LOADS), fix)
+    evidence = f"{what}. {_waiting(kernel, weights)} for loads."
+    advice = kernel.advise(memory.LINKED_LOADS if follows_links else memory.DEPENDENT_LOADS)
+    return Diagnosis("Chain of dependent loads", evidence, advice, Fix(shortened=hidden), weights)
+
+
+def _too_few_in_flight(kernel: Kernel) -> Diagnosis | None:
+    loads = [each for each in kernel.own if each.loads_in_flight]
+    # However many chains are under way, each link waits for the one before.
+    gains = {
+        each: max(_gain(each), _MOST_ELEMENTS if _is_awaited_link(kernel, each) else 1)
+        for each in loads
+    }
+    hidden = {each: 1 - 1 / gain for each, gain in gains.items() if gain > 1}
+    weights = {each: each.memory_wait * hidden[each] for each in hidden if each.memory_wait}
+    if not weights:
+        return None
+    worst = on_worst_line(weights)[0]
+    if chain := _longest_chain_with(kernel, worst):
+        return _in_a_chain(kernel, chain, hidden, weights)
+    evidence = (
+        f"{_waiting(kernel, weights)} for loads, with only "
+        f"{counted(worst.loads_in_flight, 'load')} in flight for each thread."
+    )
+    advice = kernel.advise(memory.UNROLL_LOADS if worst.looped else memory.MORE_LOADS)
+    return Diagnosis("Too few loads in flight", evidence, advice, Fix(shortened=hidden), weights)
+
+
+def _is_awaited_link(kernel: Kernel, load: Executed) -> bool:
+    """In OptiX a thread has one ray, so the cure is a shorter chain and not more loads."""
+    return kernel.dialect is Dialect.OPTIX and kernel.dataflow.is_gathered(load)
+
+
+def _unchanged_in_its_loop(kernel: Kernel) -> Diagnosis | None:
+    flow = kernel.dataflow
+    plain = [each for each in kernel.own if each.sectors and each.is_plain_access]
+    written = {flow.address_of(each).arrays for each in kernel.own if each.writes_globally}
+    spared = {
+        each: 1 - 1 / repeats
+        for same, repeats in flow.by_address(plain)
+        if repeats >= _REPEATED and all(it.is_global_load for it in same)
+        for each in same
+        if flow.address_of(each).arrays not in written
+    }
+    if not spared:
+        return None
+    evidence = f"It loads the same address on every trip. {_waiting(kernel, spared)} for it."
+    sectors = {each: each.sectors * share for each, share in spared.items()}
+    fix = Fix(spared, unit_factors=factors_without_sectors(kernel, sectors))
+    advice = kernel.advise(memory.LOAD_BEFORE_THE_LOOP)
+    return Diagnosis("Load that could leave its loop", evidence, advice, fix, sectors)
+
+
+def _late_after_a_barrier(kernel: Kernel) -> Diagnosis | None:
+    """The compiler moves no load across a barrier, even of an array that nobody has written."""
+    flow = kernel.dataflow
+    written: set[frozenset[int]] = set()
+    earlier_wait, passed = 0.0, False
+    late: dict[Executed, float] = {}
+    for each in kernel.own:
+        arrays = flow.address_of(each).arrays
+        if each.writes_globally:
+            written.add(arrays)
+        elif each.is_global_load and not passed:
+            earlier_wait += each.memory_wait
+        elif each.is_global_load and not (each.looped or flow.is_irregular(each)):
+            is_untouched = arrays and all(it and it.isdisjoint(arrays) for it in written)
+            late |= {each: each.memory_wait} if is_untouched and each.memory_wait else {}
+        passed |= each.code.opcode == "BAR"
+    if not (late and earlier_wait):
+        return None
+    # Its wait can hide behind that of the earlier loads, and no further.
+    hidden = min(1, earlier_wait / sum(late.values()))
+    evidence = (
+        f"It starts only after a barrier, though nothing before that writes its array. "
+        f"{_waiting(kernel, late)} for it."
+    )
+    advice = kernel.advise(memory.LOAD_BEFORE_THE_BARRIER)
+    fix = Fix(shortened=dict.fromkeys(late, hidden))
+    return Diagnosis("Load that could start before the barrier", evidence, advice, fix, late)
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
@@ -43,31 +151,20 @@ def find(kernel: Kernel) -> Diagnosis | None:
         return None
     if not kernel.has_sass:
         return _without_sass(kernel)
-    loads = [each for each in kernel.own if each.loads_in_flight and _gain(each) > 1]
-    hidden = {each: 1 - 1 / _gain(each) for each in loads}
-    weights = {each: each.memory_wait * hidden[each] for each in loads if each.memory_wait}
-    if not weights:
-        return None
-    worst = on_worst_line(weights)[0]
-    evidence = (
-        f"Warps spend {kernel.share(summed(weights, 'memory_wait'))} of their time waiting for "
-        f"loads, with only {counted(worst.loads_in_flight, 'load')} in flight for each thread."
+    particular = most_saving(
+        kernel, (_unchanged_in_its_loop(kernel), _late_after_a_barrier(kernel))
     )
-    if worst in with_loaded_addresses(kernel.own):
-        text = kernel.advise(memory.DEPENDENT_LOADS)
-    elif worst.looped:
-        text = kernel.advise(memory.UNROLL_LOADS)
-    else:
-        text = kernel.advise(memory.MORE_LOADS)
-    return Diagnosis(_TITLE, evidence, text, Fix(shortened=hidden), weights)
+    return most_saving(kernel, (particular, _too_few_in_flight(kernel)), first_counts_more=True)
 
 
 RULE = FindingRule(
     kind="memory_latency",
     find=find,
     applies=Applies.ORDINARY_CODE,
-    looks_for="awaited loads with under 32 bytes in flight for each thread",
-    estimates="32 bytes in flight; outside a loop, at most twice as many loads",
+    looks_for="awaited loads with under 32 bytes in flight for each thread; the title says if they "
+    "form a chain, or could start before their loop or a barrier",
+    estimates="32 bytes in flight, and outside a loop at most twice as many loads; or the load "
+    "moves up",
     chart="memory",
     symptom=Symptom.FEW_LOADS,
 )

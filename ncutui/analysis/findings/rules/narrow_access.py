@@ -4,9 +4,10 @@ from itertools import takewhile
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
+from ncutui.analysis.findings.evidence.dataflow import work_of
+from ncutui.analysis.findings.evidence.instruction import Executed, Weights, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
+from ncutui.analysis.findings.evidence.reuse import tile_loads
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.architectures import (
     SECTOR_BYTES,
@@ -23,24 +24,41 @@ _CONTIGUOUS = 0.75
 _ENOUGH_BYTES = 64
 
 
-def _is_narrow(each: Executed) -> bool:
-    """In a loop, words are wide enough once it is unrolled."""
+def _is_narrow(each: Executed, fills_a_tile: bool) -> bool:
+    """In a loop, words are wide enough once it is unrolled, unless they fill a tile."""
     width = each.code.access_bytes or WIDEST_ACCESS_BYTES
     if each.category not in (Category.LOAD, Category.STORE) or not each.sectors:
         return False
     full = each.executed * width * WARP_SIZE / SECTOR_BYTES
     contiguous = _CONTIGUOUS * full <= each.sectors <= full + each.executed
-    return contiguous and (width < WORD_BYTES or (width == WORD_BYTES and not each.looped))
+    return contiguous and (
+        width < WORD_BYTES or (width == WORD_BYTES and (fills_a_tile or not each.looped))
+    )
+
+
+def _with_their_loop(
+    kernel: Kernel, removed: Weights, staged: set[Executed]
+) -> dict[Executed, float]:
+    """Fewer loads of a tile also need fewer addresses, and fewer stores to shared memory."""
+    shares = {each.place: share for each, share in removed.items() if each in staged}
+    work, accesses = work_of(kernel.own), kernel.dataflow.accesses
+    return {
+        each: shares[each.place]
+        for each in kernel.own
+        if each.place in shares and each.looped and each.line
+        if each not in work or (each in accesses and accesses[each].stored.load in staged)
+    }
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
     if not kernel.has_sass:
         return None
-    dependent = with_loaded_addresses(kernel.own)
+    staged = set(tile_loads(kernel))
     instructions = [
         each
-        for each in filter(_is_narrow, kernel.own)
-        if not (each.is_global_load and each in dependent)
+        for each in kernel.own
+        if _is_narrow(each, each in staged)
+        and not (each.is_global_load and kernel.dataflow.is_gathered(each))
     ]
     if not instructions:
         return None
@@ -55,6 +73,8 @@ def find(kernel: Kernel) -> Diagnosis | None:
         # Fewer threads also work out their index and their addresses fewer times.
         start = takewhile(lambda each: not (each.sectors or each.looped), kernel.own)
         removed = dict.fromkeys(start, removed[worst]) | removed
+    else:
+        removed = _with_their_loop(kernel, removed, staged) | removed
     evidence = (
         f"Each thread moves {counted(widths[worst], 'byte')} at a time, where it could move "
         f"{WIDEST_ACCESS_BYTES}. Warps spend {kernel.share(summed(instructions, 'time'))} "
@@ -67,8 +87,9 @@ def find(kernel: Kernel) -> Diagnosis | None:
 RULE = FindingRule(
     kind="narrow_access",
     find=find,
-    applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="contiguous accesses of under 4 bytes for each thread, or of 4 outside a loop",
+    applies=Applies.ANY_LAUNCH,
+    looks_for="contiguous accesses of under 4 bytes for each thread, or of 4 outside a loop or "
+    "into a tile",
     estimates="16 bytes for each thread, until 64 are in flight",
     chart="memory",
     symptom=Symptom.FEW_LOADS,

@@ -5,9 +5,12 @@ import math
 from ncutui.analysis.advice import launch
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.reuse import matrix_product
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
-from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY, Resource
+from ncutui.analysis.hardware.architectures import WARP_SIZE, most_registers
+from ncutui.analysis.hardware.launch import Resource, gain_of_larger_blocks
 from ncutui.analysis.hardware.readings import ratio
+from ncutui.analysis.sass.local_memory import LocalUse
 from ncutui.model.text import counted
 from ncutui.model.units import quantity
 
@@ -16,8 +19,8 @@ from ncutui.model.units import quantity
 _REGISTERS_KEPT, _SHARED_MEMORY_KEPT = 2 / 3, 0.25
 # With this many registers for each thread, every GPU's SMs can be full.
 _FEWEST_REGISTERS = 32
-# Blocks with fewer of their lanes in use than this share, or with fewer threads, are too small.
-_FULL_WARPS, _SMALL_BLOCK = 0.8, 128
+# Blocks with fewer threads than this run into the limit on an SM's blocks.
+_SMALL_BLOCK = 128
 
 
 def _room(kernel: Kernel, resource: Resource) -> float:
@@ -26,73 +29,74 @@ def _room(kernel: Kernel, resource: Resource) -> float:
     return ratio(shape.blocks_allowed.get(resource), shape.blocks_per_sm) or math.inf
 
 
-def _registers(kernel: Kernel) -> tuple[float, str, str]:
-    allocated = kernel.shape.registers or _FEWEST_REGISTERS
-    touched = {
-        name for each in kernel.instructions for name in each.code.writes if name.startswith("R")
-    }
-    needed = min(allocated, len(touched) or allocated) * _REGISTERS_KEPT
-    gain = min(allocated / max(_FEWEST_REGISTERS, needed), _room(kernel, Resource.SHARED_MEMORY))
-    text = kernel.advise(launch.FEWER_REGISTERS)
-    return gain, f"each thread has {allocated:.0f} registers", text
+def _registers(kernel: Kernel) -> tuple[float, str, str] | None:
+    shape = kernel.shape
+    # Fewer registers would spill more, or cost a product the sums that it keeps in them.
+    if any(each.local_use == LocalUse.SPILL for each in kernel.own) or matrix_product(kernel):
+        return None
+    allocated = shape.registers or _FEWEST_REGISTERS
+    touched = {name for each in kernel.instructions for name in each.code.writes if name[0] == "R"}
+    needed = max(_FEWEST_REGISTERS, min(allocated, len(touched) or allocated) * _REGISTERS_KEPT)
+    # Blocks fit whole, so nothing is gained before there is room for one more.
+    threads = (shape.warps_per_block or 1) * WARP_SIZE
+    enough = most_registers(threads * ((shape.blocks_per_sm or 1) + 1))
+    if enough < needed:
+        return None
+    gain = min(allocated / needed, _room(kernel, Resource.SHARED_MEMORY))
+    advice = kernel.advise(launch.FEWER_REGISTERS, registers=enough)
+    return gain, f"each thread has {allocated} registers", advice
 
 
 def _shared_memory(kernel: Kernel) -> tuple[float, str, str]:
     size = quantity(kernel.shape.shared_bytes or 0, "byte")
-    text = kernel.advise(launch.LESS_SHARED_MEMORY)
     gain = min(1 / _SHARED_MEMORY_KEPT, _room(kernel, Resource.REGISTERS))
-    return gain, f"each block has {size} of shared memory", text
+    return gain, f"each block has {size} of shared memory", kernel.advise(launch.LESS_SHARED_MEMORY)
 
 
-def _block_size(kernel: Kernel) -> tuple[float, str, str]:
-    text = kernel.advise(launch.USUAL_BLOCKS)
-    return (
-        _room(kernel, Resource.REGISTERS),
-        f"blocks have {counted(kernel.shape.threads or 0, 'thread')}",
-        text,
-    )
+def _block_size(kernel: Kernel) -> tuple[float, str, str] | None:
+    shape = kernel.shape
+    if (shape.threads or 0) >= _SMALL_BLOCK:
+        return None
+    reason = f"blocks have {counted(shape.threads or 0, 'thread')}"
+    return gain_of_larger_blocks(shape), reason, kernel.advise(launch.USUAL_BLOCKS)
+
+
+def _barriers(kernel: Kernel) -> tuple[float, str, str]:
+    gain = min(2, _room(kernel, Resource.REGISTERS), _room(kernel, Resource.SHARED_MEMORY))
+    return gain, "each block uses many named barriers", kernel.advise(launch.FEWER_BARRIERS)
 
 
 _BY_RESOURCE = {
     Resource.REGISTERS: _registers,
     Resource.SHARED_MEMORY: _shared_memory,
     Resource.BLOCK_SIZE: _block_size,
+    Resource.BARRIERS: _barriers,
 }
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
-    shape, possible = kernel.shape, kernel.shape.theoretical_pct
-    if not (shape.waves and shape.threads and possible and kernel.rebuildable):
+    shape, possible, resource = kernel.shape, kernel.shape.theoretical_pct, kernel.shape.limited_by
+    if not (shape.waves and possible and resource and kernel.rebuildable):
         return None
-    lanes = shape.lanes_used
-    resource = Resource.BLOCK_SIZE if lanes < _FULL_WARPS else shape.limited_by
-    if resource not in _BY_RESOURCE:
+    if (found := _BY_RESOURCE[resource](kernel)) is None:
         return None
-    room, reason, text = _BY_RESOURCE[resource](kernel)
-    now = possible
-    if resource is Resource.BLOCK_SIZE and shape.achieved_pct and shape.threads < _SMALL_BLOCK:
-        # Small blocks can end faster than new ones start, so their SMs stay below the limit.
-        now = min(possible, shape.achieved_pct / USUAL_OCCUPANCY)
-    gain = max(1, min(room * possible / now, 100 / now, shape.waves))
-    achieved = "" if shape.achieved_pct is None else f", and is {shape.achieved_pct:.0f}%"
-    evidence = f"Occupancy can be at most {possible:.0f}%{achieved}, because {reason}."
-    if lanes < _FULL_WARPS:
-        evidence = (
-            f"Blocks of {counted(shape.threads, 'thread')} leave {1 - lanes:.0%} of their warps' "
-            "lanes unused."
-        )
-    # Full warps shorten the wait only if other blocks were waiting for their place.
-    packed = lanes if shape.waves > 1 else 1
-    fix = Fix(load_per_sm=lanes, latency_factor=max(packed / gain, min(1, 1 / shape.waves)))
-    return Diagnosis(f"Occupancy limited by {resource.label}", evidence, text, fix)
+    gain, reason, advice = found
+    if resource is not Resource.BLOCK_SIZE:
+        gain = max(1, min(gain, 100 / possible, shape.waves))
+    achieved = shape.achieved_pct
+    now = "" if achieved is None else f", and is {min(achieved, possible):.0f}%"
+    evidence = f"Occupancy can be at most {possible:.0f}%{now}, because {reason}."
+    return Diagnosis(
+        f"Occupancy limited by {resource.label}", evidence, advice, Fix(latency_factor=1 / gain)
+    )
 
 
 RULE = FindingRule(
     kind="occupancy",
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="registers, shared memory or the block's size limit the warps on an SM",
-    estimates="down to 2/3 of the registers or 1/4 of the shared memory, or full blocks",
+    looks_for="registers, shared memory, barriers or small blocks limit the warps on an SM",
+    estimates="down to 2/3 of the registers or 1/4 of the shared memory, or blocks of a usual size",
     chart="occupancy",
     symptom=Symptom.FEW_WARPS,
     explains=Symptom.LATENCY,

@@ -15,44 +15,73 @@ from ncutui.analysis.findings.evidence.instruction import (
     summed,
 )
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.findings.rules.double_precision import is_accidental
+from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import ratio
 from ncutui.analysis.sass.opcodes import Category, Pipe
+from ncutui.model.units import compact
 
 
 @dataclass(frozen=True)
 class _Operation:
-    """`mark` matches the text of one instruction that each use of the operation runs."""
+    """`mark` matches the text of one instruction that each use of the operation runs.
+
+    Other code has such instructions too, so its line must also match each of `companions`.
+    """
 
     title: str
     mark: re.Pattern[str]
     cost: int  # in instructions, about
     advice: Advice
+    companions: tuple[str, ...] = ()
 
 
-def _operation(title: str, mark: str, cost: int, advice: Advice) -> _Operation:
-    return _Operation(title, re.compile(mark), cost, advice)
+def _operation(title: str, mark: str, cost: int, advice: Advice, *companions: str) -> _Operation:
+    return _Operation(title, re.compile(mark), cost, advice, companions)
 
 
 _INTEGER = _operation("Integer division", r"IMAD\.HI\.U32", 18, arithmetic.INTEGER_DIVISION)
 _POWER = _operation("Precise power function", r"^FRND ", 70, arithmetic.POWER)
+_DOUBLE_DIVISION = _operation(
+    "Division of doubles", r"^MUFU\.RCP64H", 16, arithmetic.DOUBLE_DIVISION, "^DFMA"
+)
+# The reciprocal of a root starts from the same instruction, but tests for another range.
+_DOUBLE_ROOT = _operation(
+    "Square root of doubles", r"^MUFU\.RSQ64H", 16, arithmetic.DOUBLE_ROOT, " 0x7ca00000"
+)
+_DOUBLE_FUNCTION = _operation("Math function of doubles", "", 0, arithmetic.DOUBLE_FUNCTION)
 _OPERATIONS = (
-    _operation("Precise sine or cosine", r"^FFMA.* -1\.570796", 26, arithmetic.SINE),
-    _operation("Precise logarithm", r"^FFMA.* 0\.693147", 24, arithmetic.LOGARITHM),
-    _operation("Precise exponential", r"^FFMA\.SAT", 8, arithmetic.EXPONENTIAL),
+    _operation(
+        "Precise sine or cosine",
+        r"^FFMA.* -1\.570796",
+        26,
+        arithmetic.SINE,
+        r"^FFMA.* -7\.549789",
+        "^F2I",
+    ),
+    _operation(
+        "Precise logarithm", r"^FFMA.* -0\.2499966", 24, arithmetic.LOGARITHM, r"^FFMA.* 0\.693147"
+    ),
+    _operation(
+        "Precise exponential", r"^FFMA\.RM", 8, arithmetic.EXPONENTIAL, r"^FFMA\.SAT", r"^MUFU\.EX2"
+    ),
     _operation("Precise division", r"^FCHK", 10, arithmetic.DIVISION),
-    _operation("Division of doubles", r"^MUFU\.RCP64H", 16, arithmetic.DOUBLE_DIVISION),
-    _operation("Square root of doubles", r"^MUFU\.RSQ64H", 16, arithmetic.DOUBLE_ROOT),
+    _DOUBLE_DIVISION,
+    _DOUBLE_ROOT,
 )
 _ROOT = _operation("Precise square root", r"^MUFU\.RSQ ", 10, arithmetic.ROOT)
 _INVERSE = _operation("Precise division", r"^MUFU\.RCP ", 10, arithmetic.DIVISION)
 _FUNCTION = _operation("Precise math function", "", 0, arithmetic.MATH_FUNCTION)
 _HELPERS = (
     (re.compile(r"_(div|rem)_[su]\d"), _INTEGER),
+    (re.compile(r"drsqrt"), None),
+    (re.compile(r"dsqrt"), _DOUBLE_ROOT),
+    (re.compile(r"div_\w+_f64|dblrcp"), _DOUBLE_DIVISION),
+    (re.compile(r"accurate_pow|slowpathd"), _DOUBLE_FUNCTION),
     (re.compile(r"pow"), _POWER),
-    (re.compile(r"_(div|rcp|dblrcp)_"), _INVERSE),
+    (re.compile(r"_(div|rcp)_"), _INVERSE),
     (re.compile(r"sqrt"), _ROOT),
     (re.compile(r"^__(internal|nv)_|trig_reduction"), _FUNCTION),
 )
@@ -66,7 +95,12 @@ _DIVISION = re.compile(r"[/%]|\b(mod|rem|div)")
 _FAST_COST = 2
 # Of a function that is known only by its name, this share is taken to be avoidable.
 _AVOIDABLE = 0.65
+# A precise function has at least this many different opcodes.
 _KINDS_IN_A_FUNCTION = 6
+# The fast form of a function that is called saves this share of its instructions.
+_HELPER_REMOVED = 0.85
+# The next statement is within this many lines.
+_NEARBY_LINES = 4
 
 
 def _text(each: Executed) -> str:
@@ -84,7 +118,7 @@ def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
     def has(pattern: str) -> bool:
         return any(re.search(pattern, text) for text, _ in texts)
 
-    uses = {operation: count(operation) for operation in _OPERATIONS}
+    uses = {it: count(it) for it in _OPERATIONS if all(map(has, it.companions))}
     # A divisor that is not a constant gets its reciprocal rounded up, often outside the loop.
     if has(r"^I2F\S*\.RP"):
         uses[_INTEGER] = count(_INTEGER)
@@ -105,7 +139,7 @@ def _serves_a_call(each: Executed) -> bool:
 def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
     """The compiler can file a 64-bit division under the statement before it."""
     if each.file and each.line:
-        for line in range(each.line, each.line + 4):
+        for line in range(each.line, each.line + _NEARBY_LINES):
             if _DIVISION.search((kernel.source(each.file).line(line) or "").partition("//")[0]):
                 return line
     return each.line
@@ -129,19 +163,19 @@ def _removable(
     if _INTEGER not in uses:
         # Each fast form still needs the unit for special functions once.
         special = [each for each in removed if each.code.entry.pipe is Pipe.XU]
-        needed = ratio(sum(uses.values()), summed(special, "executed")) or 0.5
+        needed = ratio(sum(uses.values()), summed(special, "executed")) or 1 / 2
         removed |= dict.fromkeys(special, max(0, 1 - needed))
     for each in instructions:
         called = (operation for name, operation in _HELPERS if name.search(each.helper))
         if each.helper and (operation := next(called, None)):
             costs[operation] = costs.get(operation, 0) + each.executed
-            removed[each] = 1 if operation is _INTEGER else 0.85
+            removed[each] = 1 if operation is _INTEGER else _HELPER_REMOVED
     if any(each.helper for each in removed):
         removed |= {each: 1 for each in inlined if _serves_a_call(each)}
     return (max(costs, key=costs.__getitem__), removed) if removed else None
 
 
-def find(kernel: Kernel) -> Diagnosis | None:
+def _functions(kernel: Kernel) -> Diagnosis | None:
     operations: dict[CodeLine, _Operation] = {}
     removed: dict[Executed, float] = {}
     weights: dict[Executed, float] = {}
@@ -176,14 +210,44 @@ def find(kernel: Kernel) -> Diagnosis | None:
         + kernel.pressure(Unit.ISSUE, Unit.MULTIPLY, Unit.SPECIAL, Unit.INTEGER, Unit.FP64)
     )
     text = kernel.advise(operation.advice)
-    return Diagnosis(operation.title, evidence, text, Fix(removed), weights)
+    return Diagnosis(operation.title, evidence, text, Fix(removed, less_arithmetic=True), weights)
+
+
+def _conversions(kernel: Kernel) -> Diagnosis | None:
+    """Those of doubles are another rule's, and those of a division are part of that."""
+    lines = [it for it in by_place(kernel.own).values() if not any(_uses(it))]
+    converts = [
+        each
+        for line in lines
+        for each in line
+        if each.category is Category.CONVERSION and each.code.entry.pipe is Pipe.XU
+        if "F64" not in each.code.modifiers and not each.helper
+    ]
+    on_the_pipe = (each for each in kernel.instructions if each.code.entry.pipe is Pipe.XU)
+    count = summed(converts, "executed")
+    if kernel.load(Unit.SPECIAL) < BUSY_PCT / 2 or 2 * count <= summed(on_the_pipe, "executed"):
+        return None
+    evidence = (
+        f"{compact(count)} conversions between integers and floats keep their pipe "
+        f"{kernel.load(Unit.SPECIAL):.0f}% busy."
+    )
+    fix = Fix(dict.fromkeys(converts, _AVOIDABLE))
+    weights = {each: each.executed for each in converts}
+    return Diagnosis(
+        "Many conversions", evidence, kernel.advise(arithmetic.CONVERSIONS), fix, weights
+    )
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    return most_saving(kernel, (_functions(kernel), _conversions(kernel)))
 
 
 RULE = FindingRule(
     kind="slow_math",
     find=find,
     applies=Applies.ANY_CODE,
-    looks_for="the instructions or helpers of a division, remainder, root or precise function",
+    looks_for="the instructions or helpers of a division, remainder, root or precise function; "
+    "conversions that keep their pipe 30% busy",
     estimates="about two instructions for each",
     chart="unit",
     explains=Symptom.FEW_LOADS | Symptom.FETCH_WAITS,

@@ -1,6 +1,7 @@
 """A last wave of blocks that fills only part of the GPU."""
 
 from ncutui.analysis.advice import launch
+from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
@@ -21,6 +22,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
         f"last. The average SM is idle for {1 - shape.active:.0%} of the time."
     )
     advice = launch.FULL_WAVES if kernel.rebuildable else launch.LIBRARY_WAVES
+    advice = launch.CUTLASS_WAVES if kernel.dialect is Dialect.CUTLASS else advice
     text = kernel.advise(advice, at_once=at_once)
     spread = max(shape.active, shape.expected_active)
     # A last wave that reaches every SM leaves none idle, but each with too few warps.

@@ -1,11 +1,11 @@
 """Global accesses whose threads touch more sectors than their data needs."""
 
 from ncutui.analysis.advice import memory
-from ncutui.analysis.advice.wording import Dialect
+from ncutui.analysis.advice.wording import Advice, Dialect
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
 from ncutui.analysis.findings.evidence.instruction import Executed, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.loads_in_flight import with_loaded_addresses
+from ncutui.analysis.findings.evidence.reuse import tile_loads
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.architectures import SECTOR_BYTES
 from ncutui.analysis.hardware.parts import Unit
@@ -23,7 +23,20 @@ def _wastes(each: Executed) -> bool:
     return (
         each.sectors > max(_WASTEFUL * each.ideal_sectors, each.ideal_sectors + each.executed)
         and not each.is_atomic
+        # A copy is split up by the layout of its target too, which shows as bank conflicts.
+        and each.wavefronts <= each.ideal_wavefronts
     )
+
+
+def _advice(kernel: Kernel, access: Executed) -> Advice:
+    if not kernel.own:
+        return memory.LIBRARY_LAYOUT
+    if not (access.address and access.code.opcode):
+        return memory.STRIDED_OR_SCATTERED
+    address = kernel.dataflow.address_of(access)
+    if address.load or address.from_shared:
+        return memory.GATHERED
+    return memory.HASHED if address.hashed else memory.STRIDED
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
@@ -34,6 +47,14 @@ def find(kernel: Kernel) -> Diagnosis | None:
             each
             for each in kernel.instructions
             if each.sectors > _WASTEFUL_IN_A_LIBRARY * each.ideal_sectors
+        ]
+    if kernel.matrix_instructions:
+        # The hardware fixes the layout of a fragment, and only a tile can change how it is read.
+        staged = set(tile_loads(kernel))
+        instructions = [
+            each
+            for each in instructions
+            if each in staged or not (each.is_global_load and each.looped)
         ]
     excess = {each: each.sectors - each.ideal_sectors for each in instructions if _wastes(each)}
     if not excess:
@@ -47,18 +68,12 @@ def find(kernel: Kernel) -> Diagnosis | None:
         f"{compact(ideal)} would hold their data: {sectors / (ideal or 1):.1f} times as many."
         + kernel.pressure(Unit.L1, Unit.L2, Unit.DRAM)
     )
-    if worst[0] in with_loaded_addresses(kernel.own):
-        text = kernel.advise(memory.GATHERED)
-    else:
-        text = kernel.advise(memory.STRIDED)
     fix = Fix(
         shortened=dict.fromkeys(excess, _WAIT_REMOVED),
         unit_factors=factors_without_sectors(kernel, excess),
     )
     title = f"Uncoalesced {access}"
-    return Diagnosis(
-        title, evidence, text if kernel.own else kernel.advise(memory.LIBRARY_LAYOUT), fix, excess
-    )
+    return Diagnosis(title, evidence, kernel.advise(_advice(kernel, worst[0])), fix, excess)
 
 
 RULE = FindingRule(
@@ -69,6 +84,7 @@ RULE = FindingRule(
     "explains",
     estimates="the excess sectors go, in each level of memory that now moves them",
     chart="memory",
-    explains=Symptom.WAITS,
+    symptom=Symptom.WASTED_SECTORS,
+    explains=Symptom.WAITS | Symptom.REPEATED_LOADS | Symptom.IDLE_TENSOR_CORES,
     certain=True,
 )

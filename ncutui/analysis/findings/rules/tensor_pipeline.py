@@ -1,0 +1,182 @@
+"""Tensor cores that wait: for each other, for copies, for barriers, or for the epilogue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from ncutui.analysis.advice import tensor
+from ncutui.analysis.advice.wording import Advice
+from ncutui.analysis.findings.estimate import Fix, tensor_headroom
+from ncutui.analysis.findings.evidence.instruction import Executed, Weights, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.reuse import tile_loads
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
+from ncutui.analysis.hardware.architectures import architecture_of
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.sass.awaited import is_group_product
+from ncutui.analysis.sass.loops import Loop
+from ncutui.analysis.sass.opcodes import Category
+
+# Of the waits for single products or late copies, this share goes in a full pipeline.
+_PIPELINED = 0.6
+# Of the time around the products, this share can be made to overlap them.
+_OVERLAPPED = 0.5
+
+
+def _within(each: Executed, loop: Loop | None) -> bool:
+    inner = each.loop
+    while inner is not None and inner is not loop:
+        inner = inner.parent
+    return inner is not None
+
+
+def _diagnosis(
+    kernel: Kernel, title: str, evidence: str, advice: Advice, saved: float, weights: Weights
+) -> Diagnosis:
+    """`saved` is in samples. No more can go than the tensor cores now stand idle."""
+    fix = Fix(time_left=1 - min(tensor_headroom(kernel), saved / (kernel.time or 1)))
+    evidence += f" The tensor cores are {kernel.load(Unit.TENSOR):.0f}% busy."
+    return Diagnosis(title, evidence, kernel.advise(advice), fix, weights)
+
+
+def _waits_for_all(each: Executed) -> bool:
+    code = each.code
+    return (
+        code.opcode == "WARPGROUP" and "DEPBAR" in code.modifiers and code.operands[-1:] == ("0x0",)
+    )
+
+
+def _one_by_one(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
+    order = [each for each in body if is_group_product(each.code) or _waits_for_all(each)]
+    products = [each for each in order if not _waits_for_all(each)]
+    awaited = [
+        each for each, after in pairwise(order) if each in products and _waits_for_all(after)
+    ]
+    # A step of several short groups, as in attention, has to wait for each group's result.
+    if len(awaited) < max(2, len(products)) or len({each.code.writes for each in awaited}) == len(
+        awaited
+    ):
+        return None
+    waited = summed(awaited, "time")
+    evidence = (
+        f"Each of the {len(awaited)} matrix instructions of a step is awaited before the next "
+        f"starts, which takes {kernel.share(waited)} of the warps' time."
+    )
+    title, weights = "Matrix instructions run one by one", {each: each.time for each in awaited}
+    found = _diagnosis(kernel, title, evidence, tensor.BATCH_PRODUCTS, _PIPELINED * waited, weights)
+    return replace(found, evident=True)
+
+
+def _runs_ahead(kernel: Kernel, body: Sequence[Executed], loads: Sequence[Executed]) -> bool:
+    """Whether a tile is fetched while an earlier one is multiplied."""
+    if any(each.copies_in for each in loads):
+        # A pipeline starts its first copies before the loop.
+        before = takewhile(lambda each: each is not body[0], kernel.own)
+        lines = {each.code.opcode for each in loads}
+        return any(each.copies_in and each.code.opcode in lines for each in before)
+    position = {each: at for at, each in enumerate(body)}
+    products = [position[each] for each in body if each.category is Category.TENSOR]
+    return any(
+        position[access.stored.load] < product < position[store]
+        for store, access in kernel.dataflow.accesses.items()
+        if store in position and access.stored.load in position and access.stored.load
+        for product in products[:1] + products[-1:]
+    )
+
+
+def _copies_in_turn(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
+    inside = set(body)
+    loads = [each for each in tile_loads(kernel) if each in inside]
+    if not loads or kernel.has_roles or _runs_ahead(kernel, body, loads):
+        return None
+    waited = summed(loads, "memory_wait") + summed(body, "barrier_wait")
+    evidence = (
+        f"Each step copies a tile, waits for it and only then multiplies. Warps wait for "
+        f"{kernel.share(waited)} of their time."
+    )
+    known = architecture_of(kernel.readings)
+    advice = (
+        tensor.OVERLAP_COPIES if known and known.copies_asynchronously else tensor.PREFETCH_TILES
+    )
+    weights = {each: each.memory_wait + 1 for each in loads}
+    title = "Copies do not overlap the products"
+    return _diagnosis(kernel, title, evidence, advice, _OVERLAPPED * waited, weights)
+
+
+def _between_steps(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
+    """With a producer, what is left between two steps is barriers and their bookkeeping."""
+    drains = [each for each in body if _waits_for_all(each)]
+    if not (drains and kernel.has_roles) or any(each.is_float for each in body if each.time):
+        return None
+    between = [each for each in body if each.category is not Category.TENSOR]
+    idle = summed(between, "time") + summed(tile_loads(kernel), "memory_wait")
+    evidence = (
+        f"Each step waits until all of its products have ended, and warps then spend "
+        f"{kernel.share(idle)} of their time on barriers and on starting the next."
+    )
+    title, weights = "Tensor cores idle between steps", dict.fromkeys(drains, 1.0)
+    return _diagnosis(kernel, title, evidence, tensor.SHORTER_STEPS, _OVERLAPPED * idle, weights)
+
+
+def _late_copies(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
+    """A producer's own waits are left out, so these are the consumers' waits for its copies."""
+    weights = {each: each.memory_wait for each in tile_loads(kernel) if each.memory_wait}
+    waited = sum(weights.values())
+    if not kernel.has_roles or waited < summed(body, "time") / 2:
+        return None
+    evidence = (
+        f"The warps that multiply wait for these copies for {kernel.share(waited)} of their time."
+    )
+    title = "Tensor cores wait for the copies"
+    found = _diagnosis(kernel, title, evidence, tensor.EARLIER_COPIES, _PIPELINED * waited, weights)
+    return replace(found, evident=True)
+
+
+def _epilogue(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
+    """With one block on an SM, nothing multiplies while that block stores its results."""
+    last = max(each.address or 0 for each in kernel.matrix_instructions)
+    inside = set(body)
+    after = [each for each in kernel.own if (each.address or 0) > last and each not in inside]
+    weights = {each: each.time for each in after if each.time and not each.copies_in}
+    # Some work must follow, for the epilogue to overlap.
+    if kernel.shape.blocks_per_sm != 1 or not weights or (kernel.shape.waves or 0) <= 1:
+        return None
+    spent = sum(weights.values())
+    evidence = (
+        f"An SM holds one block, whose warps spend {kernel.share(spent)} of their time after the "
+        "last product."
+    )
+    title = "Tensor cores idle during the epilogue"
+    return _diagnosis(
+        kernel, title, evidence, tensor.OVERLAP_EPILOGUE, _OVERLAPPED * spent, weights
+    )
+
+
+def _main_loop(kernel: Kernel) -> list[Executed]:
+    """The loop that brings in a tile and multiplies it, or else the one that only multiplies."""
+    innermost = max(kernel.matrix_instructions, key=lambda each: each.executed).loop
+    loop, loads = innermost, [] if kernel.has_roles else tile_loads(kernel)
+    while loop is not None and not any(_within(each, loop) for each in loads):
+        loop = loop.parent
+    return [each for each in kernel.own if _within(each, loop or innermost)]
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    body = _main_loop(kernel) if kernel.matrix_instructions and kernel.sampled else []
+    if not body:
+        return None
+    forms = (_one_by_one, _copies_in_turn, _late_copies, _between_steps, _epilogue)
+    return most_saving(kernel, (form(kernel, body) for form in forms))
+
+
+RULE = FindingRule(
+    kind="tensor_pipeline",
+    find=find,
+    applies=Applies.ANY_LAUNCH,
+    looks_for="matrix instructions that are awaited one by one, or copies, barriers or an epilogue "
+    "that do not overlap them; the waits of a producer warp do not count",
+    estimates="about half of that time goes, until the tensor cores are at 90% of their peak",
+    chart="unit",
+    symptom=Symptom.IDLE_TENSOR_CORES,
+    explains_on_its_line=Symptom.FEW_WARPS,
+)

@@ -1,0 +1,101 @@
+"""Threads with so little to do that their start, indices and share of a reduction outweigh it."""
+
+from ncutui.analysis.advice import reuse
+from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.dataflow import work_of
+from ncutui.analysis.findings.evidence.instruction import Executed, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
+from ncutui.analysis.hardware.architectures import SCHEDULERS_PER_SM
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.sass.opcodes import Category
+
+# The step that is estimated: this many elements for each thread.
+_ELEMENTS = 4
+# A thread has little to do if no access runs more often than this, and its overhead is at least
+# this share of its instructions.
+_FEW_TRIPS, _MOSTLY_OVERHEAD = 4, 0.6
+# The least overhead for each access that wider accesses alone would not remove.
+_HEAVY_INDEXING = 12
+# More elements bring more loads in flight, until registers run out at about twice as many.
+_MORE_IN_FLIGHT = 2
+# Without counts by instruction, a thread of at most this many instructions has little to do.
+_SHORT_THREAD = 40
+
+
+def _reduces(each: Executed) -> bool:
+    """One barrier may only guard a tile, but shuffles and a loop of barriers combine values."""
+    return each.category is Category.WARP or (each.looped and each.code.opcode == "BAR")
+
+
+def _overhead(kernel: Kernel, reduces: bool) -> list[Executed]:
+    """What a thread would run no more often if it had several elements."""
+    body = [it for it in kernel.own if it.function == kernel.own[0].function and not it.helper]
+    work = work_of(body)
+    steps = {each.loop for each in body if each.loop and _reduces(each)}
+
+    def is_overhead(each: Executed) -> bool:
+        exchanges = each.category is Category.WARP or each.wavefronts > 0
+        if each.loop in steps or (reduces and exchanges):
+            return not each.sectors
+        once = each.executed <= _FEW_TRIPS * kernel.warps
+        return once and each not in work and not each.is_float
+
+    return list(filter(is_overhead, body))
+
+
+def _from_totals(kernel: Kernel) -> Diagnosis | None:
+    issued = kernel.load(Unit.ISSUE) / 100 * kernel.sm_cycles * SCHEDULERS_PER_SM / kernel.warps
+    if not (0 < issued <= _SHORT_THREAD and kernel.own):
+        return None
+    evidence = f"Each thread runs only about {issued:.0f} instructions."
+    fix = Fix(latency_factor=1 / _MORE_IN_FLIGHT, unit_factors={Unit.ISSUE: 1 / _MORE_IN_FLIGHT})
+    advice = kernel.advise(reuse.MORE_ELEMENTS, count=_ELEMENTS)
+    return Diagnosis("Too little work for a thread", evidence, advice, fix)
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    # Fewer threads must still fill the GPU.
+    if not kernel.rebuildable or (kernel.shape.waves or 0) < _ELEMENTS:
+        return None
+    if not kernel.has_sass:
+        return _from_totals(kernel)
+    accesses = [each for each in kernel.own if each.sectors]
+    if not accesses or max(each.executed for each in accesses) > _FEW_TRIPS * kernel.warps:
+        return None
+    reduces = any(map(_reduces, kernel.own))
+    overhead = _overhead(kernel, reduces)
+    spent = summed(overhead, "executed")
+    if spent < _MOSTLY_OVERHEAD * kernel.executed:
+        return None
+    if not reduces and spent < _HEAVY_INDEXING * summed(accesses, "executed"):
+        return None
+    loads = [each for each in accesses if each.is_global_load]
+    fix = Fix(
+        removed=dict.fromkeys(overhead, 1 - 1 / _ELEMENTS),
+        shortened=dict.fromkeys(loads, 1 - 1 / _MORE_IN_FLIGHT),
+    )
+    what = "indices, tests and combining its value" if reduces else "indices and tests"
+    evidence = (
+        f"A thread runs about {kernel.executed / kernel.warps:.0f} instructions, and "
+        f"{spent / kernel.warps:.0f} of them go to its start, {what}."
+    )
+    advice = kernel.advise(
+        reuse.SUM_BEFORE_SHARING if reduces else reuse.MORE_ELEMENTS, count=_ELEMENTS
+    )
+    weights = {each: each.time or each.executed for each in loads or accesses}
+    return Diagnosis("Too little work for a thread", evidence, advice, fix, weights)
+
+
+RULE = FindingRule(
+    kind="thread_work",
+    find=find,
+    applies=Applies.ORDINARY_LAUNCHES,
+    looks_for="threads with at most four trips, of whose instructions 60% are their start, "
+    "indices, "
+    "bounds checks or a reduction",
+    estimates="four elements for each thread, which share that overhead",
+    chart="unit",
+    symptom=Symptom.FEW_LOADS,
+    explains=Symptom.FEW_LOADS,
+)

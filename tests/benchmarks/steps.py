@@ -1,0 +1,102 @@
+"""Scoring the findings against steps that made real kernels faster.
+
+python -m tests.benchmarks.steps [TABLE]...
+
+A table has the columns of `sample_reports/ladders/development.tsv`, and its reports lie beside it.
+"""
+
+import statistics
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ncutui.analysis.findings.assessment import Assessment, Outcome
+from ncutui.analysis.findings.verdict import verdict_of
+from ncutui.queries.findings import read_assessment
+from tests.benchmarks.findings import planted
+from tests.support.reports import SAMPLES, Reports
+
+# On a version that its author stopped at, a saving from this size on is a false alarm.
+FALSE_ALARM_PCT = 20
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    kinds: tuple[str, ...]
+    saved_pct: float
+    assessment: Assessment
+    # Whether the next version took less than this one's floor.
+    beats_floor: bool
+
+    @property
+    def is_last(self):
+        return self.kinds == ("none",)
+
+    @property
+    def rank(self):
+        """That of the first finding that would have led to the step, from 1, or None."""
+        found = (n for n, each in enumerate(self.assessment.findings, 1) if each.kind in self.kinds)
+        return next(found, None)
+
+    @property
+    def estimate_pct(self):
+        """The saving of that finding, or else of the first, or else 0."""
+        findings = self.assessment.findings
+        return (findings[(self.rank or 1) - 1].saving_pct or 0) if findings else 0
+
+    @property
+    def is_right(self):
+        return self.estimate_pct < FALSE_ALARM_PCT if self.is_last else self.rank == 1
+
+
+def steps(table):
+    rows = planted(table)
+    for name in dict.fromkeys(row["report"] for row in rows):
+        with Reports() as reports:
+            results = reports.results(next(Path(table).parent.glob(f"{name}.ncu-rep*")))
+            for row in (row for row in rows if row["report"] == name):
+                result = results[int(row["id"])]
+                judged = verdict_of(result)
+                floor_ns = judged.floor.ns if judged and judged.floor else 0
+                yield Step(
+                    f"{name} {result.id}",
+                    tuple(row["kinds"].split()),
+                    float(row["saved_pct"]),
+                    read_assessment(result),
+                    float(row["after_ns"]) < floor_ns,
+                )
+
+
+def score(found):
+    taken, last = ([step for step in found if step.is_last is end] for end in (False, True))
+    errors = [abs(step.estimate_pct - step.saved_pct) for step in taken]
+    outcomes = [step.assessment.outcome for step in taken]
+    return {
+        "steps": len(taken),
+        "first": sum(step.rank == 1 for step in taken),
+        "in the first three": sum(step.rank in (1, 2, 3) for step in taken),
+        "mean error in points": round(statistics.mean(errors), 1),
+        "no finding": len(taken) - outcomes.count(Outcome.FINDINGS),
+        "nothing to gain": outcomes.count(Outcome.NEAR_FLOOR),
+        "floors beaten": sum(step.beats_floor for step in taken),
+        "last versions": len(last),
+        "false alarms": sum(not step.is_right for step in last),
+    }
+
+
+def main(arguments):
+    for table in map(Path, arguments or sorted((SAMPLES / "ladders").glob("*.tsv"))):
+        found = list(steps(table))
+        for step in found:
+            findings = step.assessment.findings
+            told = ", ".join(f"{f.kind}:{f.line or ''} {f.saving_pct or 0:.0f}" for f in findings)
+            print(
+                f"{' ' if step.is_right else '!'} {step.name:<24}{step.saved_pct:3.0f} "
+                f"{' '.join(step.kinds):<42}{told or step.assessment.outcome}"
+            )
+        print(f"{table}: {', '.join(f'{name} {n}' for name, n in score(found).items())}\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
