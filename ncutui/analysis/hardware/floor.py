@@ -18,6 +18,8 @@ METRICS = (*rates.METRICS, *traffic.METRICS, metrics.DURATION)
 
 # A kernel that takes at most this many times its floor has little left to gain.
 _LITTLE_HEADROOM = 1.2
+# From this headroom on, two significant digits leave no decimal.
+_WHOLE_TIMES = 10
 # Arithmetic needs no longer than these pipes were busy, though they do other work too.
 _ARITHMETIC_PIPES = (Unit.FP32, Unit.FP64, Unit.FP16, Unit.TENSOR)
 
@@ -47,7 +49,7 @@ class Floor:
     def times(self) -> str:
         """The headroom in words, such as "7.0 times"."""
         rounded = float(f"{self.headroom:.2g}")
-        return f"{rounded:,.{int(rounded < 10)}f} times"
+        return f"{rounded:,.{int(rounded < _WHOLE_TIMES)}f} times"
 
     @property
     def part(self) -> str:

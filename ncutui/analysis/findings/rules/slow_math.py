@@ -42,6 +42,7 @@ def _operation(title: str, mark: str, cost: int, advice: Advice, *companions: st
     return _Operation(title, re.compile(mark), cost, advice, companions)
 
 
+# Each cost is about the number of instructions that nvcc emits for the usual path.
 _INTEGER = _operation("Integer division", r"IMAD\.HI\.U32", 18, arithmetic.INTEGER_DIVISION)
 _POWER = _operation("Precise power function", r"^FRND ", 70, arithmetic.POWER)
 _DOUBLE_DIVISION = _operation(
