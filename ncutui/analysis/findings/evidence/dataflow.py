@@ -25,8 +25,6 @@ _HASH_FACTOR = re.compile(r"-?0x[0-9a-f]{6,}[13579bdf]")
 _EXCLUSIVE_OR = ("0x3c", "0x5a", "0x66", "0x96")
 # These pass on a pointer that is in any operand, and the others only one that they add.
 _ADDITIONS = ("IADD", "IADD3", "VIADD", "MOV", "SEL", "R2UR")
-# A function gets its arguments in the registers from R4 on.
-_ARGUMENTS = [f"R{number}" for number in range(4, 16)]
 # What takes one of two 16-bit numbers out of a word: a shift by 16, or a mask of the upper half.
 _UNPACKING = {"SHF": "0x10", "SHL": "0x10", "IMAD": "0x10000", "LOP3": "0xffff0000"}
 
@@ -65,6 +63,11 @@ def _merged(sources: Iterable[Source]) -> Source:
         if load or from_shared or hashed
         else _UNKNOWN
     )
+
+
+def registers_in(operand: str) -> list[str]:
+    """The first register of each that it names, without an access's descriptor."""
+    return _REGISTER.findall(_DESCRIPTOR.sub("", operand))
 
 
 def inputs_of(code: Instruction) -> list[str]:
@@ -196,28 +199,3 @@ def _with_loops_twice(body: Sequence[Executed]) -> Iterator[Executed]:
         if start is not None and start < index and start not in repeated and each.looped:
             repeated.add(start)
             yield from body[start:index]
-
-
-def work_of(instructions: Sequence[Executed]) -> set[Executed]:
-    """The accesses to global memory, and the instructions that compute what is stored or shared.
-
-    All others only work out addresses, test bounds, or wait.
-    """
-    work: set[Executed] = set()
-    needed: set[str] = set()
-    for each in reversed(instructions):
-        code = each.code
-        if code.entry.flow is Flow.CALL:
-            needed.update(_ARGUMENTS)
-        stores = each.category in (Category.STORE, Category.ATOMIC)
-        if not (stores or each.sectors or not needed.isdisjoint(code.writes)):
-            continue
-        work.add(each)
-        if not code.conditional:
-            needed.difference_update(code.writes)
-        if stores:
-            needed.update(_REGISTER.findall(code.operands[-1]) if code.operands else ())
-            needed.update(code.reads[-max(1, each.width // WORD_BYTES) :])
-        elif code.entry.space is None:
-            needed.update(code.reads)
-    return work

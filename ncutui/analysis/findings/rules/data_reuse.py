@@ -10,7 +10,6 @@ from ncutui.analysis.findings.estimate import (
     factors_without_sectors,
     tensor_headroom,
 )
-from ncutui.analysis.findings.evidence.dataflow import work_of
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.reuse import (
@@ -22,6 +21,7 @@ from ncutui.analysis.findings.evidence.reuse import (
     times_from_dram,
     times_loaded,
 )
+from ncutui.analysis.findings.evidence.useful_work import useful_work
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.findings.rules import repeated_passes
 from ncutui.analysis.hardware import traffic
@@ -85,7 +85,7 @@ def _indexing(kernel: Kernel, loads: Sequence[Executed]) -> list[Executed]:
     """What their loops spend on addresses and on going round, which several results share."""
     loops = {each.loop for each in loads if each.loop}
     kinds = (Category.INTEGER, Category.UNIFORM, Category.CONTROL, Category.MOVE)
-    work = work_of(kernel.own)
+    work = useful_work(kernel.own)
     return [it for it in kernel.own if it.loop in loops and it.category in kinds and it not in work]
 
 

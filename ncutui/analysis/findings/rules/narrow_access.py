@@ -4,10 +4,10 @@ from itertools import takewhile
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.dataflow import work_of
 from ncutui.analysis.findings.evidence.instruction import Executed, Weights, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.reuse import tile_loads
+from ncutui.analysis.findings.evidence.useful_work import useful_work
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.architectures import (
     SECTOR_BYTES,
@@ -41,7 +41,7 @@ def _with_their_loop(
 ) -> dict[Executed, float]:
     """Fewer loads of a tile also need fewer addresses, and fewer stores to shared memory."""
     shares = {each.place: share for each, share in removed.items() if each in staged}
-    work, accesses = work_of(kernel.own), kernel.dataflow.accesses
+    work, accesses = useful_work(kernel.own), kernel.dataflow.accesses
     return {
         each: shares[each.place]
         for each in kernel.own

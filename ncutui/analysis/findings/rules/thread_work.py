@@ -2,9 +2,9 @@
 
 from ncutui.analysis.advice import reuse
 from ncutui.analysis.findings.estimate import Fix
-from ncutui.analysis.findings.evidence.dataflow import work_of
 from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.useful_work import useful_work
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.architectures import SCHEDULERS_PER_SM
 from ncutui.analysis.hardware.parts import Unit
@@ -31,7 +31,7 @@ def _reduces(each: Executed) -> bool:
 def _overhead(kernel: Kernel, reduces: bool) -> list[Executed]:
     """What a thread would run no more often if it had several elements."""
     body = [it for it in kernel.own if it.function == kernel.own[0].function and not it.helper]
-    work = work_of(body)
+    work = useful_work(body)
     steps = {each.loop for each in body if each.loop and _reduces(each)}
 
     def is_overhead(each: Executed) -> bool:
