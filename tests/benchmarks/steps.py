@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.steps [TABLE]...
 
-A table has the columns of `sample_reports/ladders/development.tsv`, and its reports lie beside it.
+A table has the columns of the samples' `steps.tsv`, and its reports lie beside it.
 """
 
 import statistics
@@ -18,6 +18,7 @@ from tests.support.reports import SAMPLES, Reports
 
 # On a version that its author stopped at, a saving from this size on is a false alarm.
 FALSE_ALARM_PCT = 20
+DEVELOPMENT = SAMPLES / "ladders" / "development" / "steps.tsv"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def score(found):
 
 
 def main(arguments):
-    for table in map(Path, arguments or sorted((SAMPLES / "ladders").glob("*.tsv"))):
+    for table in map(Path, arguments or [DEVELOPMENT]):
         found = list(steps(table))
         for step in found:
             findings = step.assessment.findings

@@ -4,8 +4,10 @@ import pytest
 
 from ncutui.export.summary import MOST_BYTES, render
 from ncutui.queries.summary import summary_of
+from tests.benchmarks.steps import score, steps
 from tests.corpus.test_corpus import each_report, named
 from tests.support.reports import findings_of
+from tests.support.wording import assert_well_worded
 
 pytestmark = pytest.mark.corpus
 
@@ -15,6 +17,20 @@ def test_the_summary_is_short(path, reports):
     summary = summary_of(reports.results(path))
     for format_name in ("text", "markdown", "json"):
         assert 0 < len(render(summary, format_name, limited=True).encode()) < MOST_BYTES
+    for kernel in summary.kernels:
+        assessment = kernel.assessment
+        texts = [text for each in assessment.findings for text in (each.evidence, each.advice)]
+        assert_well_worded([*texts, *assessment.sentences])
+        assert ("nothing to gain" in assessment.note) is (assessment.outcome == "near_floor")
+
+
+def test_the_next_step_of_other_peoples_ladders():
+    figures = score(list(steps(named("sgemm").with_name("steps.tsv"))))
+    assert figures["first"] >= 19
+    assert figures["in the first three"] >= 21
+    assert figures["nothing to gain"] == figures["false alarms"] == 0
+    # The one step that beats a floor moves to the tensor cores.
+    assert figures["floors beaten"] == 1
 
 
 @pytest.mark.parametrize(
@@ -24,6 +40,7 @@ def test_the_summary_is_short(path, reports):
         ("transposeCoalesced", 0, "bank_conflicts"),
         ("train_step", 78, "small_grid"),
         ("triton_matmul", 0, "async_wait"),
+        ("triton_matmul", 1, "tensor_pipeline"),
     ],
 )
 def test_known_causes(reports, name, index, kind):

@@ -2,16 +2,17 @@
 
 import re
 
+from ncutui.analysis.advice import dialects
 from ncutui.model.report import Result
 
 # Each tool chain leaves its mark on the kernel's full name or on the program that launched it.
 _RECIPES = (
-    (r"\[abi:v\d|\bcudapy::|^__main__::", "Declare the kernel with `@cuda.jit(lineinfo=True)`."),
-    (r"_cuda_kernel_(forward|backward)\b", "Set `warp.config.lineinfo = True` before Warp builds."),
-    (r"^kernel_cutlass_", "Set CUTE_DSL_LINEINFO=1 for the CuTe DSL."),
-    (r"^triton_", "Leave TRITON_DISABLE_LINE_INFO unset, and clear Triton's cache."),
-    (r"^julia_|\bCuDeviceArray\b|\| julia", "Start Julia with `-g1` or higher."),
-    (r"_\d+_gpu(__red)?\b|^nvkernel_", "Build with `-gpu=lineinfo` (nvfortran, nvc++)."),
+    (dialects.NUMBA_NAME, "Declare the kernel with `@cuda.jit(lineinfo=True)`."),
+    (dialects.WARP_NAME, "Set `warp.config.lineinfo = True` before Warp builds."),
+    (dialects.CUTE_NAME, "Set CUTE_DSL_LINEINFO=1 for the CuTe DSL."),
+    (dialects.TRITON_NAME, "Leave TRITON_DISABLE_LINE_INFO unset, and clear Triton's cache."),
+    (dialects.JULIA_NAME + r"|\| julia", "Start Julia with `-g1` or higher."),
+    (dialects.FORTRAN_NAME, "Build with `-gpu=lineinfo` (nvfortran, nvc++)."),
     (
         r"\| i?python",
         "Pass `-lineinfo` to the compiler: in `options` (CuPy, NVRTC) or `extra_cuda_cflags` "

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from ncutui.analysis.findings.verdict import METRICS, verdict_of
 from ncutui.analysis.findings.verdict import verdict as verdict_from
 from ncutui.analysis.hardware.readings import Readings, result_readings
+from ncutui.analysis.hardware.units import limiting_row, unit_table
 from ncutui.model import metrics
+from tests.support.evidence import launch
 
 ATOMICS = "lts__d_atomic_input_cycles_active"
 
@@ -75,3 +77,50 @@ odd_values = st.one_of(st.floats(), st.floats(0, 100), st.integers(-1, 2**63), s
 def test_any_values_give_a_verdict_or_none(values):
     found = verdict(values)
     assert found is None or (found.sentence and 0 <= (found.pct or 0) <= 100)
+
+
+def idle(**launched):
+    return verdict(launch({}, **launched))
+
+
+@pytest.mark.parametrize(
+    ("limiter", "told", "not_told"),
+    [
+        ("grid", {"blocks": 79}, {"blocks": 81, "threads": 1024, "registers": 64}),
+        ("imbalance", {"active": 0.79}, {"active": 0.81}),
+        ("grid", {"blocks": 190}, {"blocks": 200}),
+        ("occupancy", {"registers": 128}, {"registers": 80}),
+        ("barrier", {"stalls": {"barrier": 0.31}}, {"stalls": {"barrier": 0.29}}),
+    ],
+)
+def test_why_nothing_is_busy(limiter, told, not_told):
+    assert (idle(**told).limiter, idle(**not_told).limiter) == (limiter, "latency")
+
+
+@pytest.mark.parametrize(("pct", "limiter"), [(9, "barrier"), (11, "latency")])
+def test_a_kernel_on_the_tensor_cores_waits_at_barriers_on_purpose(pct, limiter):
+    assert verdict(launch({"tensor": pct}, stalls={"barrier": 0.5})).limiter == limiter
+
+
+@pytest.mark.parametrize(("dram", "limiter"), [(81, "DRAM"), (40, "atomics")])
+def test_contended_atomics_are_no_limit_beside_a_unit_at_its_peak(dram, limiter):
+    busiest = {f"{ATOMICS}.max.pct_of_peak_sustained_elapsed": 52}
+    assert verdict(launch({"DRAM": dram, "atomics": 5}, more=busiest)).limiter == limiter
+
+
+def test_occupancy_is_never_more_than_is_possible():
+    assert idle(achieved=105).occupancy == "100 of 100%"
+
+
+def test_any_loads_give_a_verdict():
+    pipes = {"sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_active": 92}
+    assert verdict(launch(more=pipes)).label == "L1 92%"
+
+
+def test_the_verdict_and_the_table_of_units_agree(reports):
+    for result in (*reports.results("pipelines"), *reports.results("cases_before")):
+        found, table = verdict_of(result), unit_table(Readings(result.report.values(result)))
+        if found.pct is not None:
+            first = limiting_row(table)
+            assert (found.limiter, found.pct) == (first.unit, first.pct)
+            assert table["group"][0] == table.filter(unit=first.name)["group"][0]

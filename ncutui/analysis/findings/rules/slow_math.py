@@ -1,7 +1,7 @@
 """Division, remainder and precise library functions, which take dozens of instructions each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ncutui.analysis.advice import arithmetic
@@ -146,6 +146,15 @@ def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
     return each.line
 
 
+def _costliest(costs: Mapping[_Operation, float]) -> _Operation:
+    """A division beside a root is mostly one by that root, and the root's advice covers both."""
+    top = max(costs, key=costs.__getitem__)
+    roots = (root for root in (_DOUBLE_ROOT, _ROOT) if root in costs)
+    return (
+        next(roots, top) if top.advice in (arithmetic.DIVISION, arithmetic.DOUBLE_DIVISION) else top
+    )
+
+
 def _removable(
     kernel: Kernel, instructions: Sequence[Executed]
 ) -> tuple[_Operation, dict[Executed, float]] | None:
@@ -173,7 +182,7 @@ def _removable(
             removed[each] = 1 if operation is _INTEGER else _HELPER_REMOVED
     if any(each.helper for each in removed):
         removed |= {each: 1 for each in inlined if _serves_a_call(each)}
-    return (max(costs, key=costs.__getitem__), removed) if removed else None
+    return (_costliest(costs), removed) if removed else None
 
 
 def _functions(kernel: Kernel) -> Diagnosis | None:
