@@ -10,8 +10,9 @@ from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.analysis.findings.verdict import Verdict
+from ncutui.export import optix_summary
 from ncutui.export.markdown import code_span, markdown_prose
-from ncutui.model.text import counted, file_name
+from ncutui.model.text import counted, cut, file_name
 from ncutui.model.units import duration, is_number, percent
 
 SCHEMA_VERSION = 1
@@ -35,15 +36,11 @@ _SIZES = (
 _NAME, _PATH, _SOURCE = 80, 240, 160
 
 
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3] + "..."
-
-
 def _heading(summary: Summary) -> str:
     time = "" if summary.total_ns is None else f", {duration(summary.total_ns)}"
-    device = f" on {_cut(summary.device, _NAME)}" if summary.device else ""
+    device = f" on {cut(summary.device, _NAME)}" if summary.device else ""
     counts = f"{counted(summary.results, 'launch')} of {counted(summary.kernel_count, 'kernel')}"
-    return f"{_cut(summary.report, _NAME)}: {counts}{time}{device}"
+    return f"{cut(summary.report, _NAME)}: {counts}{time}{device}"
 
 
 def _timing(summary: Summary, kernel: KernelSummary) -> str:
@@ -79,12 +76,12 @@ def _judgement(verdict: Verdict | None) -> str:
 def _place(kernel: KernelSummary, finding: Finding) -> str:
     """A function is named where it is not the kernel itself, as with an OptiX program."""
     line = (
-        f"{_cut(file_name(finding.file), _NAME)}:{finding.line}"
+        f"{cut(file_name(finding.file), _NAME)}:{finding.line}"
         if finding.file and finding.line
         else ""
     )
     other = finding.function if finding.function != kernel.result.name else None
-    return " in ".join(filter(None, [line, other and _cut(other, _NAME)]))
+    return " in ".join(filter(None, [line, other and cut(other, _NAME)]))
 
 
 def _hints(summary: Summary) -> list[str]:
@@ -127,16 +124,18 @@ def _text(summary: Summary, width: int | None) -> str:
 
     lines = [wrapped(_heading(summary), 0)]
     for kernel in summary.kernels:
-        lines += ["", wrapped(f"{_cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]
+        lines += ["", wrapped(f"{cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]
         lines += [
             wrapped(text, 2)
             for text in (_judgement(kernel.verdict), kernel.assessment.note)
             if text
         ]
+        for text, is_prose in optix_summary.text_lines(kernel.optix) if kernel.optix else ():
+            lines.append(wrapped(text, 2) if is_prose else f"  {text}")
         for finding, source in kernel.findings:
             parts = (rough(finding.saving_pct), finding.title, _place(kernel, finding))
             lines.append(wrapped("  ".join(filter(None, parts)), 2))
-            lines += [f"    | {_cut(source, _SOURCE)}"] if source else []
+            lines += [f"    | {cut(source, _SOURCE)}"] if source else []
             lines += [wrapped(finding.evidence, 4), wrapped(finding.advice, 4)]
         lines += [wrapped(text, 2) for text in kernel.assessment.remarks]
     closing = [wrapped(text, 0) for text in _closing(summary)]
@@ -146,14 +145,15 @@ def _text(summary: Summary, width: int | None) -> str:
 def _markdown(summary: Summary) -> str:
     blocks = [f"### {markdown_prose(_heading(summary))}"]
     for kernel in summary.kernels:
-        name = code_span(_cut(kernel.short_name, _NAME))
+        name = code_span(cut(kernel.short_name, _NAME))
         judgement = f"{_judgement(kernel.verdict)} {kernel.assessment.note}".rstrip()
         blocks.append(f"**{name}** ({_timing(summary, kernel)}). {markdown_prose(judgement)}")
+        blocks += optix_summary.markdown_blocks(kernel.optix) if kernel.optix else ()
         for finding, source in kernel.findings:
             place = _place(kernel, finding)
             title = " ".join(filter(None, (rough(finding.saving_pct), finding.title)))
             start = f"- **{markdown_prose(title)}**{' at ' + code_span(place) if place else ''}"
-            start += f": {code_span(_cut(source, _SOURCE))}" if source else ""
+            start += f": {code_span(cut(source, _SOURCE))}" if source else ""
             blocks.append(
                 f"{start}\n\n  {markdown_prose(finding.evidence)} {markdown_prose(finding.advice)}"
             )
@@ -169,10 +169,10 @@ def _finding_data(finding: Finding, source: str | None) -> dict[str, Any]:
     return {
         "kind": finding.kind,
         "title": finding.title,
-        "function": finding.function and _cut(finding.function, _PATH),
+        "function": finding.function and cut(finding.function, _PATH),
         "file": finding.file,
         "line": finding.line,
-        "source": source and _cut(source, _SOURCE),
+        "source": source and cut(source, _SOURCE),
         "saving_pct": _rounded(finding.saving_pct),
         "saving_ns": _rounded(finding.saving_ns),
         "evidence": finding.evidence,
@@ -210,15 +210,15 @@ def as_data(summary: Summary) -> dict[str, Any]:
     """What the JSON holds. docs/findings.md describes it."""
     return {
         "schema_version": SCHEMA_VERSION,
-        "report": _cut(summary.report, _PATH),
-        "device": _cut(summary.device, _NAME) or None,
+        "report": cut(summary.report, _PATH),
+        "device": cut(summary.device, _NAME) or None,
         "launches": summary.results,
         "total_ns": summary.total_ns,
         "kernels": [
             {
                 "id": kernel.result.id,
-                "kernel": _cut(kernel.result.name, _PATH),
-                "short_name": _cut(kernel.short_name, _NAME),
+                "kernel": cut(kernel.result.name, _PATH),
+                "short_name": cut(kernel.short_name, _NAME),
                 "duration_ns": _rounded(kernel.result.duration_ns),
                 "launches": kernel.launches,
                 "total_ns": kernel.total_ns,
@@ -229,6 +229,7 @@ def as_data(summary: Summary) -> dict[str, Any]:
                 "floor_ns": _floor_ns(kernel.verdict),
                 "hottest_line": _hottest_data(kernel.assessment.hottest_line),
                 "remarks": list(kernel.assessment.remarks),
+                **(optix_summary.json_data(kernel.optix) if kernel.optix else {}),
             }
             for kernel in summary.kernels
         ],

@@ -32,6 +32,10 @@ def paragraph(text: str) -> str:
     return visible(" ".join(text.split()))
 
 
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
 def path_parts(path: str) -> list[str]:
     """The components of a path that may have been recorded on Windows."""
     return [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]

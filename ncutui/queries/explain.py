@@ -12,6 +12,7 @@ from ncutui.analysis.diff.conditions import condition_warnings
 from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.diff.samples import Scales
 from ncutui.analysis.launches import total_duration
+from ncutui.analysis.optix.overview import about_rt_cores
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, own_files
 from ncutui.analysis.views import line
 from ncutui.analysis.views.reason import by_reason
@@ -26,8 +27,7 @@ BUSY_ISSUE_RATE = 0.7
 _NAMED_CHANGES = 3
 
 OPTIX_LAUNCH = (
-    "Kernel-level figures differ from per-line figures: they include NVIDIA's internal code "
-    "(traversal, scheduling and more) and RT core traffic, while lines cover your programs only."
+    "Kernel-level figures differ from per-line figures: they include NVIDIA's internal code."
 )
 NOTHING_TO_FOLD = "Library lines cannot be folded here: the report has no inline chains."
 
@@ -48,6 +48,7 @@ def notes(profile: Profile) -> Iterator[str]:
     kinds = {result.optix for result in profile.results}
     if Optix.LAUNCH in kinds:
         yield OPTIX_LAUNCH
+        yield about_rt_cores(profile.results[0])
     rate = profile.headlines.get(metrics.ISSUE_RATE)
     if isinstance(rate, float) and rate >= BUSY_ISSUE_RATE:
         yield (

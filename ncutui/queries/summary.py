@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ncutui.analysis.findings.summary import KernelSummary, Summary, kernels_that_matter
 from ncutui.analysis.findings.verdict import verdict_of
 from ncutui.analysis.launches import total_duration
+from ncutui.analysis.optix.overview import launch_overview
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.short_names import short_names
 from ncutui.model.report import Result
 from ncutui.model.selector import Selector, select
@@ -29,6 +31,7 @@ def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSumm
         verdict=verdict_of(result),
         assessment=assessment,
         findings=tuple(zip(findings, (text and text.strip() for text in texts), strict=True)),
+        optix=launch_overview(ProfileAnalysis(profile)) if profile else None,
     )
 
 

@@ -35,7 +35,8 @@ async def test_w_and_shift_w_go_round_and_enter_picks_one():
         assert "①" in ui.cursor
         await ui.press("W")
         assert f"finding {count} of {count}" in ui.text
-        await ui.press("w", "2", "j", "enter")
+        # In the metrics pane, six rows on where the time goes come before the findings.
+        await ui.press("w", "2", *"j" * 7, "enter")
         assert f"finding 2 of {count}" in ui.text
         assert "②" in ui.cursor
 

@@ -19,7 +19,7 @@ async def test_it_opens_on_the_hottest_user_line(size):
             assert words in ui.text
         assert "waiting for global loads on line 26 (b)" in ui.text
         await ui.press("b")
-        assert " 26 float4 texel" in ui.cursor
+        assert " 26 float4 texel" in ui.cursor.replace("② ", "")
         await ui.press("escape")
         assert " 27 key" in ui.cursor
 

@@ -7,7 +7,11 @@ from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches import duration_of, grouped, total_duration
+from ncutui.analysis.optix.overview import LaunchOverview
 from ncutui.model.report import Result
+
+# A shortened summary has room for about this many OptiX programs in place of each finding.
+_PROGRAMS_FOR_A_FINDING = 4
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class KernelSummary:
     assessment: Assessment
     findings: tuple[tuple[Finding, str | None], ...]  # those to show, with the text of each line
     findings_left_out: int = 0
+    optix: LaunchOverview | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Summary:
                 kernel,
                 findings=kernel.findings[:findings],
                 findings_left_out=kernel.findings_left_out + len(kernel.findings[findings:]),
+                optix=kernel.optix and kernel.optix.shortened(_PROGRAMS_FOR_A_FINDING * findings),
             )
             for kernel in self.kernels
             if kernel.result in wanted

@@ -6,7 +6,17 @@ It needs only the few scalar metrics in `METRICS`, so a list can show it for eve
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ncutui.analysis.hardware import atomics, clocks, floor, launch, loads, rates, traffic, warps
+from ncutui.analysis.hardware import (
+    architectures,
+    atomics,
+    clocks,
+    floor,
+    launch,
+    loads,
+    rates,
+    traffic,
+    warps,
+)
 from ncutui.analysis.hardware.floor import Floor
 from ncutui.analysis.hardware.launch import Shape, shape_of
 from ncutui.analysis.hardware.loads import (
@@ -48,7 +58,7 @@ _WAITS = {
 
 METRICS = frozenset(
     [*loads.METRICS, *launch.METRICS, *atomics.METRICS, *floor.METRICS, *clocks.METRICS]
-    + [warps.WARP_CYCLES]
+    + [warps.WARP_CYCLES, *architectures.METRICS]
     + [metrics.STALL_RATIO.format(reason) for reason in _WAITS]
 )
 

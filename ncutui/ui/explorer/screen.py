@@ -111,6 +111,7 @@ class Explorer(Screen[None]):
             self._kernels.open_grouped(choice.chosen)
         self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)
         self.set_class(len(choice.pairs) <= _FEW_RESULTS and choice.scan.done, "-few-results")
+        self.set_class(any(pair.after and pair.after.optix for pair in choice.pairs), "-optix")
 
     def listed(self) -> tuple[Result, ...]:
         return self._kernels.listed

@@ -10,6 +10,7 @@ from ncutui.analysis.findings.assessment import Outcome
 from ncutui.analysis.findings.gaps import gaps
 from ncutui.analysis.findings.verdict import Verdict, verdict_of
 from ncutui.analysis.launches import has_failed, representative, total_duration
+from ncutui.analysis.optix.overview import launch_overview
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns, finding
 from ncutui.analysis.views.column import Column, Format
@@ -24,6 +25,7 @@ from ncutui.model.text import counted
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
 from ncutui.ui import finding_text
+from ncutui.ui.metrics.optix_rows import optix_rows
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.cells import change, count, origin_split
 from ncutui.ui.widgets.graphics import stacked_bar
@@ -217,7 +219,8 @@ def _reason_line(row: Row, analysis: ProfileAnalysis, percent: bool, width: int)
     return [*line, (" ", ""), *stacked_bar([(row[weight], family_of(row["reason"]))], peak, room)]
 
 
-def overview_table(state: ScreenState, width: int) -> TableSpec:
+def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
+    """An OptiX launch begins with where its time goes, if that leaves a finding in sight."""
     analysis, found = state.analysis, state.findings
     findings = found.findings if found else ()
     lines = {
@@ -230,9 +233,17 @@ def overview_table(state: ScreenState, width: int) -> TableSpec:
         schema = {"name": pl.String, "part": pl.Int64}
         return of_kind(pl.DataFrame(keys, schema, orient="row"), kind)
 
+    optix = analysis and launch_overview(analysis)
+    programs = optix_rows(optix, width, height) if optix else []
+    leading = [key for key in lines if optix and key[0] == ORIGINS]
+    told = [rows_of(RowKind.FINDING, [(each.title, index) for index, each in enumerate(findings)])]
+    where = [
+        rows_of(RowKind.FACT, leading),
+        rows_of(RowKind.FUNCTION, [(each.function, index) for index, each in enumerate(programs)]),
+    ]
     parts = [
-        rows_of(RowKind.FINDING, [(each.title, index) for index, each in enumerate(findings)]),
-        rows_of(RowKind.FACT, list(lines)),
+        *([*where, *told] if len(leading) + len(programs) < height else [*told, *where]),
+        rows_of(RowKind.FACT, [key for key in lines if key not in leading]),
         *([by_reason(analysis).with_columns(name="reason")] if analysis else []),
     ]
 
@@ -241,6 +252,8 @@ def overview_table(state: ScreenState, width: int) -> TableSpec:
             return finding_text.row(row["part"], findings[row["part"]], min(width, _WIDEST_FINDING))
         if row[ROW_KIND] == RowKind.FACT:
             return lines[row["name"], row["part"]]
+        if row[ROW_KIND] == RowKind.FUNCTION:
+            return programs[row["part"]].text
         assert analysis
         return _reason_line(row, analysis, state.percent, width)
 

@@ -9,6 +9,7 @@ import polars as pl
 from ncutui.analysis.advice.stalls import REASONS
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.optix.overview import launch_overview
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.reason import by_reason
 from ncutui.analysis.views.view import ROW_KIND, RowKind
@@ -26,9 +27,11 @@ from ncutui.ui.help import advice
 from ncutui.ui.jobs import Job
 from ncutui.ui.metrics import overview
 from ncutui.ui.metrics.details import IS_HEADING, describe, instances_table, outline_table
+from ncutui.ui.metrics.optix_rows import ABOUT_PROGRAMS, hottest_place
 from ncutui.ui.metrics.outline import outline
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker
+from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.pane import Export
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table_pane import TablePane, filter_title
@@ -37,6 +40,7 @@ from ncutui.ui.widgets.table_spec import TableSpec, containing
 _ENTER_HINTS = {
     RowKind.FINDING: "go to it",
     RowKind.FACT: "charts",
+    RowKind.FUNCTION: "hottest line",
     RowKind.REASON: "rank lines by it",
 }
 _LOADS = (
@@ -57,17 +61,20 @@ class MetricsPane(TablePane):
 
     def prepare(self, analysis: ProfileAnalysis) -> None:
         by_reason(analysis)
+        launch_overview(analysis)
         overview.notes(analysis)
 
     def show(self, state: ScreenState) -> None:
         old, self.state = self.state, state
         self._notes = [[note] for note in overview.notes(state.analysis)] if state.analysis else ()
-        self.notice.show(overview.headline(state, self.size.width - 2))
+        headline = overview.headline(state, self.size.width - 2)
+        self.notice.show(headline)
         if self.zoomed:
             self._show_details()
             return
         self.detail.set_class(bool(self._notes), "-notes")
-        spec = overview.overview_table(state, self.table.room)
+        taken = sum(len(wrap(text, self.size.width - 2)) for text in headline)
+        spec = overview.overview_table(state, self.table.room, self.size.height - taken)
         # Rows arrive at the top, and must not be out of sight unless the user has moved down.
         has_moved = old.results == state.results and self.table.cursor > 0
         self.table.show(spec, None if has_moved else 0)
@@ -141,6 +148,8 @@ class MetricsPane(TablePane):
         if row[ROW_KIND] == RowKind.FACT:
             lines = overview.facts(self.state, width=0).values()
             return [*overview.headline(self.state), *lines, [(_LOADS, "dim")], [], *self._notes]
+        if row[ROW_KIND] == RowKind.FUNCTION:
+            return [[(ABOUT_PROGRAMS.format(key=self.key("functions")), "")], [], *self._notes]
         assert analysis
         reason = row["reason"]
         meaning = explain.meaning(reason, analysis.profile)
@@ -202,6 +211,8 @@ class MetricsPane(TablePane):
                 self.tell(messages.FindingChosen(row["part"]))
             case RowKind.FACT if not self.zoomed:
                 self.tell(messages.ChartsWanted())
+            case RowKind.FUNCTION if row and (analysis := self.state.analysis):
+                self.tell(messages.SourceWanted(hottest_place(analysis, row["name"])))
             case RowKind.REASON if row:
                 self.tell(messages.RankChosen(stall_column(row["reason"])))
             case RowKind.RULE if row and row["links"]:

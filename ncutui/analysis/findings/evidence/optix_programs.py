@@ -33,6 +33,8 @@ class Program:
     definition: Definition | None
     # How often it reached each of the intrinsics above. One that it has no line of is absent.
     reached: Mapping[str, int]
+    # How often it came to its closing brace, which a rejected hit does not. None without that line.
+    finished: int | None
     # Whether every one of its lines has text, so that no intrinsic can have been overlooked.
     has_all_text: bool
 
@@ -73,6 +75,13 @@ def _reached(rows: pl.DataFrame, calls: int, source: Callable[[str], SourceText]
     }
 
 
+def _finished(rows: pl.DataFrame, definition: Definition | None) -> int | None:
+    if not definition or definition.text.rpartition("\n")[2].strip() != "}":
+        return None
+    counts = rows.filter(file=definition.file, line=definition.lines[-1])["thread_inst_executed"]
+    return min(counts.drop_nulls(), default=None)
+
+
 def programs_of(profile: Profile | None, names: set[str | None]) -> dict[str, Program]:
     """Every program that ran. Only those among `names` have their source read."""
     if profile is None or profile.results[0].optix is not Optix.LAUNCH:
@@ -89,6 +98,7 @@ def programs_of(profile: Profile | None, names: set[str | None]) -> dict[str, Pr
         rows = rows if name in names else rows.clear()
         files = rows["file"].drop_nulls().unique().to_list()
         own_files = rows.filter(~pl.col("library_file"))["file"].drop_nulls().unique()
+        definition = definition_of(name, own_files, profile.source)
         programs[name] = Program(
             name=name,
             calls=counts["calls"],
@@ -96,7 +106,8 @@ def programs_of(profile: Profile | None, names: set[str | None]) -> dict[str, Pr
             calls_per_launch_index=counts["calls_per_launch_index"],
             traces=int(traces),
             first_part=entries[name],
-            definition=definition_of(name, own_files, profile.source),
+            definition=definition,
+            finished=_finished(rows, definition),
             reached=_reached(rows, counts["calls"], profile.source),
             has_all_text=bool(files) and all(profile.source(file).lines for file in files),
         )

@@ -38,14 +38,15 @@ def _rejected_share(kernel: Kernel, program: Program) -> float | None:
         return program.reached[IGNORE] / program.calls
     if program.has_all_text and program.definition and not _mentions(program, "ignore"):
         return 0
-    # Without the SDK's text, counts must tell: nearly all calls take one path, and each leads to a
-    # closest hit. A program with no test could as well reject them all.
+    # Without the SDK's text, counts must tell: nearly all calls take one path, and it leads to the
+    # closing brace or to a closest hit. A program with no test could as well reject them all.
     if not _has_test(kernel) and (not program.definition or _mentions(program, "ignore")):
         return None
     shares = (min(1, each.threads / program.calls) for each in kernel.own)
     strayed = max(min(share, 1 - share) for share in shares)
     hits = closest_hits(kernel.programs)
-    unmatched = min(abs(1 - count / program.calls) for count in (*hits, sum(hits)))
+    accepted = (*hits, sum(hits), program.finished or 0)
+    unmatched = min(abs(1 - count / program.calls) for count in accepted)
     return strayed if unmatched <= _HARDLY_EVER else None
 
 

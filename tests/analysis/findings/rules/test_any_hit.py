@@ -69,6 +69,12 @@ def test_without_text_calls_that_lead_to_no_hit_may_have_been_rejected():
     assert not optix_finding(RULE, alpha_tested(0, hits=1))
 
 
+@pytest.mark.parametrize(("rejected", "told"), [(0, True), (1, False)])
+def test_without_the_sdks_text_a_call_that_reaches_the_closing_brace_has_accepted(rejected, told):
+    source = SOURCE.replace("_optix_", "_other_")
+    assert bool(optix_finding(RULE, alpha_tested(rejected, hits=1), source)) is told
+
+
 @pytest.mark.parametrize(
     ("body", "told"),
     [("", True), ("// Ignores nothing.", True), ("optixIgnoreIntersection();", False)],

@@ -1,0 +1,101 @@
+"""Where the time of an OptiX launch goes: by origin, by program, and by line of the user's."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from ncutui.analysis.aggregation import Row, stalls_of
+from ncutui.analysis.hardware.architectures import WITHOUT_RT_CORES, compute_capability
+from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.views import function, line
+from ncutui.model.names import is_optix_program
+from ncutui.model.origins import ORIGIN_LABELS, USER
+from ncutui.model.report import Optix, Result
+
+_HOTTEST_LINES = 3
+
+
+@dataclass(frozen=True)
+class ProgramShare:
+    """Calls are by thread. What the capture did not measure is None."""
+
+    name: str
+    samples: int | None
+    samples_pct: float | None
+    calls: int | None
+    calls_per_launch_index: float | None
+    active_threads: float | None
+
+
+@dataclass(frozen=True)
+class HotLine:
+    file: str
+    line: int
+    function: str
+    own_pct: float  # of the samples in the user's code
+    reason: str | None
+    source: str | None
+
+
+@dataclass(frozen=True)
+class LaunchOverview:
+    origins: dict[str, int]  # samples, for each origin that has any
+    programs: tuple[ProgramShare, ...]
+    hottest_lines: tuple[HotLine, ...]
+    rt_cores: str
+    programs_left_out: int = 0
+
+    def shortened(self, programs: int) -> "LaunchOverview":
+        left_out = self.programs_left_out + len(self.programs[programs:])
+        return replace(self, programs=self.programs[:programs], programs_left_out=left_out)
+
+
+def about_rt_cores(result: Result) -> str:
+    if compute_capability(Readings(result.metrics)) in WITHOUT_RT_CORES:
+        return (
+            "This GPU has no RT cores, so traversal counts as SM work. On one that has them, the "
+            "SM figure leaves them out, and a launch can look idle when it is not."
+        )
+    return "The SM figure leaves out the RT cores, so a launch can look idle when it is not."
+
+
+def _hot_line(row: Row, own: int, analysis: ProfileAnalysis) -> HotLine:
+    options = analysis.options
+    reason = next((name for name, _ in stalls_of(row, options.not_issued)), None)
+    source = row["source"] and row["source"].strip()
+    own_pct = 100 * row[options.weight] / own
+    return HotLine(row["file"], row["line"], row["function"], own_pct, reason, source)
+
+
+@remembered
+def launch_overview(analysis: ProfileAnalysis) -> LaunchOverview | None:
+    """None unless all of the profile is of OptiX launches."""
+    results, weight = analysis.profile.results, analysis.options.weight
+    if any(result.optix is not Optix.LAUNCH for result in results):
+        return None
+    split = analysis.split()
+    ran = (pl.col(weight) > 0) | (pl.col("calls") > 0)
+    functions = function.by_function(analysis).filter(ran)
+    functions = functions.sort(weight, descending=True, nulls_last=True, maintain_order=True)
+    fields = (
+        "function",
+        weight,
+        f"{weight}_pct",
+        "calls",
+        "calls_per_launch_index",
+        "active_threads",
+    )
+    lines = line.located_lines(analysis).filter(pl.col(weight) > 0, origin=USER)
+    lines = lines.sort(weight, descending=True, maintain_order=True).head(_HOTTEST_LINES)
+    own = split.get(USER, 0)
+    return LaunchOverview(
+        origins={origin: split[origin] for origin in ORIGIN_LABELS if split.get(origin)},
+        programs=tuple(
+            ProgramShare(*row)
+            for row in functions.select(fields).rows()
+            if is_optix_program(row[0])
+        ),
+        hottest_lines=tuple(_hot_line(row, own, analysis) for row in lines.to_dicts() if own),
+        rt_cores=about_rt_cores(results[0]),
+    )

@@ -1,0 +1,89 @@
+"""The rows of the metrics pane for an OptiX launch: its programs, and the hottest lines."""
+
+from typing import NamedTuple
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.optix.overview import HotLine, LaunchOverview, ProgramShare
+from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views import line
+from ncutui.model import units
+from ncutui.model.origins import USER
+from ncutui.model.text import counted, place
+from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, width_of
+
+ABOUT_PROGRAMS = (
+    "Each program has its share of the launch's samples, its calls for each launch index, and how "
+    "many of a warp's threads enter it together. The hottest lines have their share of the samples "
+    "in your own code. `{key}` lists every program."
+)
+
+_WIDEST_NAME = 32
+# The origins, the hottest lines, two findings, and the note at the foot of a tall pane.
+_OTHER_ROWS = 7
+
+
+class OptixRow(NamedTuple):
+    text: Spans
+    function: str  # whose hottest line Enter leads to
+
+
+def _frequency(program: ProgramShare) -> str:
+    per_index = program.calls_per_launch_index
+    return "" if per_index is None else f"{per_index:,.2f} calls an index"
+
+
+def _program(program: ProgramShare, name_width: int, width: int) -> Spans:
+    threads = program.active_threads
+    figures = [
+        fit([(units.percent(program.samples_pct), "")], 6, right=True),
+        fit([(_frequency(program), "dim")], 21, right=True),
+        fit([(f"{threads:.0f} of 32 threads" if threads else "", "dim")], 18, right=True),
+    ]
+    text = fit([(shortened(program.name, name_width), USER)], name_width + 1)
+    for figure in figures:
+        text = [*text, *figure] if width_of(text) + width_of(figure) <= width else text
+    return text
+
+
+def _as_many_as_fit(parts: list[Spans], width: int) -> Spans:
+    while len(parts) > 1 and width_of(joined(parts)) > width:
+        parts = parts[:-1]
+    return joined(parts)
+
+
+def _brief(program: ProgramShare) -> Spans:
+    per_index = program.calls_per_launch_index
+    return [
+        (program.name.removeprefix("__"), USER),
+        (f" {units.percent(program.samples_pct)}", ""),
+        (f" x{per_index:.2g}" if per_index else "", "dim"),
+    ]
+
+
+def _hot(hot: HotLine) -> Spans:
+    return [(place(hot.file, hot.line), USER), (f" {hot.own_pct:.0f}%", "")]
+
+
+def optix_rows(overview: LaunchOverview, width: int, height: int) -> list[OptixRow]:
+    """In a low pane the programs share one row."""
+    programs, rows, program_rows = overview.programs, [], height - _OTHER_ROWS
+    if program_rows > 1:
+        shown = programs[:program_rows]
+        name_width = min(_WIDEST_NAME, max((len(each.name) for each in shown), default=0))
+        rows = [OptixRow(_program(each, name_width, width), each.name) for each in shown]
+        if rest := programs[program_rows:]:
+            more = joined([rows[-1].text, [(f"+{counted(len(rest), 'program')}", "dim")]])
+            rows[-1] = rows[-1]._replace(text=more) if width_of(more) <= width else rows[-1]
+    elif programs:
+        rows = [OptixRow(_as_many_as_fit(list(map(_brief, programs)), width), programs[0].name)]
+    if hottest := overview.hottest_lines:
+        first = [("hottest ", "dim"), *_hot(hottest[0]), (" of yours", "dim")]
+        rows.append(OptixRow(_as_many_as_fit([first, *map(_hot, hottest[1:])], width), ""))
+    return rows
+
+
+def hottest_place(analysis: ProfileAnalysis, function: str) -> Row:
+    """The user's hottest line in a program, or in any. Without lines it is the program itself."""
+    rows = line.by_line(analysis, function or None).filter(origin=USER).drop_nulls("line")
+    rows = rows.sort(analysis.options.weight, descending=True, nulls_last=True, maintain_order=True)
+    return rows.row(0, named=True) if rows.height else {"function": function}
