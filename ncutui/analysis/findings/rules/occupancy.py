@@ -35,7 +35,8 @@ def _registers(kernel: Kernel) -> tuple[float, str, str] | None:
     if any(each.local_use == LocalUse.SPILL for each in kernel.own) or matrix_product(kernel):
         return None
     allocated = shape.registers or _FEWEST_REGISTERS
-    touched = {name for each in kernel.instructions for name in each.code.writes if name[0] == "R"}
+    written = (name for each in kernel.instructions for name in each.code.writes)
+    touched = {name for name in written if name[0] == "R" and kernel.has_sass}
     needed = max(_FEWEST_REGISTERS, min(allocated, len(touched) or allocated) * _REGISTERS_KEPT)
     # Blocks fit whole, so nothing is gained before there is room for one more.
     threads = (shape.warps_per_block or 1) * WARP_SIZE
