@@ -20,6 +20,14 @@ _QUEUED_SHARE = 0.5
 _COLUMN_WAYS = 6
 
 
+def _alignment(kernel: Kernel) -> int:
+    """What padding must keep. The rows of a matrix fragment start at multiples of 16 bytes."""
+    shared = [each for each in kernel.own if each.wavefronts]
+    if kernel.matrix_instructions or any(each.code.opcode in ("LDSM", "STSM") for each in shared):
+        return WIDEST_ACCESS_BYTES
+    return max(WORD_BYTES, *(each.width for each in shared))
+
+
 def _advice(kernel: Kernel, access: Executed, ways: float) -> str:
     if kernel.dialect is Dialect.TRITON:
         return kernel.advise(memory.COMPILER_LAYOUT)
@@ -30,11 +38,8 @@ def _advice(kernel: Kernel, access: Executed, ways: float) -> str:
         return kernel.advise(memory.SWIZZLE)
     if not (access.address and access.code.opcode):
         return kernel.advise(memory.PAD_ROWS, padding="the size of the tile's widest access")
-    # Padding must keep every access aligned, and a matrix fragment's rows start at 16 bytes.
-    widths = [each.width for each in kernel.own if each.wavefronts]
-    widest = WIDEST_ACCESS_BYTES if kernel.matrix_instructions else max(WORD_BYTES, *widths)
     advice = memory.PAD_ROWS if ways >= _COLUMN_WAYS else memory.REMAP_THREADS
-    return kernel.advise(advice, padding=f"{widest} bytes")
+    return kernel.advise(advice, padding=f"{_alignment(kernel)} bytes")
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
