@@ -49,13 +49,12 @@ def _calls_function(instructions: Sequence[Executed]) -> bool:
 
 def is_accidental(kernel: Kernel) -> bool:
     """Whether the data are narrower than doubles, so that floats might do throughout."""
-    writes = (Category.STORE, Category.ATOMIC)
-    wide = [
-        each
-        for each in kernel.instructions
-        if each.category in writes and each.is_global and each.width > WORD_BYTES
-    ]
-    return summed(filter(_converts, kernel.instructions), "executed") >= summed(wide, "executed")
+    wide = [each for each in kernel.instructions if each.is_global and each.width > WORD_BYTES]
+    if conversions := summed(filter(_converts, kernel.instructions), "executed"):
+        written = (each for each in wide if each.category in (Category.STORE, Category.ATOMIC))
+        return conversions >= summed(written, "executed")
+    # Doubles that no float feeds are the loaded data themselves, or are made from integers.
+    return not summed(wide, "executed")
 
 
 def _slowness(kernel: Kernel) -> float | None:
