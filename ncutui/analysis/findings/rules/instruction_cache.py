@@ -24,17 +24,22 @@ def find(kernel: Kernel) -> Diagnosis | None:
     if waited < _NOTICEABLE * kernel.time or kernel.shape.launch_share > _NOTICEABLE:
         return None
     evidence = f"Warps spend {kernel.share(waited)} of their time waiting for instructions."
-    weights = {each: each.fetch_wait for each in kernel.own if each.fetch_wait and kernel.sampled}
-    if sum(weights.values()) > waited / 2:
+    weights = {each: each.fetch_wait for each in kernel.own if each.fetch_wait and each.address}
+    is_placed = sum(weights.values()) > waited / 2
+    if is_placed:
         size = INSTRUCTION_BYTES * sum(each.executed > 0 for each in kernel.instructions)
         if size < _FITS_BYTES:
             return None
         evidence += f" They run through {quantity(size, 'byte')} of code."
-    else:
-        weights = {}
     text = kernel.advise(control.SMALLER_CODE)
     fix = Fix(fetch_wait_removed=_REMOVABLE * waited)
-    return Diagnosis("Instruction cache misses", evidence, text, fix, weights)
+    return Diagnosis(
+        "Instruction cache misses",
+        evidence,
+        text,
+        fix,
+        weights if is_placed and kernel.sampled else {},
+    )
 
 
 RULE = FindingRule(
