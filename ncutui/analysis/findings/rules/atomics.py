@@ -1,6 +1,7 @@
 """Atomics that queue up on the same addresses, in global or in shared memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import (
@@ -29,65 +30,59 @@ _SAME_LOOP = 0.9
 _MUCH = 0.25
 # A compare-and-swap loop has fewer instructions than this.
 _LONGEST_RETRY_LOOP = 24
+# Threads with random addresses meet by chance, and then need about this many turns.
+_USUAL_TURNS = 2
 
 
 def _retry_loops(kernel: Kernel) -> Iterator[tuple[Executed, list[Executed], float]]:
     """Each compare-and-swap that fails often, the loop that repeats it, and the tries it takes."""
-    instructions = kernel.own
-    for at, each in enumerate(instructions):
-        if each.is_atomic and {"CAS", "CAST"} & set(each.code.modifiers):
-            start, end = at, at + 1
-            while start and instructions[start - 1].executed >= _SAME_LOOP * each.executed:
-                start -= 1
-            while (
-                end < len(instructions) and instructions[end].executed >= _SAME_LOOP * each.executed
-            ):
-                end += 1
-            # A long run is the user's own loop, of which the atomic is only a part.
-            if (
-                start
-                and end - start < _LONGEST_RETRY_LOOP
-                and each.executed > 2 * instructions[start - 1].executed > 0
-            ):
-                yield (
-                    each,
-                    list(instructions[start:end]),
-                    each.executed / instructions[start - 1].executed,
-                )
+    for at, each in enumerate(kernel.own):
+        if not (each.is_atomic and {"CAS", "CAST"} & set(each.code.modifiers)):
+            continue
+        before = _in_loop_with(each, reversed(kernel.own[:at]))
+        loop = [*before, *_in_loop_with(each, kernel.own[at:])]
+        entries = kernel.own[at - len(before) - 1].executed if len(before) < at else 0
+        # A long run is the user's own loop, of which the atomic is only a part.
+        if len(loop) < _LONGEST_RETRY_LOOP and each.executed > _USUAL_TURNS * entries > 0:
+            yield each, loop, each.executed / entries
+
+
+def _in_loop_with(atomic: Executed, neighbours: Iterable[Executed]) -> list[Executed]:
+    return list(takewhile(lambda each: each.executed >= _SAME_LOOP * atomic.executed, neighbours))
+
+
+def _queueing(kernel: Kernel, atomics: Sequence[Executed]) -> tuple[str, str, float] | None:
+    """The title, the evidence and the share that could not be combined, if atomics queue in L2."""
+    busy = kernel.load(Unit.ATOMICS)
+    share = summed(atomics, "sectors") / (summed(kernel.instructions, "sectors") or 1)
+    fills_l2 = kernel.load(Unit.L2) >= PEAK_PCT and share > _MUCH
+    count = f"{compact(summed(atomics, 'threads'))} atomics" if atomics else "The atomics"
+    if contention_pct(kernel.readings) is not None and (busy >= BUSY_PCT / 2 or fills_l2):
+        evidence = f"{count} go to a few addresses, where L2 applies them one at a time."
+        return "Contended atomic", evidence, _LEFT
+    if busy >= BUSY_PCT:
+        evidence = f"{count} keep L2's atomic units {busy:.0f}% busy."
+    elif fills_l2:
+        evidence = f"{count} touch {share:.0%} of the sectors."
+    else:
+        return None
+    return "Many atomics", evidence + kernel.pressure(Unit.L2), _LEFT_IF_SCATTERED
 
 
 def _global(kernel: Kernel) -> Diagnosis | None:
-    busy = kernel.load(Unit.ATOMICS)
-    instructions = [each for each in kernel.own if each.is_atomic and each.is_global]
-    contended = contention_pct(kernel.readings) is not None
-    every = summed(kernel.instructions, "sectors")
-    fills_l2 = kernel.load(Unit.L2) >= PEAK_PCT and summed(instructions, "sectors") > _MUCH * every
-    if busy < BUSY_PCT / (1 + contended) and not fills_l2:
+    atomics = [each for each in kernel.own if each.is_atomic and each.is_global]
+    found = _queueing(kernel, atomics)
+    if not (found and kernel.own) or (kernel.has_sass and not atomics):
         return None
-    if not kernel.own or (kernel.has_sass and not instructions):
-        return None
-    count = f"{compact(summed(instructions, 'threads'))} atomics" if instructions else "The atomics"
-    if contended:
-        title, left = "Contended atomic", _LEFT
-        evidence = f"{count} go to a few addresses, where L2 applies them one at a time."
-    else:
-        title, left = "Many atomics", _LEFT_IF_SCATTERED
-        evidence = f"{count} keep L2's atomic units {busy:.0f}% busy."
-        evidence += kernel.pressure(Unit.L2)
-    combined = bool(instructions) and summed(instructions, "threads") < 2 * summed(
-        instructions, "executed"
-    )
-    text = kernel.advise(memory.WARP_ATOMICS if combined else memory.GLOBAL_ATOMICS)
-    loads = (
-        factors_without_sectors(kernel, {each: each.sectors * (1 - left) for each in instructions})
-        if instructions
-        else {}
-    )
+    title, evidence, left = found
+    one_for_each_warp = summed(atomics, "threads") < 2 * summed(atomics, "executed")
+    text = kernel.advise(memory.WARP_ATOMICS if one_for_each_warp else memory.GLOBAL_ATOMICS)
+    spared = {each: each.sectors * (1 - left) for each in atomics}
+    loads = factors_without_sectors(kernel, spared) if spared else {}
     fix = Fix(
-        shortened=dict.fromkeys(instructions, _WAIT_REMOVED),
-        unit_factors=loads | {Unit.ATOMICS: left},
+        shortened=dict.fromkeys(atomics, _WAIT_REMOVED), unit_factors=loads | {Unit.ATOMICS: left}
     )
-    weights = {each: each.threads or each.executed for each in instructions}
+    weights = {each: each.threads or each.executed for each in atomics}
     return Diagnosis(title, evidence, text, fix, weights)
 
 
@@ -96,7 +91,7 @@ def _repeated(kernel: Kernel) -> Diagnosis | None:
     removed: dict[Executed, float] = {}
     repeats: dict[Executed, float] = {}
     for each in kernel.own:
-        if each.is_atomic and each.wavefronts > 2 * each.executed > 0:
+        if each.is_atomic and each.wavefronts > _USUAL_TURNS * each.executed > 0:
             repeats[each] = each.wavefronts / each.executed
             removed[each] = 1 - 1 / repeats[each]
     for each, loop, tries in _retry_loops(kernel):

@@ -1,0 +1,128 @@
+import pytest
+
+from ncutui.analysis.findings.rules import atomics
+from ncutui.analysis.findings.verdict import verdict
+from ncutui.analysis.hardware.readings import Readings
+from tests.support.evidence import RuleAlone, kinds, launch
+
+rule = RuleAlone(atomics.RULE)
+
+
+def atomic_units(average, busiest, **loads):
+    slices = {"lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed": busiest}
+    return launch({"atomics": average, **loads}, more=slices)
+
+
+def add(wait="lg_throttle", threads=32, loaded=4):
+    return f"""
+        LDG.E R0, [R2.64]                          | sectors={loaded}
+        ATOMG.E.ADD.STRONG.GPU PT, R5, [R4.64], R0 | sectors=4 threads={threads}
+        STG.E [R2.64], R5                          | {wait}=9970
+    """
+
+
+def histogram(turns):
+    return f"""
+        LDG.E.U8 R0, [R2.64]     | sectors=1
+        ATOMS.ADD RZ, [R0], R5   | x=50 wavefronts={turns}/1 mio_throttle=9000
+    """
+
+
+def compare_and_swap(tries, length=4, others=None):
+    work = "FADD R5, R4, R0\n" * (length - 3)
+    return f"""
+        LDG.E R4, [R2.64]                                | sectors=1
+        retry: MOV R6, R4                                | x={others or tries}
+        {work}
+        ATOMG.E.CAS.STRONG.GPU PT, R4, [R2.64], R4, R5   | x={tries} sectors=1
+        @P0 BRA retry                                    | long_scoreboard=9000
+        EXIT                                             | x=1
+    """
+
+
+def test_atomics_on_one_address_are_to_be_combined_in_the_warp():
+    found = rule.finding(add(), atomic_units(0.4, 33, L2=1, L1=1, DRAM=1, issue=1))
+    assert (found.title, found.line) == ("Contended atomic", 2)
+    assert "within the warp or block" in found.advice
+    assert found.saving_pct == pytest.approx(96.6, abs=0.5)
+
+
+def test_atomics_that_one_thread_of_each_warp_makes_are_already_combined_there():
+    found = rule.finding(add(threads=1), atomic_units(0.4, 33))
+    assert "within the block first" in found.advice
+
+
+def test_most_of_the_wait_for_a_contended_atomic_goes():
+    found = rule.finding(add("long_scoreboard"), atomic_units(0.4, 12))
+    assert found.saving_pct == pytest.approx(80, abs=1)
+
+
+def test_half_of_the_atomics_on_many_addresses_can_be_combined():
+    found = rule.finding(add(), atomic_units(85, 87))
+    assert found.title == "Many atomics"
+    assert "atomic units 85% busy" in found.evidence
+    assert found.saving_pct == pytest.approx(50, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("average", "busiest", "told"),
+    [(62, 64, True), (58, 60, False), (0.2, 10.5, True), (0.2, 9.5, False)],
+)
+def test_the_atomic_units_must_be_busy_or_one_address_a_third_full(average, busiest, told):
+    assert rule.fires(add(), atomic_units(average, busiest)) is told
+
+
+@pytest.mark.parametrize(
+    ("l2", "loaded", "told"), [(85, 11, True), (85, 13, False), (75, 4, False)]
+)
+def test_atomics_that_are_a_quarter_of_what_a_saturated_l2_does(l2, loaded, told):
+    assert rule.fires(add(loaded=loaded), atomic_units(20, 21, L2=l2)) is told
+
+
+def test_atomic_units_that_were_not_measured_get_no_figure():
+    found = rule.finding(add(), launch({"L2": 85}))
+    assert "atomic units" not in found.evidence
+    assert "50% of the sectors" in found.evidence
+
+
+@pytest.mark.parametrize("average", [5, 25, 50])
+def test_dram_at_its_peak_is_the_limit_though_one_atomic_unit_is_half_busy(average):
+    launched = atomic_units(average, 52, DRAM=81)
+    assert verdict(Readings(launched)).label == "DRAM 81%"
+    assert "atomics" not in kinds(add(), launched)
+
+
+def test_busy_atomic_units_are_not_blamed_on_code_without_atomics():
+    assert not rule.fires("LDG.E R0, [R2.64] | sectors=4", atomic_units(85, 87))
+
+
+def test_without_sass_the_counters_alone_tell():
+    assert "The atomics go to a few addresses" in rule.finding(None, atomic_units(0.4, 33)).evidence
+
+
+def test_threads_that_meet_at_a_shared_address_take_turns():
+    found = rule.finding(histogram(16), launch({"L1": 90}))
+    assert "same shared addresses, so a warp needs about 16 turns" in found.evidence
+    assert found.line == 2
+
+
+@pytest.mark.parametrize(("turns", "told"), [(2.2, True), (1.8, False)])
+def test_two_turns_are_usual(turns, told):
+    assert rule.fires(histogram(turns), launch({"L1": 90})) is told
+    assert rule.fires(compare_and_swap(turns), launch({})) is told
+
+
+def test_a_compare_and_swap_that_keeps_failing():
+    found = rule.finding(compare_and_swap(10), launch({}))
+    assert "about 10 turns" in found.evidence
+    assert found.saving_pct == pytest.approx(90, abs=1)
+
+
+@pytest.mark.parametrize(("length", "told"), [(22, True), (26, False)])
+def test_a_long_loop_around_a_compare_and_swap_is_the_users_own(length, told):
+    assert rule.fires(compare_and_swap(10, length), launch({})) is told
+
+
+@pytest.mark.parametrize(("others", "told"), [(9.5, True), (6, False)])
+def test_tries_are_counted_against_the_code_that_runs_clearly_less_often(others, told):
+    assert rule.fires(compare_and_swap(10, others=others), launch({})) is told
