@@ -1,8 +1,9 @@
 """Division, remainder and precise library functions, which take dozens of instructions each."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ncutui.analysis.advice import arithmetic
 from ncutui.analysis.advice.wording import Advice
@@ -10,6 +11,7 @@ from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.instruction import (
     CodeLine,
     Executed,
+    Weights,
     by_place,
     on_worst_line,
     summed,
@@ -36,6 +38,11 @@ class _Operation:
     cost: int  # in instructions, about
     advice: Advice
     companions: tuple[str, ...] = ()
+
+
+class _Costs(NamedTuple):
+    instructions: dict[_Operation, float]  # how many each operation runs
+    removed: dict[Executed, float]  # the share of each instruction that fast forms would spare
 
 
 def _operation(title: str, mark: str, cost: int, advice: Advice, *companions: str) -> _Operation:
@@ -132,6 +139,10 @@ def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
     return {operation: times for operation, times in uses.items() if times}
 
 
+def _without_comment(line: str) -> str:
+    return re.sub(r"/\*.*?\*/|//.*|#.*", "", line)
+
+
 def _serves_a_call(each: Executed) -> bool:
     moves = each.category is Category.MOVE or "MOV" in each.code.modifiers
     return moves or each.category is Category.CONTROL
@@ -141,7 +152,7 @@ def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
     """The compiler can file a 64-bit division under the statement before it."""
     if each.file and each.line:
         for line in range(each.line, each.line + _NEARBY_LINES):
-            if _DIVISION.search((kernel.source(each.file).line(line) or "").partition("//")[0]):
+            if _DIVISION.search(_without_comment(kernel.source(each.file).line(line) or "")):
                 return line
     return each.line
 
@@ -155,19 +166,23 @@ def _costliest(costs: Mapping[_Operation, float]) -> _Operation:
     )
 
 
-def _removable(
-    kernel: Kernel, instructions: Sequence[Executed]
-) -> tuple[_Operation, dict[Executed, float]] | None:
-    """The costliest operation of one line, and the share of each instruction that could go."""
-    inlined = [each for each in instructions if not each.helper and each.code.entry.space is None]
+def _is_named_function(kernel: Kernel, inlined: Sequence[Executed]) -> bool:
+    # A build with fast math has few kinds of instruction left on such a line.
+    varied = len({each.code.opcode for each in inlined}) >= _KINDS_IN_A_FUNCTION
+    if not varied or _has_doubles(inlined):
+        return False
+    return bool(_CALLED.search(_without_comment(kernel.text_of(inlined[0]))))
+
+
+def _has_doubles(instructions: Sequence[Executed]) -> bool:
+    return any(each.category is Category.FP64 for each in instructions)
+
+
+def _inlined_costs(kernel: Kernel, inlined: Sequence[Executed]) -> _Costs:
     executed, uses = summed(inlined, "executed"), _uses(inlined)
     costs = {operation: times * operation.cost for operation, times in uses.items()}
     spared = min(executed, sum(costs.values())) - _FAST_COST * sum(uses.values())
-    in_floats = not any(each.category is Category.FP64 for each in inlined)
-    # A build with fast math has few kinds of instruction left on such a line.
-    varied = len({each.code.opcode for each in inlined}) >= _KINDS_IN_A_FUNCTION
-    named = _CALLED.search(kernel.text_of(instructions[0]))
-    if named and in_floats and varied and spared < _AVOIDABLE * executed:
+    if spared < _AVOIDABLE * executed and _is_named_function(kernel, inlined):
         costs[_FUNCTION] = spared = _AVOIDABLE * executed
     removed = dict.fromkeys(inlined, spared / executed) if spared > 0 else {}
     if _INTEGER not in uses:
@@ -175,40 +190,48 @@ def _removable(
         special = [each for each in removed if each.code.entry.pipe is Pipe.XU]
         needed = ratio(sum(uses.values()), summed(special, "executed")) or 1 / 2
         removed |= dict.fromkeys(special, max(0, 1 - needed))
-    for each in instructions:
-        called = (operation for name, operation in _HELPERS if name.search(each.helper))
-        if each.helper and (operation := next(called, None)):
+    return _Costs(costs, removed)
+
+
+def _operation_in(helper: str) -> _Operation | None:
+    return next((operation for name, operation in _HELPERS if name.search(helper)), None)
+
+
+def _costs(kernel: Kernel, line: Sequence[Executed]) -> _Costs:
+    """Of the operations that are inlined into one line, and of those that it calls."""
+    inlined = [each for each in line if not each.helper and each.code.entry.space is None]
+    costs, removed = _inlined_costs(kernel, inlined)
+    for each in line:
+        if each.helper and (operation := _operation_in(each.helper)):
             costs[operation] = costs.get(operation, 0) + each.executed
             removed[each] = 1 if operation is _INTEGER else _HELPER_REMOVED
     if any(each.helper for each in removed):
         removed |= {each: 1 for each in inlined if _serves_a_call(each)}
-    return (_costliest(costs), removed) if removed else None
+    return _Costs(costs, removed)
+
+
+def _costly_lines(kernel: Kernel) -> Iterator[tuple[CodeLine, _Operation, Weights]]:
+    """Each with its costliest operation, and the share of each instruction that could go."""
+    accidental = is_accidental(kernel)
+    for place, line in by_place(kernel.own).items():
+        # Where doubles are an accident, they are the cause.
+        if accidental and place.line and _has_doubles(line):
+            continue
+        costs, removed = _costs(kernel, line)
+        if removed:
+            operation = _costliest(costs)
+            number = _dividing_line(kernel, line[0]) if operation is _INTEGER else place.line
+            yield place._replace(line=number), operation, removed
 
 
 def _functions(kernel: Kernel) -> Diagnosis | None:
     operations: dict[CodeLine, _Operation] = {}
     removed: dict[Executed, float] = {}
     weights: dict[Executed, float] = {}
-    accidental = is_accidental(kernel)
-    for instructions in by_place(kernel.own).values():
-        # Where doubles are an accident, they are the cause.
-        doubles = any(each.category is Category.FP64 for each in instructions)
-        found = (
-            None
-            if doubles and accidental and instructions[0].line
-            else _removable(kernel, instructions)
-        )
-        if found is None:
-            continue
-        operation, shares = found
-        line = (
-            _dividing_line(kernel, instructions[0])
-            if operation is _INTEGER
-            else instructions[0].line
-        )
-        operations[instructions[0].place._replace(line=line)] = operation
+    for place, operation, shares in _costly_lines(kernel):
+        operations[place] = operation
         removed |= shares
-        weights |= {replace(each, line=line): each.executed * n for each, n in shares.items()}
+        weights |= {replace(each, line=place.line): each.executed * n for each, n in shares.items()}
     if not any(weights.values()):
         return None
     worst = on_worst_line(weights)
@@ -225,7 +248,7 @@ def _functions(kernel: Kernel) -> Diagnosis | None:
 
 def _conversions(kernel: Kernel) -> Diagnosis | None:
     """Those of doubles are another rule's, and those of a division are part of that."""
-    lines = [it for it in by_place(kernel.own).values() if not any(_uses(it))]
+    lines = [it for it in by_place(kernel.own).values() if not _uses(it)]
     converts = [
         each
         for line in lines
