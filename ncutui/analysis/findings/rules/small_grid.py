@@ -26,9 +26,10 @@ def _strided_walk(kernel: Kernel) -> Diagnosis | None:
 
 
 def _advice(kernel: Kernel) -> str:
+    if kernel.dialect is Dialect.CUTLASS:
+        return kernel.advise(launch.CUTLASS_GRID)
     if not kernel.rebuildable:
-        is_cutlass = kernel.dialect is Dialect.CUTLASS
-        return kernel.advise(launch.CUTLASS_GRID if is_cutlass else launch.LIBRARY_GRID)
+        return kernel.advise(launch.LIBRARY_GRID)
     shape = kernel.shape
     # Where the SMs that have blocks are busy, the same threads on more SMs would already help.
     own_units = (pct for unit, pct in kernel.busy.items() if unit not in SHARED_BY_ALL_SMS)
