@@ -22,6 +22,7 @@ _WHILE_ACTIVE = "{}.avg.pct_of_peak_sustained_active"
 # Some sections have these only for the cycles in which an SM had work.
 _COUNTED_WHILE_ACTIVE = (
     *(counter for counter in parts.COUNTERS if counter.startswith("sm__") and "pipe" in counter),
+    parts.TENSOR_MEMORY,
     parts.WHOLES[Unit.L1],
 )
 _BREAKDOWNS = [f"breakdown:{whole}" for whole in (metrics.COMPUTE, metrics.MEMORY)]
@@ -73,24 +74,31 @@ def _counters(readings: Readings) -> Iterable[str]:
     return dict.fromkeys([*parts.COUNTERS, *(name.partition(".")[0] for name in members)])
 
 
-def _highest(loads: Iterable[PartLoad]) -> float:
-    return max((load.pct for load in loads), default=-100)
-
-
-def part_loads(readings: Readings) -> list[PartLoad]:
-    """Each part that the report measures, the busiest first."""
+def _busiest_counters(readings: Readings) -> dict[str, PartLoad]:
+    """By the name of the part that they measure."""
     found: dict[str, PartLoad] = {}
     for counter in _counters(readings):
         load = _read(readings, counter, *part_of(counter))
         if load and (load.name not in found or load.pct > found[load.name].pct):
             found[load.name] = load
+    return found
+
+
+def _exceeds(whole: PartLoad, its_parts: Iterable[PartLoad]) -> bool:
+    """Whether a counter that sums up others shows a load that none of them does."""
+    return all(whole.pct > part.pct + _NOISE_PCT for part in its_parts)
+
+
+def part_loads(readings: Readings) -> list[PartLoad]:
+    """Each part that the report measures, the busiest first."""
+    found = _busiest_counters(readings)
     sharing = (load for load in found.values() if load.unit in (Unit.TENSOR, Unit.FP64, Unit.FP16))
-    if (both := found.get(parts.SHARED_PIPE)) and both.pct <= _highest(sharing) + _NOISE_PCT:
+    if (both := found.get(parts.SHARED_PIPE)) and not _exceeds(both, sharing):
         del found[both.name]
     for group, counter in parts.WHOLES.items():
         whole = _read(readings, counter, f"{group} as a whole", group)
         within = (load for load in found.values() if group_of(load.metric) is group)
-        if whole and whole.pct > _highest(within) + _NOISE_PCT:
+        if whole and _exceeds(whole, within):
             found[whole.name] = whole
     # This counter covers both caches, and stands for the busier.
     if internals := found.pop(parts.CACHE_INTERNALS, None):

@@ -48,7 +48,7 @@ UNIT_NAMES = {
 }
 
 TENSOR_CORES, SHARED_PIPE = "Tensor cores", "FP64 and tensor together"
-LOAD_STORE = "sm__inst_executed_pipe_lsu"
+LOAD_STORE, TENSOR_MEMORY = "sm__inst_executed_pipe_lsu", "sm__mem_tensor_cycles_active"
 CACHE_INTERNALS = "Cache internals"
 
 # By unit, each part's plain name and its counters. GPUs differ in which counters they have, and
@@ -65,7 +65,7 @@ PARTS: dict[Unit, dict[str, str]] = {
     Unit.TENSOR: {
         TENSOR_CORES: """sm__pipe_tensor_cycles_active sm__pipe_tensor_cycles_active_v2
             sm__pipe_tc_cycles_active""",
-        "Tensor memory": "sm__mem_tensor_cycles_active",
+        "Tensor memory": TENSOR_MEMORY,
     },
     Unit.SPECIAL: {"Special functions, casts (XU)": "sm__inst_executed_pipe_xu"},
     Unit.TEXTURE: {"Texture pipe": "sm__inst_executed_pipe_tex"},
