@@ -1,12 +1,14 @@
 """Warps that wait at a barrier while a few others of their block still work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from ncutui.analysis.advice import control
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.instruction import (
+    CodeLine,
     Executed,
+    Weights,
     on_worst_line,
     ranked_places,
     summed,
@@ -65,40 +67,40 @@ def _spared(barrier: Executed, before: Sequence[Executed]) -> dict[Executed, flo
     return spared | {barrier: _REMOVABLE}
 
 
+def _awaited_place(barrier: Executed, before: Sequence[Executed]) -> str:
+    """A sentence on the code that only some of the warps run, to follow others."""
+    late = {each: each.time for each in before if each.executed != barrier.executed}
+    _, file, line = ranked_places(late)[0][0] if late else CodeLine()
+    return f" Those that they wait for are mostly at {place(file, line)}." if file and line else ""
+
+
+def _uneven_waits(kernel: Kernel, stretches: Mapping[Executed, Sequence[Executed]]) -> Weights:
+    """The part of each barrier's wait that is for warps with more to do."""
+    if stretches:
+        return {
+            each: each.barrier_wait * _uneven_share(each, stretches[each]) for each in stretches
+        }
+    # Without SASS the samples stay just after the barrier, and their cause is unknown.
+    others = kernel.time - summed(kernel.instructions, "barrier_wait")
+    loading = ratio(summed(kernel.instructions, "memory_wait"), others) or 0
+    waiting = (each for each in kernel.own if each.barrier_wait)
+    return {each: each.barrier_wait * (1 - loading**2) for each in waiting}
+
+
 def find(kernel: Kernel) -> Diagnosis | None:
-    if not kernel.has_stalls:
-        return None
     stretches = {each: before for each, before in _stretches(kernel.own) if each.barrier_wait}
-    weights = {each: each.barrier_wait * _uneven_share(each, stretches[each]) for each in stretches}
-    removable = sum(weights.values())
-    if not stretches:
-        # Without SASS the samples stay just after the barrier, and their cause is unknown.
-        weights = {each: each.barrier_wait for each in kernel.own if each.barrier_wait}
-        others = kernel.time - summed(kernel.instructions, "barrier_wait")
-        loading = ratio(summed(kernel.instructions, "memory_wait"), others) or 0
-        removable = sum(weights.values()) * (1 - loading**2)
-    if not removable:
+    weights = _uneven_waits(kernel, stretches)
+    if not (kernel.has_stalls and any(weights.values())):
         return None
+    worst = on_worst_line(weights)[0]
     evidence = (
         f"Warps spend {kernel.share(summed(weights, 'barrier_wait'))} of their time at barriers."
+        + _awaited_place(worst, stretches.get(worst, ()))
     )
-    worst = on_worst_line(weights)[0]
-    late = {each: each.time for each in stretches.get(worst, ()) if each.executed != worst.executed}
-    if late:
-        (_, file, line), _ = ranked_places(late)[0]
-        evidence += (
-            f" Those that they wait for are mostly at {place(file, line)}." if file and line else ""
-        )
     text = kernel.advise(control.BARRIER)
     spared = {each: share for one in stretches.items() for each, share in _spared(*one).items()}
-    fix = Fix(spared, barrier_wait_removed=_REMOVABLE * removable)
-    return Diagnosis(
-        "Waiting at a barrier",
-        evidence,
-        text,
-        fix,
-        weights if kernel.sampled else {},
-    )
+    fix = Fix(spared, barrier_wait_removed=_REMOVABLE * sum(weights.values()))
+    return Diagnosis("Waiting at a barrier", evidence, text, fix, weights if kernel.sampled else {})
 
 
 RULE = FindingRule(

@@ -4,7 +4,7 @@ from ncutui.analysis.advice import control
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.instruction import (
     Executed,
-    on_worst_line,
+    Weights,
     ranked_places,
     summed,
 )
@@ -20,41 +20,50 @@ _SCATTERED = 0.15
 
 
 def _is_lone_access(each: Executed) -> bool:
+    """One thread that stores a result for all is no divergence to cure."""
     return bool(each.code.entry.space) and not each.looped and each.has_one_thread
 
 
-def find(kernel: Kernel) -> Diagnosis | None:
-    # A block that is no whole number of warps is a matter of the launch's shape.
-    lanes = WARP_SIZE * (kernel.shape.lanes_used if kernel.shape.blocks else 1)
+def _lanes(kernel: Kernel) -> float:
+    """How many threads of a warp could be busy."""
     # OptiX decides which threads enter a program together. Only some GPUs can regroup them, and
     # not in the middle of traversal.
     can_regroup = compute_capability(kernel.readings) in REORDERING_RAYS
     if (program := kernel.program) and (program.runs_in_traversal or not can_regroup):
-        lanes = program.calls / program.warp_calls
+        return program.calls / program.warp_calls
+    # A block that is no whole number of warps is a matter of the launch's shape.
+    return WARP_SIZE * (kernel.shape.lanes_used if kernel.shape.blocks else 1)
+
+
+def _with_the_branch(kernel: Kernel, weights: Weights) -> tuple[str, Weights]:
+    """A sentence on where warps split, to follow others, and the instructions to blame."""
+    branch = max(kernel.own, key=lambda each: each.divergent_branches)
+    if not (branch.divergent_branches and branch.file and branch.line):
+        return "", weights
+    worst, weight = ranked_places(weights)[0]
+    # Where the idle threads are spread over many lines, the branch is the one to change.
+    if weight < _SCATTERED * sum(weights.values()):
+        return " Warps split most often here.", {branch: 1}
+    if branch.place == worst:
+        return "", weights
+    return f" Warps split most often at {place(branch.file, branch.line)}.", weights
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    lanes = _lanes(kernel)
     idle = {
         each: 1 - each.threads / (lanes * each.executed)
         for each in kernel.own
-        if 0 < each.threads < _MOSTLY_BUSY * lanes * each.executed
+        if 0 < each.threads < _MOSTLY_BUSY * lanes * each.executed and not _is_lone_access(each)
     }
-    # One thread that stores a result for all is no divergence to cure.
-    idle = {each: share for each, share in idle.items() if not _is_lone_access(each)}
     if not idle:
         return None
-    weights = {each: each.executed * share for each, share in idle.items()}
+    split, weights = _with_the_branch(kernel, {each: each.executed * idle[each] for each in idle})
     evidence = (
         f"{summed(idle, 'executed') / kernel.executed:.0%} of all instructions "
         f"run with {summed(idle, 'threads') / summed(idle, 'executed'):.1f} of {WARP_SIZE} "
-        "threads on average."
+        f"threads on average.{split}"
     )
-    branch = max(kernel.own, key=lambda each: each.divergent_branches)
-    splits = branch.divergent_branches and branch.file and branch.line
-    # Where the idle threads are spread over many lines, the branch is the one to change.
-    scattered = ranked_places(weights)[0][1] < _SCATTERED * sum(weights.values())
-    if splits and scattered:
-        evidence += " Warps split most often here."
-        weights = {branch: 1}
-    elif splits and branch.place != on_worst_line(weights)[0].place:
-        evidence += f" Warps split most often at {place(branch.file or '', branch.line or 0)}."
     text = kernel.advise(control.DIVERGENCE)
     # Regrouped threads still load what they loaded before, so only half of that wait goes.
     removed = {each: share / 2 if each.sectors else share for each, share in idle.items()}

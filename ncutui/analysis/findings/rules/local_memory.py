@@ -5,7 +5,7 @@ import re
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
-from ncutui.analysis.findings.evidence.instruction import summed
+from ncutui.analysis.findings.evidence.instruction import Weights, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.optix_estimate import fix_without_local_accesses
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
@@ -74,6 +74,36 @@ def _for_arrays(kernel: Kernel) -> str:
     return kernel.advise(memory.LOCAL_ARRAY)
 
 
+def _told(kernel: Kernel, sectors: Weights) -> tuple[str, str, str]:
+    """The title, further evidence and the advice, for the use that moves the most."""
+    by_use: dict[str, float] = dict.fromkeys(LocalUse, 0)
+    for each, count in sectors.items():
+        by_use[each.local_use or LocalUse.UNKNOWN] += count
+    match max(by_use, key=by_use.__getitem__):
+        case LocalUse.SPILL:
+            registers = kernel.shape.registers
+            why = f" The values do not fit in a thread's {registers} registers."
+            return "Register spills", why if registers else "", _for_spills(kernel)
+        case LocalUse.SAVED:
+            return "Registers saved across calls", "", kernel.advise(memory.SAVED_REGISTERS)
+        case LocalUse.ARRAY:
+            return "Array in local memory", "", _for_arrays(kernel)
+    both = f"For an indexed array: {_for_arrays(kernel)} For spills: {_for_spills(kernel)}"
+    return "Local memory", "", both
+
+
+def _fix(kernel: Kernel, sectors: Weights) -> Fix:
+    if kernel.programs:
+        return fix_without_local_accesses(kernel, dict.fromkeys(sectors, 1))
+    # With constant indices, the arithmetic on them goes too.
+    lines = {each.place for each in sectors if each.local_use == LocalUse.ARRAY and each.line}
+    indexing = [each for each in kernel.own if each.place in lines and each.category in _INDEXING]
+    return Fix(
+        removed=dict.fromkeys(indexing, _INDEXING_REMOVED) | dict.fromkeys(sectors, 1),
+        unit_factors=factors_without_sectors(kernel, sectors),
+    )
+
+
 def find(kernel: Kernel) -> Diagnosis | None:
     sectors = {
         each: each.local_sectors
@@ -82,38 +112,13 @@ def find(kernel: Kernel) -> Diagnosis | None:
     }
     if not sectors:
         return None
+    title, why, text = _told(kernel, sectors)
     moved = quantity(SECTOR_BYTES * sum(sectors.values()), "byte")
-    evidence = f"{compact(summed(sectors, 'executed'))} local loads and stores move {moved}."
-    spill = _for_spills(kernel)
-    array = _for_arrays(kernel)
-    use = max(
-        LocalUse,
-        key=lambda use: sum(
-            n for each, n in sectors.items() if (each.local_use or LocalUse.UNKNOWN) == use
-        ),
+    evidence = (
+        f"{compact(summed(sectors, 'executed'))} local loads and stores move {moved}.{why}"
+        + kernel.pressure(Unit.L1, Unit.L2, Unit.DRAM)
     )
-    if use is LocalUse.UNKNOWN:
-        title, text = "Local memory", f"For an indexed array: {array} For spills: {spill}"
-    elif use is LocalUse.SAVED:
-        title = "Registers saved across calls"
-        text = kernel.advise(memory.SAVED_REGISTERS)
-    elif use is LocalUse.SPILL:
-        title, text = "Register spills", spill
-        if registers := kernel.shape.registers:
-            evidence += f" The values do not fit in a thread's {registers:.0f} registers."
-    else:
-        title, text = "Array in local memory", array
-    evidence += kernel.pressure(Unit.L1, Unit.L2, Unit.DRAM)
-    # With constant indices, the arithmetic on them goes too.
-    lines = {each.place for each in sectors if each.local_use == LocalUse.ARRAY and each.line}
-    indexing = [each for each in kernel.own if each.place in lines and each.category in _INDEXING]
-    fix = Fix(
-        removed=dict.fromkeys(indexing, _INDEXING_REMOVED) | dict.fromkeys(sectors, 1),
-        unit_factors=factors_without_sectors(kernel, sectors),
-    )
-    if kernel.programs:
-        fix = fix_without_local_accesses(kernel, dict.fromkeys(sectors, 1))
-    return Diagnosis(title, evidence, text, fix, sectors)
+    return Diagnosis(title, evidence, text, _fix(kernel, sectors), sectors)
 
 
 RULE = FindingRule(

@@ -36,6 +36,12 @@ def _is_narrow(each: Executed, fills_a_tile: bool) -> bool:
     )
 
 
+def _share_spared(each: Executed) -> float:
+    """Of the executions of a narrow access, if each moved as much as still helps."""
+    room = _ENOUGH_BYTES / each.bytes_in_flight if each.bytes_in_flight else WIDEST_ACCESS_BYTES
+    return 1 - 1 / max(1, min(WIDEST_ACCESS_BYTES / each.width, room))
+
+
 def _with_their_loop(
     kernel: Kernel, removed: Weights, staged: set[Executed]
 ) -> dict[Executed, float]:
@@ -62,11 +68,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
     ]
     if not instructions:
         return None
-    widths = {each: each.code.access_bytes or WIDEST_ACCESS_BYTES for each in instructions}
-    removed = {}
-    for each, width in widths.items():
-        room = _ENOUGH_BYTES / each.bytes_in_flight if each.bytes_in_flight else WIDEST_ACCESS_BYTES
-        removed[each] = 1 - 1 / max(1, min(WIDEST_ACCESS_BYTES / width, room))
+    removed = {each: _share_spared(each) for each in instructions}
     weights = {each: (each.time or each.executed) * removed[each] for each in instructions}
     worst = on_worst_line(weights)[0]
     if not worst.looped:
@@ -76,7 +78,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
     else:
         removed = _with_their_loop(kernel, removed, staged) | removed
     evidence = (
-        f"Each thread moves {counted(widths[worst], 'byte')} at a time, where it could move "
+        f"Each thread moves {counted(worst.width, 'byte')} at a time, where it could move "
         f"{WIDEST_ACCESS_BYTES}. Warps spend {kernel.share(summed(instructions, 'time'))} "
         "of their time on these accesses."
     )
