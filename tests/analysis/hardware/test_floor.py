@@ -1,0 +1,52 @@
+import pytest
+
+from ncutui.analysis.hardware.floor import floor_of
+from ncutui.analysis.hardware.loads import busy_pct
+from ncutui.analysis.hardware.rates import arithmetic
+from ncutui.analysis.hardware.readings import Readings
+from tests.support.counters import operations, tensor_operations
+from tests.support.evidence import launch
+
+
+def floor(loads, more=None):
+    """Of a launch of 1 ms."""
+    readings = Readings(launch(loads, more=more))
+    return floor_of(readings, busy_pct(readings), arithmetic(readings))
+
+
+def test_the_longer_of_arithmetic_and_dram_traffic_is_the_floor():
+    computing = floor({"DRAM": 10}, operations(ffma=3200))
+    assert (computing.arithmetic_ns, computing.dram_ns) == pytest.approx((250_000, 100_000))
+    assert computing.sentence == "Its arithmetic needs 250 us; it takes 4.0 times that."
+    assert floor({"DRAM": 50}, operations(ffma=3200)).part == "DRAM traffic"
+
+
+def test_the_pipes_work_side_by_side():
+    assert floor({}, operations(ffma=3200, dfma=100)).ns == pytest.approx(500_000)
+
+
+@pytest.mark.parametrize(("dram", "near"), [(85, True), (82, False)])
+def test_a_fifth_above_the_floor_is_near_it(dram, near):
+    assert floor({"DRAM": dram}, operations(ffma=100)).is_near is near
+
+
+@pytest.mark.parametrize(("dram", "times"), [(12.5, "8.0"), (8, "12"), (0.081, "1,200")])
+def test_the_headroom_has_two_significant_digits(dram, times):
+    assert floor({"DRAM": dram}, operations(ffma=0)).times == f"{times} times"
+
+
+def test_tensor_work_is_counted_or_else_the_time_of_its_pipe_stands_in():
+    assert floor({"tensor": 60}).ns == pytest.approx(600_000)
+    counted = operations(ffma=100) | tensor_operations("src_fp16_dst_fp32", 1000, 4000)
+    assert floor({"tensor": 60}, counted).ns == pytest.approx(250_000)
+
+
+def test_uncounted_arithmetic_leaves_a_floor_only_if_its_pipes_were_less_busy_than_dram():
+    assert floor({"DRAM": 50, "fp32": 20}).ns == pytest.approx(500_000)
+    assert floor({"DRAM": 50, "fp32": 70}) is None
+    assert floor({"DRAM": 50}) is None
+
+
+def test_without_dram_counters_only_arithmetic_at_its_peak_is_a_floor():
+    assert floor({"DRAM": None}, operations(ffma=6400)) is None
+    assert floor({"DRAM": None}, operations(ffma=11_520)).is_near
