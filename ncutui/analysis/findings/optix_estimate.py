@@ -17,6 +17,8 @@ _MOST_OF_WITHHELD_TIME = 0.5
 # No warp waits for its own store. But each line that it stores takes L1 a cycle on its way to L2,
 # and traversal, which reads through both, is taken to lose this share of that cycle.
 _LOST_TO_A_STORE = 0.6
+# While one warp waits for a load, others traverse, so only this share of its wait costs time.
+_EXPOSED_WAIT = 0.75
 
 
 def _share_of_launch(kernel: Kernel, part_of_withheld: float) -> float:
@@ -36,6 +38,15 @@ def fix_without(kernel: Kernel, removed: Mapping[Executed, float], withheld_shar
     return Fix(
         share_of_launch=own * (1 if kernel.sampled else kernel.exposed_share) + withheld_share
     )
+
+
+def fix_without_waits(kernel: Kernel, hidden: Mapping[Executed, float]) -> Fix:
+    """`hidden` is the share of each load's wait that goes."""
+    removed = {
+        each: _EXPOSED_WAIT * share * each.memory_wait / (each.time or 1)
+        for each, share in hidden.items()
+    }
+    return fix_without(kernel, removed, 0)
 
 
 def fix_without_local_accesses(kernel: Kernel, removed: Mapping[Executed, float]) -> Fix:

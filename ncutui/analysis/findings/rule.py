@@ -73,8 +73,12 @@ def most_saving(
 
     With `first_counts_more`, the first is told if it is worth about as much as the others.
     """
+
+    def worth_of(fix: Fix) -> float:
+        return saving_pct(kernel, fix) + 100 * fix.share_of_launch
+
     worth = [
-        (saving_pct(kernel, each.fix) / (ACCOUNTS_FOR if first_counts_more and not at else 1), each)
+        (worth_of(each.fix) / (ACCOUNTS_FOR if first_counts_more and not at else 1), each)
         for at, each in enumerate(diagnoses)
         if each
     ]

@@ -1,12 +1,15 @@
 """Loads that a thread awaits one after the other: in a chain, late, or with too few in flight."""
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.advice.wording import Dialect
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
+from ncutui.analysis.findings.evidence.dataflow import registers_in
 from ncutui.analysis.findings.evidence.instruction import Executed, Weights, on_worst_line, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.optix_estimate import fix_without_waits
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.hardware.architectures import WORD_BYTES
 from ncutui.model.text import counted, listed
@@ -54,10 +57,24 @@ def _longest_chain_with(kernel: Kernel, worst: Executed) -> list[Executed]:
     return max((chain for chain in chains if worst in chain), key=len, default=[])
 
 
+def _first_step(kernel: Kernel, link: Executed, following: Executed) -> Executed | None:
+    """The instruction that takes one link's result on its way to the address of the next."""
+    start, end = link.address or 0, following.address or 0
+    wanted, step = set(registers_in(following.code.address or "")), None
+    for each in reversed([it for it in kernel.own if start < (it.address or 0) < end]):
+        if wanted.intersection(each.code.writes):
+            wanted = wanted.difference(each.code.writes).union(each.code.reads)
+            step = each if set(each.code.reads) & set(link.code.writes) else step
+    return step
+
+
 def _in_a_chain(
     kernel: Kernel, chain: list[Executed], hidden: Mapping[Executed, float], weights: Weights
 ) -> Diagnosis:
-    lines = list(dict.fromkeys(str(each.line) for each in chain if each.line))
+    steps = filter(None, (_first_step(kernel, *links) for links in pairwise(chain)))
+    # An inlined function's line in another file would not say where the chain is.
+    parts = [*chain, *(each for each in steps if each.file == chain[0].file)]
+    lines = list(map(str, sorted({each.line for each in parts if each.line})))
     where = f", on line{'s' * (len(lines) > 1)} {listed(lines)}" if lines else ""
     follows_links = kernel.dataflow.is_gathered(chain[0])
     what = (
@@ -67,7 +84,12 @@ def _in_a_chain(
     )
     evidence = f"{what}. {_waiting(kernel, weights)} for loads."
     advice = kernel.advise(memory.LINKED_LOADS if follows_links else memory.DEPENDENT_LOADS)
-    return Diagnosis("Chain of dependent loads", evidence, advice, Fix(shortened=hidden), weights)
+    fix = Fix(shortened=hidden)
+    if kernel.dialect is Dialect.OPTIX:
+        # One load can take the place of the whole chain.
+        shortened = {each: max(hidden.get(each, 0), 1 - 1 / len(chain)) for each in chain}
+        fix = fix_without_waits(kernel, {**hidden, **shortened})
+    return Diagnosis("Chain of dependent loads", evidence, advice, fix, weights)
 
 
 def _too_few_in_flight(kernel: Kernel) -> Diagnosis | None:
