@@ -26,3 +26,9 @@ async def test_a_low_pane_keeps_a_finding_in_sight():
         assert "①" in upper
         await ui.press("G", "2", "j", "j", "enter")
         await ui.until(lambda: " 27 " in ui.cursor)
+
+
+async def test_long_notes_leave_the_finding_in_sight():
+    async with explore("optix_cases", selector="0") as ui:
+        await ui.until("Any-hit never rejects")
+        assert "__anyhit__main 2.8% 4.00 calls an index" in ui.words

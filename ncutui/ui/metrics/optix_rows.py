@@ -18,8 +18,8 @@ ABOUT_PROGRAMS = (
 )
 
 _WIDEST_NAME = 32
-# The origins, the hottest lines, two findings, and the note at the foot of a tall pane.
-_OTHER_ROWS = 7
+# The origins, the hottest lines and two findings.
+_OTHER_ROWS = 4
 
 
 class OptixRow(NamedTuple):

@@ -43,6 +43,7 @@ _ENTER_HINTS = {
     RowKind.FUNCTION: "hottest line",
     RowKind.REASON: "rank lines by it",
 }
+_LONGEST_NOTE = 5  # lines, as in styles.tcss
 _LOADS = (
     "Each unit's load is a share of its peak. Occupancy is the share of an SM's warp slots that "
     "were filled, of the share that the launch's registers, shared memory and block size allow. "
@@ -73,13 +74,20 @@ class MetricsPane(TablePane):
             self._show_details()
             return
         self.detail.set_class(bool(self._notes), "-notes")
-        taken = sum(len(wrap(text, self.size.width - 2)) for text in headline)
-        spec = overview.overview_table(state, self.table.room, self.size.height - taken)
+        spec = overview.overview_table(state, self.table.room, self._rows_left_by(headline))
         # Rows arrive at the top, and must not be out of sight unless the user has moved down.
         has_moved = old.results == state.results and self.table.cursor > 0
         self.table.show(spec, None if has_moved else 0)
         self.detail.show(self._notes)
         self.set_title(f"{self.key('zoom')}: details")
+
+    def _rows_left_by(self, headline: Sequence[Spans]) -> int:
+        """The table's own height is not known until the texts around it are laid out."""
+        above, below = (
+            min(_LONGEST_NOTE, sum(len(wrap(text, self.size.width - 2)) for text in texts))
+            for texts in (headline, self._notes if self.screen.has_class("-tall") else ())
+        )
+        return self.size.height - above - below
 
     def set_zoomed(self, zoomed: bool) -> None:
         if zoomed != self.zoomed:
