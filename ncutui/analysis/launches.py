@@ -50,6 +50,17 @@ def _cost(results: Sequence[Result]) -> tuple[int, int]:
     return total_duration(results) or 0, sum(result.samples or 0 for result in results)
 
 
+def surveyed_pct(result: Result) -> float | None:
+    """The share of the program's GPU time that all launches of the result's kernel take."""
+    survey = result.report.survey
+    return survey.share_pct(result) if survey else None
+
+
+def kernel_cost(launches: Sequence[Result]) -> tuple[float, int, int]:
+    """What ranks a kernel. A survey has timed all of its launches, and not only these."""
+    return surveyed_pct(launches[0]) or 0, *_cost(launches)
+
+
 def longest_first(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=lambda result: _cost([result]), reverse=True)
 
@@ -62,7 +73,7 @@ def representative(results: Sequence[Result]) -> Result | None:
 def most_relevant(results: Iterable[Result]) -> Result:
     """The longest launch of the user's kernel that takes the most time over all its launches."""
     kernels = grouped(results, lambda result: result.name).values()
-    launches = max(kernels, key=lambda launches: (launches[0].has_user_code, _cost(launches)))
+    launches = max(kernels, key=lambda same: (same[0].has_user_code, kernel_cost(same)))
     return longest_first(launches)[0]
 
 
@@ -136,6 +147,7 @@ def group_totals() -> list[pl.Expr]:
     summed = (pl.col(name) for name in ("duration_ns", "duration_pct", "samples"))
     return [
         *map(sum_or_blank, summed),
+        sum_or_blank(pl.col("surveyed_pct").filter(pl.col("kernel").is_first_distinct())),
         pl.len().cast(pl.Int64).alias("count"),
         duration.median().alias("median_ns"),
         (100 * (duration.max() - duration.min()) / duration.median()).alias("spread_pct"),

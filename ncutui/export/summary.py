@@ -10,7 +10,7 @@ from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.analysis.findings.verdict import Verdict
-from ncutui.export import optix_summary
+from ncutui.export import optix_summary, survey_text
 from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.model.text import counted, cut, file_name
 from ncutui.model.units import duration, is_number, percent
@@ -51,7 +51,9 @@ def _timing(summary: Summary, kernel: KernelSummary) -> str:
         together = "" if kernel.total_ns is None else f" that take {duration(kernel.total_ns)}"
         which = "the longest" if together else "one"
         parts.append(f"{which} of {kernel.launches:,} launches{together}")
-    if summary.kernel_count > 1 and (share := summary.share_pct(kernel.total_ns)) is not None:
+    if surveyed := survey_text.kernel_share(kernel.result):
+        parts.append(surveyed)
+    elif summary.kernel_count > 1 and (share := summary.share_pct(kernel.total_ns)) is not None:
         parts.append(f"{percent(share)} of the time")
     return ", ".join(parts)
 
@@ -97,13 +99,15 @@ def _hints(summary: Summary) -> list[str]:
 def _closing(summary: Summary) -> Iterator[str]:
     parts = []
     if summary.kernels_left_out:
-        share = summary.share_pct(summary.left_out_ns)
+        share = None if summary.survey else summary.share_pct(summary.left_out_ns)
         time = "" if share is None else f" with {percent(share)} of the time"
         parts.append(counted(summary.kernels_left_out, "kernel") + time)
     if findings := sum(kernel.findings_left_out for kernel in summary.kernels):
         parts.append(counted(findings, "smaller finding"))
     if parts:
         yield f"Left out: {' and '.join(parts)}. See them with `--top N` or `-k`."
+    if summary.survey:
+        yield survey_text.coverage(summary.survey, [kernel.result for kernel in summary.kernels])
     if any(kernel.findings for kernel in summary.kernels):
         yield "Savings are rough estimates for one launch, and do not add up."
     yield from _hints(summary)
@@ -222,6 +226,7 @@ def as_data(summary: Summary) -> dict[str, Any]:
                 "duration_ns": _rounded(kernel.result.duration_ns),
                 "launches": kernel.launches,
                 "total_ns": kernel.total_ns,
+                "surveyed": survey_text.kernel_data(kernel.result),
                 "verdict": kernel.verdict and _verdict_data(kernel.verdict),
                 "findings": [_finding_data(*entry) for entry in kernel.findings],
                 "note": kernel.assessment.note or None,
@@ -238,6 +243,7 @@ def as_data(summary: Summary) -> dict[str, Any]:
             "total_ns": summary.left_out_ns,
             "findings": sum(kernel.findings_left_out for kernel in summary.kernels),
         },
+        "survey": summary.survey and survey_text.survey_data(summary.survey),
         "capture_hints": _hints(summary),
     }
 

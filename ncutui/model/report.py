@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from ncutui.model.source import SourceText
+    from ncutui.model.survey import Survey
 
 Value = int | float | str | None
 
@@ -56,6 +57,7 @@ class Result:
     nvtx: tuple[str, ...]
     # The host code that launched it, as "function file:line"; blank without a call stack.
     call_site: str = ""
+    symbol: str = ""  # the name by which ncu's filters know it: for a kernel, the mangled one
     # The values of those metrics that `Report.scan` was asked to keep, and that the result has.
     metrics: Mapping[str, Value] = field(default_factory=dict, repr=False)
 
@@ -189,6 +191,10 @@ class Report(Hashable, Protocol):
     @property
     def ncu_version(self) -> NcuVersion:
         """That of the ncu which wrote it. It never blocks, and is sure once `scan` has ended."""
+
+    @property
+    def survey(self) -> Survey | None:
+        """That of the same run of `ncutui record`. Known once `scan` has begun."""
 
     def has_changed(self) -> bool:
         """Whether the file was rewritten, replaced or deleted since it was opened. One `stat`."""

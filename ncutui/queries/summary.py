@@ -51,4 +51,5 @@ def summary_of(
         kernels=tuple(
             _kernel(result, same, names[result.name]) for result, same in kernels.items()
         ),
+        survey=results[0].report.survey,
     )

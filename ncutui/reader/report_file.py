@@ -21,6 +21,7 @@ from ncutui.model.report import (
     StackFrame,
     Value,
 )
+from ncutui.model.survey import Survey
 from ncutui.model.text import visible
 from ncutui.reader.cache import Cache
 from ncutui.reader.call_stacks import read_stack
@@ -35,6 +36,7 @@ from ncutui.reader.profile import ProfileReader
 from ncutui.reader.report_code import ReportCode
 from ncutui.reader.result_summary import summarise
 from ncutui.reader.source_files import SourceFinder
+from ncutui.reader.survey import read_survey
 
 # This bounds the memory of a long visit.
 _CACHED_PROFILES = 4
@@ -58,6 +60,7 @@ class ReportFile:
         self.sources = sources
         self._container = container
         self._rules = rules
+        self.survey: Survey | None = None
         self._ncu_version: NcuVersion = None
         self._record = Records(container)
         self._code = ReportCode(container, self._record, pool, disassembler)
@@ -85,6 +88,7 @@ class ReportFile:
         return self._container.has_changed()
 
     def scan(self, keep: Collection[str] = ()) -> Iterator[Result]:
+        self.survey = self.survey or read_survey(self, self._rules)
         try:
             yield from self._readable_results(keep)
         except ReportError as error:

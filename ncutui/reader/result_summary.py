@@ -37,7 +37,7 @@ def summarise(
         functions = [] if optix is Optix.BUILD else [name]
         largest = message
     else:
-        name = full_name = decode(getattr(message, "name", b"")) or entry.kind.value
+        name = full_name = symbol = decode(getattr(message, "name", b"")) or entry.kind.value
         optix = None
         if name.startswith("optix"):
             optix = Optix.LAUNCH if name.startswith(_OPTIX_LAUNCH) else Optix.BUILD
@@ -68,6 +68,7 @@ def summarise(
         nvtx=tuple(_nvtx_ranges(message)),
         call_site=call_site(record, name, rules),
         metrics=record.values(record.expanded(keep)),
+        symbol=symbol,
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
-from ncutui.analysis.launches import duration_of, grouped, total_duration
+from ncutui.analysis.launches import duration_of, grouped, kernel_cost
 from ncutui.analysis.optix.overview import LaunchOverview
 from ncutui.model.report import Result
+from ncutui.model.survey import Survey
 
 # A shortened summary has room for about this many OptiX programs in place of each finding.
 _PROGRAMS_FOR_A_FINDING = 4
@@ -39,6 +40,7 @@ class Summary:
     kernel_count: int
     total_ns: int | None
     kernels: tuple[KernelSummary, ...]
+    survey: Survey | None = None
 
     @property
     def kernels_left_out(self) -> int:
@@ -81,9 +83,7 @@ def _wanted(ranked: Sequence[Result], count: int) -> list[Result]:
 
 def kernels_that_matter(results: Sequence[Result], count: int) -> dict[Result, list[Result]]:
     """The longest launch of each, with all of its launches. The most time comes first."""
-    kernels = sorted(
-        grouped(results, lambda result: result.name).values(),
-        key=lambda same: (-(total_duration(same) or 0), -sum(each.samples or 0 for each in same)),
-    )
+    by_name = grouped(results, lambda result: result.name)
+    kernels = sorted(by_name.values(), key=kernel_cost, reverse=True)
     longest = {max(same, key=lambda each: duration_of(each) or 0): same for same in kernels}
     return {result: longest[result] for result in _wanted(list(longest), count)}

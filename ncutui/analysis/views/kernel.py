@@ -8,7 +8,14 @@ from ncutui.analysis.diff.samples import percent_change
 from ncutui.analysis.findings.verdict import verdict_of
 from ncutui.analysis.hardware.clocks import clock_hz
 from ncutui.analysis.hardware.readings import Readings
-from ncutui.analysis.launches import dimensions, duration_of, has_failed, nvtx_path, outliers
+from ncutui.analysis.launches import (
+    dimensions,
+    duration_of,
+    has_failed,
+    nvtx_path,
+    outliers,
+    surveyed_pct,
+)
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
@@ -21,6 +28,12 @@ from ncutui.model.report import Result
 ID, KERNEL = (replace(column, dispensable=0) for column in (columns.ID, columns.KERNEL))
 DURATION = Column("duration_ns", "Time", Format.DURATION, "how long it ran")
 DURATION_PCT = Column("duration_pct", "Share", Format.PERCENT, "its share of the report's time")
+SURVEYED_PCT = Column(
+    "surveyed_pct",
+    "Program",
+    Format.PERCENT,
+    "its kernel's share of the time that `ncutui record` surveyed",
+)
 GRID = Column("grid", "Grid", Format.TEXT, "blocks in each dimension", dispensable=7)
 BLOCK = Column("block", "Block", Format.TEXT, "threads in each dimension", dispensable=8)
 NVTX = Column("nvtx", "NVTX", Format.TEXT, "the NVTX ranges around it", dispensable=12)
@@ -78,6 +91,7 @@ _COLUMNS = {
     Column(
         "dram_bytes_per_second", "DRAM/s", Format.NUMBER, "read and written", for_people=False
     ): pl.Float64,
+    SURVEYED_PCT: pl.Float64,
 }
 
 
@@ -86,7 +100,7 @@ def metric_column(name: str) -> Column:
 
 
 def _judged(result: Result) -> tuple[str | float | None, ...]:
-    """The columns from `limiter` on."""
+    """The columns from `limiter` to `dram_bytes_per_second`."""
     judged, clock = verdict_of(result), clock_hz(Readings(result.metrics))
     if judged is None:
         return None, None, None, clock and round(clock), None, None
@@ -124,6 +138,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             result.full_name,
             labels[result.name],
             *_judged(result),
+            surveyed_pct(result),
         )
         for result in results
     ]

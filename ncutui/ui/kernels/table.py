@@ -125,7 +125,11 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     yield TableColumn(title, 7, time, right=True, sorts_by=BY_TIME)
     if state.comparing:
         yield change_column(BY_CHANGE, 7)
-    yield declared_column(kernel.DURATION_PCT, 6, optional=3)
+    if rows[kernel.SURVEYED_PCT.name].count():
+        # A share among the few launches that were captured would say nothing.
+        yield declared_column(kernel.SURVEYED_PCT, 7, optional=1 + state.comparing)
+    else:
+        yield declared_column(kernel.DURATION_PCT, 6, optional=3)
     if rows["limiter"].count():
         yield _limit_column(rows, optional=2)
     yield TableColumn(

@@ -1,0 +1,35 @@
+"""The files of one run of `ncutui record`. Their names are all that links them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_FILE_NAME = re.compile(r"(.+?)(?:\.survey)?-([0-9]{2,9})\.ncu-(?:repz?|log)")
+
+
+@dataclass(frozen=True)
+class Run:
+    """The pattern `app-*.ncu-rep` lists the runs of one name in order, and none of the surveys."""
+
+    name: Path
+    number: int
+
+    @staticmethod
+    def of(file: Path) -> "Run | None":
+        match = _FILE_NAME.fullmatch(file.name)
+        return Run(file.parent / match[1], int(match[2])) if match else None
+
+    def _file(self, kind: str, suffix: str) -> Path:
+        return self.name.with_name(f"{self.name.name}{kind}-{self.number:02}{suffix}")
+
+    @property
+    def report(self) -> Path:
+        return self._file("", ".ncu-rep")
+
+    @property
+    def survey(self) -> Path:
+        return self._file(".survey", ".ncu-rep")
+
+    @property
+    def log(self) -> Path:
+        return self._file("", ".ncu-log")

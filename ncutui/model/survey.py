@@ -1,0 +1,43 @@
+"""Where a program's GPU time goes, from a run that only timed its launches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ncutui.model.units import is_number
+
+if TYPE_CHECKING:
+    from ncutui.model.report import Result
+
+
+def kernel_of(result: Result) -> str:
+    """A survey holds no code, and so does not know which raygen program an OptiX launch ran."""
+    return result.symbol if result.optix else result.name
+
+
+def time_of(result: Result) -> int:
+    return int(result.duration_ns or 0) if is_number(result.duration_ns) else 0
+
+
+@dataclass(frozen=True)
+class Survey:
+    launches: Counter[str]
+    nanoseconds: Counter[str]
+    is_cut: bool  # the program may have gone on launching
+
+    @staticmethod
+    def of(results: Iterable[Result], limit: int | None) -> Survey:
+        launches: Counter[str] = Counter()
+        nanoseconds: Counter[str] = Counter()
+        for result in results:
+            launches[kernel_of(result)] += 1
+            nanoseconds[kernel_of(result)] += time_of(result)
+        return Survey(launches, nanoseconds, launches.total() == limit)
+
+    def share_pct(self, result: Result) -> float | None:
+        """Of all the launches of the result's kernel."""
+        kernel, whole = kernel_of(result), self.nanoseconds.total()
+        return 100 * self.nanoseconds[kernel] / whole if whole and kernel in self.launches else None
