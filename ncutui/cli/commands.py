@@ -26,6 +26,7 @@ COMPLETION_VARIABLE = "_NCUTUI_COMPLETE"
 
 _EXAMPLES = """\b
 Examples:
+  ncutui record -- ./app                      profile a program, and explore it
   ncutui report.ncu-rep                       explore; ? lists the keys
   ncutui ranks/ -k solve                      every report in a folder
   ncutui new.ncu-rep --baseline old.ncu-rep   before and after, side by side
@@ -36,6 +37,7 @@ Examples:
 
 \b
 Other commands, each with its own --help:
+  record      Profile a program with ncu.
   summary     Say what limits each kernel, and what to change.
   export      Print or write a table.
   diff        Compare two reports.
@@ -91,6 +93,59 @@ def explore(
     from ncutui.cli.explore import explore
 
     return explore(options, reports, kernel, baseline, pairs, theme)
+
+
+@ncutui.command(
+    epilog="Example: ncutui record -k blur --build make -- ./app",
+    context_settings={"allow_interspersed_args": False},
+)
+@click.argument("program", nargs=-1, required=True, metavar="-- PROGRAM [ARG]...")
+@click.option(
+    "-o",
+    "--output",
+    metavar="NAME",
+    help="Write NAME-01.ncu-rep, then -02. Default: the program's.",
+)
+@click.option(
+    "-k", "--kernel", metavar="REGEX", help="Capture the kernels of this name, in a single run."
+)
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Capture N kernels. Default: 5.")
+@click.option("--build", metavar="COMMAND", help="Run this shell command first, and for each P.")
+@click.option("--ncu", type=click.Path(), metavar="PATH", help="Default: the first that is found.")
+@click.option(
+    "--ncu-arg", multiple=True, metavar="ARG", help="Pass this to ncu, in place of our own choice."
+)
+@click.option("--stop-early", is_flag=True, help="End the program once ncu has what it needs.")
+@click.option("--dry-run", is_flag=True, help="Print the commands, and run none.")
+@click.option("--no-open", is_flag=True, help="Print the summary, and do not open the explorer.")
+@shared_options
+def record(
+    options: Options,
+    program: tuple[str, ...],
+    output: str | None,
+    kernel: str | None,
+    top: int | None,
+    build: str | None,
+    ncu: str | None,
+    ncu_arg: tuple[str, ...],
+    stop_early: bool,
+    dry_run: bool,
+    no_open: bool,
+) -> int:
+    """Profile a program with NVIDIA's ncu, and open the kernels that take longest.
+
+    The program runs twice: to time its kernels, and to capture the slowest in full. In the
+    explorer, P builds, captures the kernel again, and compares the two runs.
+    """
+    from ncutui.capture.request import Request, parse_options, run_name
+    from ncutui.cli.record import print_commands, record
+
+    name = run_name(output, program)
+    request = Request(program, name, kernel, top, build, parse_options(ncu_arg), stop_early)
+    if dry_run:
+        print_commands(options, request, ncu)
+        return 0
+    return record(options, request, ncu, opens=not no_open)
 
 
 @ncutui.command(epilog="Example: ncutui summary report.ncu-rep --format markdown")

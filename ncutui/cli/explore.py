@@ -16,7 +16,7 @@ from ncutui.model.report import Report
 from ncutui.model.selector import matcher, select
 from ncutui.model.text import visible
 from ncutui.reader.open_reports import OpenReports, reports_in
-from ncutui.ui.startup import Startup
+from ncutui.ui.startup import RecordAgain, Startup
 
 _HOTTEST_LINES = 10
 _PAGE_WIDTH = 120
@@ -42,7 +42,7 @@ def _check_all(reports: OpenReports, arguments: Sequence[Path]) -> tuple[_Opener
     return openers, errors
 
 
-def _has_terminal() -> bool:
+def has_terminal() -> bool:
     streams = (sys.stdin, sys.stdout, sys.stderr)
     return all(map(console.is_terminal, streams)) and os.getenv("TERM") != "dumb"
 
@@ -94,6 +94,7 @@ def explore(
     baseline: Path | None,
     pairs: Sequence[tuple[str, str]],
     theme: str | None,
+    record_again: RecordAgain | None = None,
 ) -> int:
     reports = options.reports
     matcher(selector)  # a bad selector is refused before the screen opens
@@ -109,6 +110,7 @@ def explore(
         pairs=pairs,
         reopen=reports.reopen,
         release=reports.release,
+        record_again=record_again,
         selector=selector,
         options=replace(options.view_options, rank="caused")
         if options.blame
@@ -118,7 +120,7 @@ def explore(
         ascii=options.ascii,
         keys=options.settings.keys,
     )
-    if not _has_terminal():
+    if not has_terminal():
         _print_summaries(options, startup)
         return 0
 

@@ -10,7 +10,7 @@ import click
 
 from ncutui.cli import console
 from ncutui.cli.commands import COMPLETION_VARIABLE, ncutui
-from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError, UsageError
+from ncutui.model.errors import EXIT_BY_SIGNAL, InterruptError, NcutuiError, UsageError
 
 CANNOT_READ_OR_WRITE, BAD_USAGE = 1, 2
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -26,6 +26,8 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_USAGE
     except NcutuiError as error:
         console.say(f"ncutui: {error}")
+        if isinstance(error, InterruptError):
+            return EXIT_BY_SIGNAL + error.signal_number
         return BAD_USAGE if isinstance(error, UsageError) else CANNOT_READ_OR_WRITE
     except click.Abort:
         return EXIT_BY_SIGNAL + signal.SIGINT

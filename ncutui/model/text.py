@@ -50,7 +50,7 @@ def place(file: str, line: int) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    plural = "" if count == 1 else "es" if noun.endswith("ch") else "s"
+    plural = "" if count == 1 else "es" if noun.endswith(("ch", "ss")) else "s"
     return f"{count:,} {noun}{plural}"
 
 

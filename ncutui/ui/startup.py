@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ncutui.model.report import Report
+from ncutui.model.report import Report, Result
 from ncutui.model.view_options import ViewOptions
+
+# Builds and runs the program, and returns the new launches of the result's kernel.
+RecordAgain = Callable[[Result], list[Result]]
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class Startup:
     reports: Mapping[str, Callable[[], Report]]
     reopen: Callable[[Report], Report]
     release: Callable[[Report], None]
+    record_again: RecordAgain | None = None  # only `ncutui record` knows what to run
     ask_which: bool = False
     baseline: Callable[[], Report] | None = None
     pairs: Sequence[tuple[str, str]] = ()

@@ -189,6 +189,12 @@ def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
     return [gap for gap in found if gap.hides_source and gap.title not in excused]
 
 
+def compiler_gaps(profile: Profile) -> list[Gap]:
+    """Those that another compiler flag would close."""
+    titles = (_NO_LINES, DEBUG_BUILD.title, HIDDEN_PROGRAMS.title)
+    return [gap for gap in gaps(profile) if gap.title in titles]
+
+
 def chain_gaps(profile: Profile) -> Iterator[Gap]:
     """A function with lines of several files has had code inlined, and so should have chains."""
     files = profile.frame.group_by("function").agg(pl.col("file").drop_nulls().n_unique())["file"]

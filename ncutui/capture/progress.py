@@ -1,0 +1,77 @@
+"""Saying how far a run of ncu is.
+
+Every message is a whole line and none is redrawn, since the program writes to the same terminal.
+"""
+
+import time
+from collections.abc import Callable
+
+from ncutui.capture import failures
+from ncutui.capture.log import Log
+from ncutui.model.text import counted
+
+Say = Callable[[str], None]
+
+SECONDS_BETWEEN_UPDATES = 3.0
+
+
+class Progress:
+    """`limit` is the launch count after which ncu profiles no more."""
+
+    def __init__(self, log: Log, say: Say, label: str, limit: int | None, stops: bool) -> None:
+        self._log, self._say, self._label = log, say, label
+        self._limit, self._stops = limit, stops
+        self._last_line, self._last_time = "", time.monotonic()
+        self._is_end_told = self._is_hang_told = False
+
+    def __call__(self) -> None:
+        log = self._log
+        log.read_more()
+        if log.replays:
+            self._follow()
+        if failures.seems_to_hang(log) and log.replays and not self._is_hang_told:
+            self._is_hang_told = True
+            self._tell(f"{log.replays[-1].kernel} is slow to return. {failures.HANG}")
+        is_complete = len(log.replays) == self._limit and log.replays[-1].passes
+        if is_complete and self._is_due() and not (self._stops or self._is_end_told):
+            self._is_end_told = True
+            self._tell("done; the program runs on to its end, which `--stop-early` would skip")
+
+    def _follow(self) -> None:
+        raise NotImplementedError
+
+    def _is_due(self) -> bool:
+        return time.monotonic() - self._last_time >= SECONDS_BETWEEN_UPDATES
+
+    def _tell(self, line: str) -> None:
+        if line != self._last_line:
+            self._last_line, self._last_time = line, time.monotonic()
+            self._say(f"{self._label}: {line}")
+
+
+class SurveyProgress(Progress):
+    _told = 0
+
+    def _follow(self) -> None:
+        replays = self._log.replays
+        if self._is_due() and len(replays) > self._told:
+            self._told = len(replays)
+            self._tell(f"{counted(len(replays), 'launch')} so far, now {replays[-1].kernel}")
+
+
+class DetailProgress(Progress):
+    _begun = _ended = _percent = 0
+
+    def _follow(self) -> None:
+        for number, replay in enumerate(self._log.replays[self._ended :], self._ended + 1):
+            name = f"launch {number}, {replay.kernel}"
+            if replay.passes:
+                self._tell(f"{name}: captured in {counted(replay.passes, 'pass')}")
+                self._ended = number
+            elif number > self._begun:
+                self._percent = replay.percent
+                self._tell(f"{name}: replaying")
+            elif self._is_due() and replay.percent != self._percent:
+                self._percent = replay.percent
+                self._tell(f"{name}: {replay.percent}% of its passes")
+            self._begun = max(self._begun, number)

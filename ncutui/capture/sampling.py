@@ -1,0 +1,37 @@
+"""How often to sample, so that a short kernel gets enough samples and a long one loses none.
+
+Each SM takes one sample in every interval, which ncu gives as a power of two from 32 cycles up.
+"""
+
+import math
+from collections.abc import Sequence
+
+from ncutui.model.report import Result
+from ncutui.model.survey import time_of
+
+_SM_COUNT = "device__attribute_multiprocessor_count"
+_FINEST_EXPONENT = 5
+# The GPU stores about one sample in two cycles. An H200's 132 SMs drop none at 256 cycles.
+_CYCLES_FOR_A_SAMPLE = 1.9
+# On that GPU ncu's own choice is 2,048 cycles, and nothing coarser is worth asking for.
+_FINER_THAN_DEFAULT = 8
+_CYCLES_PER_NANOSECOND = 2
+# With this many, a line that has 1% of the samples is known to within a tenth.
+ENOUGH_SAMPLES = 10_000
+# The buffer holds several times as many, which leaves room for an edit that slows the kernel.
+_MOST_SAMPLES = 2_000_000
+
+
+def sampling_interval(launches: Sequence[Result]) -> int | None:
+    """The value for ncu's flag, or None where its own choice does as well. It holds for a run."""
+    sms = launches[0].report.values(launches[0], [_SM_COUNT]).get(_SM_COUNT)
+    times = [time for time in map(time_of, launches) if time]
+    if not times or not isinstance(sms, int | float) or not sms >= 1:
+        return None
+    least, most = (sms * _CYCLES_PER_NANOSECOND * time for time in (min(times), max(times)))
+    finest = max(_FINEST_EXPONENT, math.ceil(math.log2(sms * _CYCLES_FOR_A_SAMPLE)))
+    default = 2**finest * _FINER_THAN_DEFAULT
+    exponent = max(finest, math.ceil(math.log2(most / _MOST_SAMPLES)))
+    if least / default >= ENOUGH_SAMPLES or 2**exponent >= default:
+        return None
+    return exponent - _FINEST_EXPONENT

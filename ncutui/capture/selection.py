@@ -1,0 +1,203 @@
+"""Choosing the launches to capture, and saying that choice in ncu's filters.
+
+ncu takes one pattern for names and one for the numbers of launches, which it counts for each
+name over all shapes and processes. It captures every combination of the two, so the numbers are
+chosen to bring few other launches.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from ncutui.capture.failures import HANG
+from ncutui.capture.request import DEFAULT_KERNELS, Option, Request
+from ncutui.capture.sampling import sampling_interval
+from ncutui.model.errors import UsageError
+from ncutui.model.names import bare
+from ncutui.model.report import Optix, Result
+from ncutui.model.survey import time_of
+
+# Kernels of NCCL, NVSHMEM, MSCCL and vLLM that wait for other processes.
+_COLLECTIVES = "nccl|nvshmem|msccl|cross_device_reduce"
+NOT_A_COLLECTIVE = f"^(?!.*({_COLLECTIVES}))"
+
+# A grid and block size stands for its kernel if it has this part of the time of the one with most.
+_WEIGHTY_SHAPE = 0.5
+# Launches whose times are within this factor are taken to do the same work.
+_ALIKE = 1.5
+# A kernel with less of the time than this is not worth the seconds that its replay takes.
+_LEAST_SHARE = 0.005
+# Without a survey, the second launch is the warm one, and the first is there if it is the only one.
+_FIRST_TWO = (1, 2)
+
+
+@dataclass(frozen=True)
+class Selection:
+    options: tuple[Option, ...]
+    sampling_interval: int | None = None  # None leaves it to ncu
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The surveyed launches of one kernel, each with the number by which ncu knows it."""
+
+    launches: dict[Result, int]
+
+    @property
+    def first(self) -> Result:
+        return next(iter(self.launches))
+
+    @property
+    def total_ns(self) -> int:
+        return sum(map(time_of, self.launches))
+
+    def typical(self) -> list[Result]:
+        """The launches that stand for most of its time, and not the first if another will do."""
+        shapes = defaultdict(list)
+        for launch in self.launches:
+            shapes[launch.grid, launch.block].append(launch)
+        times = {shape: sum(map(time_of, same)) for shape, same in shapes.items()}
+        least = _WEIGHTY_SHAPE * max(times.values())
+        weighty = [launch for shape in shapes if times[shape] >= least for launch in shapes[shape]]
+        warm = [launch for launch in weighty if self.launches[launch] > 1] or weighty
+        usual = _weighted_median(map(time_of, warm))
+        return [launch for launch in warm if usual / _ALIKE <= time_of(launch) <= usual * _ALIKE]
+
+
+def _weighted_median(durations: Iterable[int]) -> int:
+    ordered = sorted(durations)
+    left = sum(ordered) / 2
+    for duration in ordered:
+        left -= duration
+        if left <= 0:
+            break
+    return duration
+
+
+def surveyed_kernels(results: Iterable[Result]) -> list[Kernel]:
+    """The most time comes first."""
+    kernels: dict[str, dict[Result, int]] = defaultdict(dict)
+    for result in results:
+        launches = kernels[result.symbol]
+        launches[result] = len(launches) + 1
+    return sorted(map(Kernel, kernels.values()), key=lambda kernel: -kernel.total_ns)
+
+
+def worth_capturing(kernels: Sequence[Kernel], top: int | None) -> list[Kernel]:
+    """By default the user's own slowest kernel is among them, however small its share."""
+    # An OptiX build runs no code that can be seen or changed.
+    open_ones = [kernel for kernel in kernels if kernel.first.optix is not Optix.BUILD]
+    ranked = open_ones or list(kernels)
+    if top:
+        return ranked[:top]
+    least = _LEAST_SHARE * sum(kernel.total_ns for kernel in ranked)
+    chosen = [ranked[0], *(each for each in ranked[1:DEFAULT_KERNELS] if each.total_ns >= least)]
+    own = next((kernel for kernel in ranked if kernel.first.has_user_code), ranked[0])
+    return chosen if own in chosen else [*chosen[: DEFAULT_KERNELS - 1], own]
+
+
+def _captured(kernels: Iterable[Kernel], numbers: Collection[int]) -> list[Result]:
+    return [
+        launch
+        for kernel in kernels
+        for launch, number in kernel.launches.items()
+        if number in numbers
+    ]
+
+
+def launch_numbers(kernels: Sequence[Kernel]) -> list[int]:
+    """Numbers that give each kernel a typical launch, and as few other launches as may be.
+
+    Early numbers win a tie. The second run is likelier to reach them, since it may find in a cache
+    what the first had to tune.
+    """
+    launches = Counter(number for kernel in kernels for number in kernel.launches.values())
+    lacking = [{kernel.launches[launch] for launch in kernel.typical()} for kernel in kernels]
+    chosen = []
+    while lacking:
+        served = Counter(number for numbers in lacking for number in numbers)
+        best = min(served, key=lambda number: (launches[number] / served[number], number))
+        chosen.append(best)
+        lacking = [numbers for numbers in lacking if best not in numbers]
+    return sorted(chosen)
+
+
+def _filters(
+    base: str, names: str, numbers: Sequence[int], count: int | None
+) -> tuple[Option, ...]:
+    """Beside --kernel-id, ncu ignores --kernel-name and refuses --launch-skip."""
+    launches: Option = ("--kernel-name", f"regex:{names}")
+    if numbers:
+        # Colons separate the parts of this flag.
+        names = names.replace("(?:", "(").replace("\\:", ":").replace(":", r"\x3a")
+        launches = ("--kernel-id", f"::regex:{names}:^({'|'.join(map(str, numbers))})$")
+    limit = [("--launch-count", str(count))] if count else []
+    return (("--kernel-name-base", base), launches, *limit)
+
+
+def _exactly(kernels: Iterable[Kernel]) -> str:
+    return f"^({'|'.join(re.escape(kernel.first.symbol) for kernel in kernels)})$"
+
+
+def _of_kernels(kernels: Sequence[Kernel], names: str, numbers: Sequence[int]) -> Selection:
+    launches = _captured(kernels, numbers)
+    return Selection(
+        _filters("mangled", names, numbers, len(launches)),
+        sampling_interval(launches),
+    )
+
+
+def of_survey(chosen: Sequence[Kernel]) -> Selection:
+    return _of_kernels(chosen, _exactly(chosen), launch_numbers(chosen))
+
+
+def after_edit(kernel: Kernel, chosen: Sequence[Kernel], surveyed: Sequence[Kernel]) -> Selection:
+    """The launches of one kernel that `of_survey` gave.
+
+    An edit can change a kernel's parameters, and with them its symbol. So the function's name alone
+    is matched, unless other kernels share it.
+    """
+    name = bare(kernel.first.name)
+    loose = f"^{re.escape(name)}$|{len(name)}{re.escape(name)}"
+    if kernel.first.optix:
+        loose = re.escape(re.sub(r"_0x.*", "", kernel.first.symbol))
+    matching = [each for each in surveyed if re.search(loose, each.first.symbol)]
+    names = loose if matching == [kernel] else _exactly([kernel])
+    return _of_kernels([kernel], names, launch_numbers(chosen))
+
+
+def check_pattern(request: Request) -> None:
+    pattern = request.kernel or ""
+    if pattern.isdecimal():
+        raise UsageError(f"-k takes a kernel's name here: before a run there is no ID {pattern}")
+    if re.search(_COLLECTIVES, pattern, re.IGNORECASE) and not _replays_collectives(request):
+        raise UsageError(
+            f"'{pattern}' names a collective. {HANG} `record` leaves collectives out. To profile "
+            "one, have ncu replay all ranks together: `--ncu-arg=--communicator=shmem`, from "
+            "Nsight Compute 2026.1 on."
+        )
+
+
+def _replays_collectives(request: Request) -> bool:
+    mode = dict(request.options).get("--replay-mode") or ""
+    return request.passes("--communicator") or "range" in mode
+
+
+def of_pattern(request: Request) -> Selection:
+    """The launches to capture without a survey. Without `-k`, those of every kernel."""
+    pattern = request.kernel or ""
+    # A whole name begins with its return type and ends with its parameters, which foils anchors.
+    base = "function" if re.search(r"(?<![\[\\])\^|(?<!\\)\$", pattern) else "demangled"
+    # ncu writes a number among a template's arguments with its type, as in `blur<(int)3>`.
+    pattern = re.sub(r"(<|, )(?=-?\d)", r"\1(\\([\\w ]+\\))?", pattern)
+    # Current drivers name an OptiX launch after the call, and older ones after its program.
+    names = f"{pattern}|optixLaunch|raygen__" if re.search("raygen|optixL", pattern) else pattern
+    if not _replays_collectives(request):
+        names = f"{NOT_A_COLLECTIVE}.*({names})" if names else NOT_A_COLLECTIVE
+    if request.passes("--launch-skip", "--launch-count"):
+        return Selection(_filters(base, names, (), 1))
+    # ncu ends a program only when it has its count, so that must be one that will be reached.
+    top = request.top or (1 if request.stop_early else DEFAULT_KERNELS)
+    count = len(_FIRST_TWO) * top if request.kernel else None
+    return Selection(_filters(base, names, _FIRST_TWO, count))

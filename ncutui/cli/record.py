@@ -1,0 +1,79 @@
+"""The command `ncutui record`."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ncutui.capture import dry_run, selection
+from ncutui.capture.installation import ANY_VERSION, find_ncu
+from ncutui.capture.recorder import Recorder
+from ncutui.capture.request import Request
+from ncutui.cli import console
+from ncutui.cli.explore import explore, has_terminal
+from ncutui.cli.options import Options
+from ncutui.model.errors import CaptureError, ReportError, UsageError
+from ncutui.model.names import short_name
+from ncutui.model.report import Result
+from ncutui.model.selector import matcher
+
+
+def _say(message: str) -> None:
+    console.say(f"ncutui: {message}")
+
+
+def _read(options: Options, path: Path) -> list[Result]:
+    from ncutui.queries.tables import each_result
+
+    return list(each_result(options.reports.open(path)))
+
+
+def _warn_of_missing_lines(results: Sequence[Result]) -> None:
+    from ncutui.analysis.findings.gaps import compiler_gaps
+
+    warn = console.Warnings()
+    for result in results:
+        # What cannot be read is told of where it is shown.
+        with suppress(ReportError):
+            for gap in compiler_gaps(result.report.profile(result)) if result.has_user_code else ():
+                warn(f"{short_name(result.name)}: {gap}")
+
+
+def _check(request: Request) -> None:
+    matcher(request.kernel)
+    selection.check_pattern(request)
+
+
+def print_commands(options: Options, request: Request, ncu_path: str | None) -> None:
+    _check(request)
+    try:
+        ncu = find_ncu(ncu_path)
+    except CaptureError:
+        if ncu_path:
+            raise
+        _say(
+            "warning: there is no ncu here, so these commands use only flags that all versions have"
+        )
+        ncu = ANY_VERSION
+    lines = dry_run.script(request, ncu, partial(_read, options))
+    console.write(os.fsencode("".join(f"{line}\n" for line in lines)))
+
+
+def record(options: Options, request: Request, ncu_path: str | None, opens: bool) -> int:
+    _check(request)
+    if "%" in str(request.name):
+        raise UsageError("ncu would expand the % in -o, which only `--dry-run` allows")
+    recorder = Recorder(request, find_ncu(ncu_path), partial(_read, options), _say)
+    results = recorder.record()
+    _warn_of_missing_lines(results)
+    report = results[0].report.path
+    if opens and has_terminal():
+        return explore(options, [report], None, None, (), None, recorder.record_again)
+
+    from ncutui.cli.summary import print_summary
+
+    print_summary(options, report, None, None, "text")
+    _say(f"explore it with: {shlex.join(['ncutui', str(report)])}")
+    return 0
