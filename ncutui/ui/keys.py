@@ -56,6 +56,7 @@ GROUPS = {
     ),
     "Did my change help?": (
         Key("edit", "o", "Open the line in $EDITOR"),
+        Key("profile_again", "P", "Build, profile this kernel again, and compare", yields=True),
         Key("reload", "R", "Read the report again, keeping the kernel and the line", yields=True),
         Key("baseline", "B", "Make this result the baseline, or clear it"),
     ),

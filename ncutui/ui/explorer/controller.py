@@ -184,10 +184,27 @@ class Controller:
         self._watch()
         for report in replaced:
             self._startup.release(report)
+        self._say_change("Read again.")
+
+    def show_new_run(self, launches: Sequence[Result]) -> None:
+        """The chosen kernel was profiled again."""
+        choice, used = self.choice, self.choice.reports_in_use
+        self._display.keep_place()
+        choice.follow_new_run(launches)
+        self._triage.forget_all_but([*choice.scan.results, *choice.before])
+        self.set_options(rank=CHANGE)
+        self._list_results()
+        self._watch()
+        for report in used - choice.reports_in_use:
+            self._startup.release(report)
+        self._say_change("Profiled again.")
+
+    def _say_change(self, event: str) -> None:
+        choice = self.choice
         earlier = [choice.earlier_run[each] for each in choice.chosen if each in choice.earlier_run]
         name = short_name(choice.chosen[0].name) if representative(choice.chosen) else "In all"
         change = explain.time_change(earlier, choice.chosen)
         pairs = (Pair(choice.earlier_run.get(each), each) for each in choice.chosen)
         doubts = list(condition_warnings(pairs))
-        news = f"Read again. {name}: {change}" if change else "Read again."
+        news = f"{event} {name}: {change}" if change else event
         self._display.say(" ".join([news, *doubts]), "warning" if doubts else "accent")

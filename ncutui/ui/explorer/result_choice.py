@@ -5,6 +5,7 @@ screen loads whatever it says, so the order in which events arrive cannot matter
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
 from ncutui.analysis.launches import grouped, most_relevant
@@ -75,6 +76,20 @@ class ResultChoice:
         kept = tuple(successors[result] for result in self.chosen if result in successors)
         self.chosen = kept or self._suggestion() or (most_relevant(scan.results),)
 
+    def follow_new_run(self, launches: Sequence[Result]) -> None:
+        """These take the place of the chosen kernel's launches, and are compared with them."""
+        names = {result.name for result in (self.chosen[0], *launches)}
+        olds = [result for result in self.scan.results if result.name in names]
+        results = [result for result in self.scan.results if result not in olds]
+        place = self.scan.results.index(olds[0])
+        results[place:place] = launches
+        self.scan = replace(self.scan, results=tuple(results))
+        self.earlier_run = {new: old for old, new in pair_up(olds, launches) if old and new}
+        others = {new: old for new, old in self._paired.items() if new not in olds}
+        self._paired, self._marked = {**others, **self.earlier_run}, None
+        kept = tuple(new for new, old in self.earlier_run.items() if old in self.chosen)
+        self.chosen = kept or (most_relevant(launches),)
+
     def current(self, result: Result) -> Result | None:
         """The result itself, its successor if its report was read again, or None if it is gone."""
         if result in self.scan.results or result in self.scan.baseline:
@@ -124,6 +139,10 @@ class ResultChoice:
         return [*warnings, *(() if self._marked else renamings(self.pairs))]
 
     @property
+    def reports_in_use(self) -> set[Report]:
+        return {*self.scan.all_reports, *(result.report for result in self._paired.values())}
+
+    @property
     def is_removed(self) -> bool:
         """Whether the chosen result is one that only the baseline has."""
         return bool(self.chosen) and self.chosen[0] in self.scan.baseline
@@ -152,4 +171,5 @@ class ResultChoice:
     def baseline_name(self) -> str:
         if self._marked:
             return f"{self._marked.id} {short_name(self._marked.name)}"
-        return self.scan.baseline[0].report.name if self._paired else ""
+        earlier = self.scan.baseline if self._paired else ()
+        return next((result.report.name for result in (*self.before, *earlier)), "")

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
+from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.registry import VIEWS
@@ -16,7 +17,7 @@ from ncutui.model.report import Result
 from ncutui.ui import messages
 from ncutui.ui.charts.pane import ChartsPane
 from ncutui.ui.environment import environment
-from ncutui.ui.explorer import exporting
+from ncutui.ui.explorer import exporting, profiling_again
 from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.controller import Controller
 from ncutui.ui.explorer.layout import PaneLayout
@@ -42,6 +43,7 @@ class Explorer(Screen[None]):
 
     def __init__(self, startup: Startup) -> None:
         super().__init__()
+        self._record_again = startup.record_again
         self._header, self._warnings, self._status = Header(), Note(id="warnings"), Status()
         new_worker = partial(environment(self).new_worker, self)
         self.controller = Controller(startup, self, self._header, new_worker)
@@ -84,7 +86,8 @@ class Explorer(Screen[None]):
 
     @on(messages.HintsChanged)
     def _update_status(self) -> None:
-        self._status.hints = self.panes.active.hints()
+        loop = [("edit", "edit"), ("profile_again", "profile again")] if self._record_again else []
+        self._status.hints = [*loop, *self.panes.active.hints()]
         self._status.update()
 
     def _open_view(self, name: str) -> None:
@@ -213,6 +216,18 @@ class Explorer(Screen[None]):
 
     def do_reload(self) -> None:
         self.controller.read_again()
+
+    def do_profile_again(self) -> None:
+        pane, result = self.panes.active, representative(self.controller.choice.chosen)
+        if self._header.shows_progress("scan"):
+            self.say("The report is still being read.")
+        elif result is None:
+            self.say("Choose one kernel to profile again.", "warning")
+        elif self._record_again:
+            arrived = self.controller.show_new_run
+            profiling_again.profile_again(pane, self._record_again, result, arrived)
+        else:
+            profiling_again.offer_command(pane, result)
 
     def do_user_only(self) -> None:
         self.controller.set_options(user_only=not self.controller.options.user_only)

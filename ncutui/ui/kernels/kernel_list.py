@@ -24,6 +24,7 @@ _LARGEST_FIRST = (
     BY_TIME_SAVED,
     "limiter_pct",
     "duration_pct",
+    "surveyed_pct",
     "samples",
     "count",
 )
@@ -104,6 +105,10 @@ class KernelList:
             index=pl.int_range(pl.len()),
         )
         rows = rows.with_columns((pl.col(BY_SAVING) * pl.col(BY_TIME) / 100).alias(BY_TIME_SAVED))
+        if self.comparing:
+            # A kernel that was not profiled again is compared with nothing, and is not new.
+            compared = [pair.either.report.name for pair in self.pairs if pair.before]
+            rows = rows.with_columns(pl.when(pl.col("report").is_in(compared)).then("status"))
         searched = ["kernel", "short_name", "nvtx", "process", *["report"] * self.several_reports]
         return rows.filter(containing(search, searched))
 

@@ -117,9 +117,7 @@ def _occupancy(now: Verdict, old: Verdict | None) -> Spans:
 
 def _changed(now: str, before: str | None) -> Spans:
     """A line may break at the arrow, but not within one side's figure."""
-    earlier = (
-        f"{before.removesuffix(';').replace(' ', KEEP)} → " if before and before != now else ""
-    )
+    earlier = f"{before.removesuffix(';').replace(' ', KEEP)} → " if before and before != now else ""
     return [(earlier, "dim"), (now.replace(" ", KEEP), "")]
 
 

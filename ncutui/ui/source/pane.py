@@ -13,6 +13,7 @@ from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
 from ncutui.analysis.views import opcode
 from ncutui.analysis.views.view import View
+from ncutui.model.view_options import CHANGE, SAMPLES
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.keys import following
@@ -146,6 +147,8 @@ class SourcePane(TablePane):
     def _retitle(self) -> None:
         position = self._tour.title(len(self._marks.findings)) or self._navigation.hot_title
         rank = self.analysis.options.rank
+        if rank == CHANGE and not self.state.baseline:
+            rank = SAMPLES
         self.set_title(*notices.title(self._location, position, rank, self._column_set))
 
     def _coloured(self, lines: range) -> None:

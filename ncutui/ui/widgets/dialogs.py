@@ -76,13 +76,13 @@ class Confirm(Dialog[bool]):
         Binding("n,N,enter", "leave", priority=True),
     ]
 
-    def __init__(self, title: str, question: str) -> None:
+    def __init__(self, title: str, *question: str | Spans) -> None:
         super().__init__(title)
         self._question = question
 
     def content(self) -> ComposeResult:
         yield Note(
-            [self._question, [("y", "accent"), (" yes   ", ""), ("n", "accent"), (" no", "")]]
+            [*self._question, [("y", "accent"), (" yes   ", ""), ("n", "accent"), (" no", "")]]
         )
 
     def action_agree(self) -> None:
