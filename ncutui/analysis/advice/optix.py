@@ -3,7 +3,8 @@
 from ncutui.analysis.advice.wording import Advice
 
 NEEDLESS_ANY_HIT = Advice(
-    "Skip it: trace with OPTIX_RAY_FLAG_DISABLE_ANYHIT, or build opaque geometry with "
+    "If this geometry is opaque in every frame, skip it: trace with "
+    "OPTIX_RAY_FLAG_DISABLE_ANYHIT, or build the geometry with "
     "OPTIX_GEOMETRY_FLAG_DISABLE_ANYHIT. Move any other work of it to the closest-hit program."
 )
 RARELY_NEEDED_ANY_HIT = Advice(
