@@ -2,6 +2,7 @@
 
 import math
 import re
+from ctypes import c_int32
 
 from ncutui.analysis.advice import memory
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
@@ -24,8 +25,6 @@ from ncutui.model.units import compact, quantity
 # Of the integer work on a line that indexes an array, about this share is for the index.
 _INDEXING_REMOVED = 0.7
 _INDEXING = (Category.INTEGER, Category.UNIFORM, Category.MOVE)
-# Some instructions spell a negative operand as its difference from this.
-_WORD_VALUES = 0x1_0000_0000
 
 
 def _spare_registers(kernel: Kernel) -> int | None:
@@ -54,7 +53,7 @@ def _for_spills(kernel: Kernel) -> str:
 def _frame_bytes(kernel: Kernel) -> int:
     """A function begins by taking its local memory off the stack pointer."""
     sizes = (
-        -int(operand, 16) % _WORD_VALUES
+        -c_int32(int(operand, 16)).value
         for each in kernel.own
         if each.code.writes[:1] == ("R1",) and "R1" in each.code.reads
         for operand in each.code.operands
