@@ -21,8 +21,9 @@ import pytest
 
 from tests.support.assumptions import FACTS, PACKAGES, ROOT, modules, named_numbers
 
-_OPENS_REPORTS = re.compile(
-    r"(support\.reports|tests\.benchmarks)\b|def test_\w+\([^)]*\b(reports|ncutui)\b"
+# What a test file has that opens reports or runs `ncu`.
+_SLOW = re.compile(
+    r"(support\.reports|tests\.benchmarks|subprocess)\b|def test_\w+\([^)]*\b(reports|ncutui)\b"
 )
 _OPTIONS = ["-x", "-q", "-n0", "--assert=plain", "-p", "no:cacheprovider"]
 
@@ -32,7 +33,7 @@ def _quick_tests():
     return [
         path.relative_to(ROOT)
         for path in modules(folders)
-        if path.name.startswith("test_") and not _OPENS_REPORTS.search(path.read_text("utf-8"))
+        if path.name.startswith("test_") and not _SLOW.search(path.read_text("utf-8"))
     ]
 
 
@@ -101,7 +102,7 @@ def main():
                 print(number)
     print(f"{survivors} of {len(assumptions)} assumptions survive being halved.")
     if facts := len(numbers) - len(assumptions):
-        print(f"Not halved: {facts} facts in {FACTS.name}, which the reports' own peaks check.")
+        print(f"Not halved: {facts} facts in {FACTS.name}.")
     sys.exit(bool(survivors))
 
 
