@@ -53,7 +53,7 @@ NO_SAMPLES = Gap(
 TOO_FEW_SAMPLES = Gap(
     "Too few samples",
     f"With under {FEW_SAMPLES:,}, the ranking of lines is largely chance. Give the kernel more "
-    "work, or capture with `--warp-sampling-interval 0 --warp-sampling-max-passes 20`.",
+    "work, or capture with `--warp-sampling-interval 0`.",
 )
 DROPPED_SAMPLES = Gap(
     "Samples were dropped",

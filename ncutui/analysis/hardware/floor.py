@@ -49,6 +49,9 @@ class Floor:
     def times(self) -> str:
         """The headroom in words, such as "7.0 times"."""
         rounded = float(f"{self.headroom:.2g}")
+        # Whether a kernel is near its floor must not turn on a digit that is not shown.
+        if rounded == _LITTLE_HEADROOM:
+            return f"{self.headroom:.2f} times"
         return f"{rounded:,.{int(rounded < _WHOLE_TIMES)}f} times"
 
     @property

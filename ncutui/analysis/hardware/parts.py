@@ -1,6 +1,7 @@
 """The parts of a GPU whose load `ncu` measures, each with its counters and the unit it is in."""
 
 from enum import StrEnum
+from functools import cache
 
 
 class Unit(StrEnum):
@@ -137,11 +138,13 @@ _NAMED = {
 COUNTERS = tuple(_NAMED)
 
 
+@cache
 def group_of(counter: str) -> Unit:
     """The SM, L1, L2 or DRAM: where on the chip a counter is."""
     return next((unit for unit, starts in _PREFIXES.items() if counter.startswith(starts)), Unit.SM)
 
 
+@cache
 def part_of(counter: str) -> tuple[str, Unit]:
     """The plain name and the unit. A counter of a later GPU keeps its own name."""
     if counter.startswith("sm__pipe_tensor"):

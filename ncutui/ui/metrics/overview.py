@@ -117,22 +117,25 @@ def _occupancy(now: Verdict, old: Verdict | None) -> Spans:
 
 def _changed(now: str, before: str | None) -> Spans:
     """A line may break at the arrow, but not within one side's figure."""
-    earlier = f"{before.removesuffix(';').replace(' ', KEEP)} → " if before and before != now else ""
-    return [(earlier, "dim"), (now.replace(" ", KEEP), "")]
+    figure = (now.replace(" ", KEEP), "")
+    if not before or before == now:
+        return [figure]
+    return [(f"{before.removesuffix(';').replace(' ', KEEP)} → ", "dim"), figure]
 
 
-def _floor(now: Verdict, old: Verdict | None) -> Spans:
+def _floor(now: Verdict, old: Verdict | None, width: int) -> Spans:
     if now.floor is None:
         return []
     before = old.floor if old and old.floor else now.floor
     times = (side.times.replace(" times", "x") for side in (now.floor, before))
-    return [
+    spans = [
         (f"{now.floor.part.removesuffix(' traffic')} needs ", "dim"),
         *_changed(*(f"{units.duration(side.ns)};" for side in (now.floor, before))),
         (" takes ", "dim"),
         *_changed(*times),
-        (" that", "dim"),
     ]
+    in_full = [*spans, (" that", "dim")]
+    return in_full if width_of(in_full) <= width else spans
 
 
 def _figure_list(now: Mapping[str, str], before: Mapping[str, str]) -> Spans:
@@ -159,7 +162,7 @@ def _figures(state: ScreenState, width: int) -> dict[str, Spans]:
     lines = {ORIGINS: _origins(state.analysis, width)} if state.analysis else {}
     if judged := _verdict_of(state.results):
         old = _verdict_of(state.baseline)
-        lines["floor"] = _floor(judged, old)
+        lines["floor"] = _floor(judged, old, width)
         loads, occupancy = _loads(judged, old), _occupancy(judged, old)
         if width_of(both := joined([loads, occupancy])) <= width:
             lines[UNITS] = both

@@ -30,6 +30,12 @@ def test_a_fifth_above_the_floor_is_near_it(dram, near):
     assert floor({"DRAM": dram}, operations(ffma=100)).is_near is near
 
 
+@pytest.mark.parametrize(("dram", "times", "is_near"), [(85, "1.18", True), (82, "1.22", False)])
+def test_the_headroom_shows_on_which_side_of_near_it_is(dram, times, is_near):
+    found = floor({"DRAM": dram}, operations(ffma=0))
+    assert (found.times, found.is_near) == (f"{times} times", is_near)
+
+
 @pytest.mark.parametrize(("dram", "times"), [(12.5, "8.0"), (8, "12"), (0.081, "1,200")])
 def test_the_headroom_has_two_significant_digits(dram, times):
     assert floor({"DRAM": dram}, operations(ffma=0)).times == f"{times} times"
