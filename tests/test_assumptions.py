@@ -2,13 +2,11 @@ import pytest
 
 from tests.support.assumptions import FACTS, modules, unexplained_numbers, unnamed_numbers
 
-WITHOUT_A_REASON = {"FEW_SAMPLES"}
-
 
 @pytest.mark.parametrize("numbers_of", [unnamed_numbers, unexplained_numbers])
 def test_every_assumption_has_a_name_and_a_reason(numbers_of):
     found = [each for path in modules() if path != FACTS for each in numbers_of(path)]
-    assert [str(each) for each in found if each.owner not in WITHOUT_A_REASON] == []
+    assert list(map(str, found)) == []
 
 
 def test_a_bare_threshold_and_a_constant_without_a_comment_are_noticed(tmp_path):

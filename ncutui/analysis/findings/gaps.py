@@ -19,6 +19,7 @@ from ncutui.model.report import Optix, Profile, Result
 from ncutui.model.text import file_name
 from ncutui.model.units import is_number
 
+# With this many, chance moves the share of a line with a tenth of the samples by about a point.
 FEW_SAMPLES = 1000
 # A smaller share of stray samples is in its own row, and moves no other row enough to matter.
 _STRAY_SHARE = 0.05
