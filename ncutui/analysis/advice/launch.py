@@ -50,6 +50,10 @@ LESS_SHARED_MEMORY = Advice(
     "Ask for less shared memory in each block, or let more threads share it.",
     triton="Use smaller blocks, or lower num_stages.",
 )
+LARGER_CARVE_OUT = Advice(
+    "Prefer a larger carve-out for shared memory. That leaves less for L1, so measure it.",
+    cuda="It is the function attribute cudaFuncAttributePreferredSharedMemoryCarveout.",
+)
 USUAL_BLOCKS = Advice(
     "Use blocks of 128 or 256 threads, with the grid and the indices to match.",
     triton="That is num_warps=4 or 8.",

@@ -70,6 +70,7 @@ class Shape:
     registers: int | None  # of each thread
     shared_bytes: float | None  # what each block asks for, without the driver's part
     shared_bytes_per_sm: float | None
+    blocks_in_shared_memory: int | None  # on one SM, with the largest carve-out
     blocks_allowed: Mapping[Resource, int]  # on one SM at once, by each resource alone
     # A cluster must fit into one group of SMs, which can leave room for fewer blocks in all.
     blocks_in_clusters: int | None
@@ -98,6 +99,12 @@ class Shape:
     @property
     def limited_by(self) -> Resource | None:
         return next(iter(self.limits), None) if self.theoretical_pct else None
+
+    @property
+    def carve_out_room(self) -> float:
+        """How many times as many blocks the largest carve-out would hold as the one in use."""
+        in_use = self.blocks_allowed.get(Resource.SHARED_MEMORY)
+        return ratio(self.blocks_in_shared_memory, in_use) or 1.0
 
     @property
     def warps_per_block(self) -> int | None:
@@ -192,6 +199,11 @@ def shared_memory_per_block(readings: Readings) -> float | None:
     return total(map(readings.number, _SHARED_PARTS))
 
 
+def _blocks_in_shared_memory(readings: Readings) -> int | None:
+    blocks = ratio(readings.number(_SHARED_PER_SM), shared_memory_per_block(readings))
+    return int(blocks) if blocks else None
+
+
 def _blocks_allowed(readings: Readings) -> dict[Resource, int]:
     allowed: dict[Resource, int] = {}
     for name, resource in _LIMITS.items():
@@ -201,8 +213,7 @@ def _blocks_allowed(readings: Readings) -> dict[Resource, int]:
     # grant more. Only where shared memory alone is the limit has somebody chosen that carve-out.
     recorded = allowed.pop(Resource.SHARED_MEMORY, None)
     if recorded and recorded >= min(allowed.values(), default=math.inf):
-        possible = ratio(readings.number(_SHARED_PER_SM), shared_memory_per_block(readings))
-        recorded = max(recorded, int(possible or 0))
+        recorded = max(recorded, _blocks_in_shared_memory(readings) or 0)
     return allowed | ({Resource.SHARED_MEMORY: recorded} if recorded else {})
 
 
@@ -216,6 +227,7 @@ def shape_of(readings: Readings) -> Shape:
         registers=readings.whole(metrics.REGISTERS),
         shared_bytes=total(map(readings.number, _SHARED_PARTS[:-1])),
         shared_bytes_per_sm=readings.number(_SHARED_PER_SM),
+        blocks_in_shared_memory=_blocks_in_shared_memory(readings),
         blocks_allowed=_blocks_allowed(readings),
         blocks_in_clusters=(readings.whole(_CLUSTERS) or 0) * (readings.whole(_CLUSTER_BLOCKS) or 0)
         or None,

@@ -21,6 +21,8 @@ _REGISTERS_KEPT, _SHARED_MEMORY_KEPT = 2 / 3, 0.25
 _FEWEST_REGISTERS = 32
 # Blocks with fewer threads than this run into the limit on an SM's blocks.
 _SMALL_BLOCK = 128
+# If the SM's shared memory would hold this many times the blocks, rounding is not what limits them.
+_SMALL_CARVE_OUT = 2
 
 
 def _room(kernel: Kernel, resource: Resource) -> float:
@@ -49,8 +51,12 @@ def _registers(kernel: Kernel) -> tuple[float, str, str] | None:
 
 
 def _shared_memory(kernel: Kernel) -> tuple[float, str, str]:
-    size = quantity(kernel.shape.shared_bytes or 0, "byte")
+    shape = kernel.shape
+    size = quantity(shape.shared_bytes or 0, "byte")
     gain = min(1 / _SHARED_MEMORY_KEPT, _room(kernel, Resource.REGISTERS))
+    if shape.carve_out_room >= _SMALL_CARVE_OUT:
+        reason = f"only part of the SM's shared memory is set aside, and each block has {size}"
+        return min(gain, shape.carve_out_room), reason, kernel.advise(launch.LARGER_CARVE_OUT)
     return gain, f"each block has {size} of shared memory", kernel.advise(launch.LESS_SHARED_MEMORY)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ncutui.analysis.findings.rules import occupancy
-from tests.support.evidence import RuleAlone, findings, launch
+from tests.support.evidence import SHARED_BYTES_PER_SM, RuleAlone, findings, launch
 
 rule = RuleAlone(occupancy.RULE)
 
@@ -41,6 +41,16 @@ def test_blocks_can_do_with_a_quarter_of_their_shared_memory():
     found = rule.finding(None, launch({}, threads=128, shared=49_152))
     assert "each block has 49.2 kB of shared memory" in found.evidence
     assert found.saving_pct == pytest.approx(75, abs=1)
+
+
+@pytest.mark.parametrize(("blocks", "told"), [(1, True), (2, True), (3, False)])
+def test_a_small_carve_out_is_to_be_raised(blocks, told):
+    chosen = {"launch__occupancy_limit_shared_mem": blocks}
+    found = rule.finding(
+        None, launch({}, threads=128, shared=SHARED_BYTES_PER_SM // 4, more=chosen)
+    )
+    assert ("PreferredSharedMemoryCarveout" in found.advice) is told
+    assert ("Ask for less shared memory" in found.advice) is not told
 
 
 def test_less_shared_memory_helps_only_until_the_registers_limit():
