@@ -15,7 +15,7 @@ from ncutui.model.names import short_name
 from ncutui.model.report import Report
 from ncutui.model.selector import matcher, select
 from ncutui.model.text import visible
-from ncutui.reader.open_reports import OpenReports, reports_in
+from ncutui.reader.open_reports import OpenReports, report_paths, reports_in
 from ncutui.ui.startup import RecordAgain, Startup
 
 _HOTTEST_LINES = 10
@@ -29,9 +29,11 @@ def _check_all(reports: OpenReports, arguments: Sequence[Path]) -> tuple[_Opener
     openers: _Openers = {}
     errors = []
     for argument in arguments:
-        paths = reports_in(argument) if os.path.isdir(argument) else [argument]
-        if not paths:
-            errors.append(visible(f"{argument}: there is no report in this folder"))
+        try:
+            paths = report_paths([argument])
+        except ReportError as error:
+            errors.append(str(error))
+            continue
         for path in paths:
             try:
                 openers[visible(str(path))] = partial(reports.report, reports.check(path))

@@ -33,3 +33,8 @@ class Run:
     @property
     def log(self) -> Path:
         return self._file("", ".ncu-log")
+
+
+def is_survey(file: Path) -> bool:
+    run = Run.of(file)
+    return run is not None and file.stem == run.survey.stem

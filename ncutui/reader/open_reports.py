@@ -1,8 +1,11 @@
 """The reports that are open together."""
 
+import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from weakref import WeakSet
@@ -11,6 +14,7 @@ from ncutui.model.errors import ReportError
 from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Report
+from ncutui.model.runs import is_survey
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
 from ncutui.reader.format.container import Container
@@ -23,12 +27,29 @@ if TYPE_CHECKING:
 
 
 def reports_in(folder: Path) -> list[Path]:
-    """The files of a folder that are named like reports, with rank2 before rank10."""
+    """The files of a folder that are named like reports, with rank2 before rank10.
+
+    A survey is part of the run beside it, and no report of its own.
+    """
     try:
         paths = [path for path in folder.iterdir() if path.suffix.lower() in REPORT_SUFFIXES]
     except OSError as error:
         raise ReportError(visible(f"{folder}: {error.strerror}")) from None
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))
+    return sorted(
+        filterfalse(is_survey, paths),
+        key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name),
+    )
+
+
+def report_paths(arguments: Iterable[Path]) -> list[Path]:
+    """The reports that files and folders stand for, in the order given."""
+    paths = []
+    for argument in arguments:
+        found = reports_in(argument) if os.path.isdir(argument) else [argument]
+        if not found:
+            raise ReportError(visible(f"{argument}: there is no report in this folder"))
+        paths += found
+    return paths
 
 
 class OpenReports(AbstractContextManager["OpenReports"]):
