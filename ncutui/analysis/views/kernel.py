@@ -22,6 +22,7 @@ from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import Launches, LaunchList
 from ncutui.analysis.views.metric import exact, numeric
 from ncutui.analysis.views.view import Comparison, RowKind, View
+from ncutui.analysis.workload.families import family_of
 from ncutui.model.report import Result
 
 # In this view they name the row, so a narrow terminal keeps them.
@@ -42,6 +43,7 @@ STREAM = Column("stream", "Stream", Format.TEXT, "its stream's name or number", 
 SHORT_NAME = Column("short_name", "Kernel", Format.TEXT, "the name on screen", for_people=False)
 LIMITER = Column("limiter", "Limit", Format.TEXT, "the unit that limits it, or why none is busy")
 LIMITER_PCT = Column("limiter_pct", "Of peak", Format.PERCENT, "how near its peak that unit is")
+FAMILY = Column("family", "Family", Format.TEXT, "the kind of work, by its name", dispensable=10)
 BEFORE_DURATION = Column("before_duration_ns", "Before", Format.DURATION, "the earlier duration")
 AFTER_DURATION = Column("after_duration_ns", "After", Format.DURATION, "the later duration")
 
@@ -92,6 +94,7 @@ _COLUMNS = {
         "dram_bytes_per_second", "DRAM/s", Format.NUMBER, "read and written", for_people=False
     ): pl.Float64,
     SURVEYED_PCT: pl.Float64,
+    FAMILY: pl.String,
 }
 
 
@@ -139,6 +142,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             labels[result.name],
             *_judged(result),
             surveyed_pct(result),
+            family_of(result).value,
         )
         for result in results
     ]
