@@ -153,13 +153,13 @@ def saving_pct(kernel: Kernel, fix: Fix) -> float:
 def tensor_headroom(kernel: Kernel) -> float:
     """The share of the time that would go if the tensor cores were as busy as they can be kept."""
     counted = [each.share or 0 for each in arithmetic(kernel.readings) if each.on_tensor_cores]
-    share = max([kernel.load(Unit.TENSOR) / 100, *counted])
+    share = max([kernel.load(Unit.TENSOR) / 100, *counted]) / (kernel.shape.active or 1)
     known = architecture_of(kernel.readings)
     sums_in_fp32 = any("F32" in each.code.modifiers for each in kernel.matrix_instructions)
-    # Which cards have the halved rate is not recorded, so any that may have it is taken to.
-    if known and known.halves_fp32_sums and sums_in_fp32 and 2 * share <= 1:
+    # Which cards have the halved rate is not recorded, so any that is not clearly past it may.
+    if known and known.halves_fp32_sums and sums_in_fp32 and 2 * share * REACHABLE <= 1:
         share *= 2
-    return max(0, 1 - share / (kernel.shape.active or 1) / REACHABLE)
+    return max(0, 1 - share / REACHABLE)
 
 
 def unexplained_share(busy: Mapping[Unit, float]) -> float:

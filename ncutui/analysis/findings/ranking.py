@@ -169,6 +169,15 @@ def _parts(kernel: Kernel) -> Iterator[tuple[Kernel, Applies]]:
         yield replace(kernel, own=own), traits | Applies.OPTIX_PROGRAM
 
 
+def _in_order(told: Iterable[tuple[Kernel, _Candidate]]) -> list[Finding]:
+    found: list[Finding] = []
+    for part, candidate in sorted(told, key=lambda entry: -entry[1].saving_pct):
+        repeated = any(each.kind == candidate.rule.kind for each in found)
+        if not (repeated and candidate.rule.once_a_launch):
+            found.append(_finding(part, candidate))
+    return found
+
+
 def _why_no_finding(kernel: Kernel, cause: _Candidate | None) -> str:
     """For the cause that the verdict names, when no finding is about it."""
     if cause and cause.worth_telling:
@@ -194,11 +203,7 @@ def ranked(
         every += candidates
         told += [(part, candidate) for candidate in _told_once(candidates)]
         remarks += [rule.remark(part) for rule in applying if rule.remark]
-    found: list[Finding] = []
-    for part, candidate in sorted(told, key=lambda entry: -entry[1].saving_pct):
-        repeated = any(each.kind == candidate.rule.kind for each in found)
-        if not (repeated and candidate.rule.once_a_launch):
-            found.append(_finding(part, candidate))
+    found = _in_order(told)
     kinds = {rule.kind for rule in rules if limiter and rule.limiter == limiter}
     is_open = kinds and kinds.isdisjoint(each.kind for each in found)
     if is_open and kernel.can_estimate and not kernel.sass_lost:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from ncutui.analysis.sass.opcodes import Category
 from ncutui.analysis.sass.operands import Instruction, parse
 
 _STACK_POINTER = "R1"
@@ -36,8 +35,7 @@ def address_bases(code: Sequence[Instruction]) -> dict[int, Base]:
             bases[at], result = base_of(address_registers(each)[:1]), Base.COMPUTED
         else:
             result = base_of([name for name in each.reads if name[0] == "R"])
-            is_copy = each.entry.category is Category.MOVE or "MOV" in each.modifiers
-            if result is Base.GIVEN and not (is_copy or each.opcode in _ADDITIONS):
+            if result is Base.GIVEN and not (each.is_move or each.opcode in _ADDITIONS):
                 result = Base.COMPUTED
         known |= {name: result for name in each.writes if name != _STACK_POINTER}
     return bases

@@ -34,6 +34,11 @@ class Instruction(NamedTuple):
         return self.guard in _NEVER
 
     @property
+    def is_move(self) -> bool:
+        """The compiler also moves with a multiply-add, to spare the integer pipe."""
+        return self.entry.category is Category.MOVE or "MOV" in self.modifiers
+
+    @property
     def address(self) -> str | None:
         """The operand in brackets. Of a copy's two, it is the source."""
         return next((operand for operand in reversed(self.operands) if "[" in operand), None)

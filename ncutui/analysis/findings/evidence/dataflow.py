@@ -5,7 +5,7 @@ leaves for the next is seen. Branches are not told apart, so this is evidence an
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -17,28 +17,42 @@ from ncutui.analysis.sass.operands import Instruction
 
 _REGISTER = re.compile(r"\bU?R\d+")
 _DESCRIPTOR = re.compile(r"desc\[\w+\]")
-_PARAMETER = re.compile(r"c\[0x0\]\[(0x[0-9a-f]+)\]")
+# Bank 0 has the kernel's parameters, and bank 4 the addresses of `__device__` arrays.
+_PARAMETER = re.compile(r"c\[0x([04])\]\[(0x[0-9a-f]+)\]")
 _PREDICATE = re.compile(r"!?U?P[\dT]")
-# A hash multiplies by an odd constant of at least seven hexadecimal digits. No stride is like that.
-_HASH_FACTOR = re.compile(r"-?0x[0-9a-f]{6,}[13579bdf]")
+# A hash has an odd constant of at least seven hexadecimal digits. No stride is like that.
+_HASH_CONSTANT = re.compile(r"-?0x[0-9a-f]{6,}[13579bdf]")
 # The truth tables of LOP3 that are an exclusive or.
 _EXCLUSIVE_OR = ("0x3c", "0x5a", "0x66", "0x96")
+# One exclusive or of two indices picks a partner or a swizzle. This many in a row are a hash.
+_HASH_ROUNDS = 2
 # These pass on a pointer that is in any operand, and the others only one that they add.
 _ADDITIONS = ("IADD", "IADD3", "VIADD", "MOV", "SEL", "R2UR")
 # What takes one of two 16-bit numbers out of a word: a shift by 16, or a mask of the upper half.
 _UNPACKING = {"SHF": "0x10", "SHL": "0x10", "IMAD": "0x10000", "LOP3": "0xffff0000"}
 
+# A pointer among the constants, by its bank and its offset.
+Array = tuple[int, int]
+
 
 class Source(NamedTuple):
     """What is known of a value."""
 
-    # The kernel's parameters that it is an offset from, by their place among the parameters.
-    arrays: frozenset[int] = frozenset()
+    arrays: frozenset[Array] = frozenset()  # those that it is an offset from
     load: Executed | None = None  # the last global load that it was computed from
     from_shared: bool = False  # whether it was computed from a load of shared memory
-    hashed: bool = False
+    mixed: int = 0  # how many rounds of mixing its bits have been through
     # If it is loaded data with no arithmetic done on it yet, the bytes of one element of that.
     element_bytes: int | None = None
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it was computed from anything loaded."""
+        return self.load is not None or self.from_shared
+
+    @property
+    def hashed(self) -> bool:
+        return self.mixed >= _HASH_ROUNDS
 
 
 _UNKNOWN = Source()
@@ -52,17 +66,25 @@ class Access(NamedTuple):
     stored: Source = _UNKNOWN
 
 
-def _merged(sources: Iterable[Source]) -> Source:
-    load, from_shared, hashed = None, False, False
+def _computed_from(sources: Iterable[Source]) -> Source:
+    load, from_shared, mixed = None, False, 0
     for each in sources:
         if each.load and (load is None or (each.load.address or 0) > (load.address or 0)):
             load = each.load
-        from_shared, hashed = from_shared or each.from_shared, hashed or each.hashed
-    return (
-        Source(frozenset(), load, from_shared, hashed)
-        if load or from_shared or hashed
-        else _UNKNOWN
-    )
+        from_shared, mixed = from_shared or each.from_shared, max(mixed, each.mixed)
+    if not (load or from_shared or mixed):
+        return _UNKNOWN
+    return Source(load=load, from_shared=from_shared, mixed=mixed)
+
+
+def _arrays_of(sources: Iterable[Source]) -> frozenset[Array]:
+    return frozenset().union(*(each.arrays for each in sources))
+
+
+def _either(old: Source, new: Source) -> Source:
+    """A load at the edge of an array, and the zero in its place, are together still that load."""
+    size = (new if new.is_data else old).element_bytes
+    return _computed_from((old, new))._replace(arrays=old.arrays | new.arrays, element_bytes=size)
 
 
 def registers_in(operand: str) -> list[str]:
@@ -70,24 +92,70 @@ def registers_in(operand: str) -> list[str]:
     return _REGISTER.findall(_DESCRIPTOR.sub("", operand))
 
 
-def inputs_of(code: Instruction) -> list[str]:
+def _inputs(code: Instruction) -> list[str]:
     """The operands after the result, without predicates."""
     return [each for each in code.operands if not _PREDICATE.fullmatch(each)][1:]
 
 
-def _hashes(code: Instruction) -> bool:
-    if code.opcode == "LOP3":
-        return any(table in code.operands[-2:] for table in _EXCLUSIVE_OR)
+def _folds_itself(code: Instruction, writers: Mapping[str, Executed]) -> bool:
+    """Whether one operand is a shifted copy of the other, as in `h ^ (h >> 13)`."""
+    earlier = {name: writers[name].code for name in code.reads if name in writers}
+    return any(
+        shift.opcode == "SHF" and set(shift.reads) & (set(code.reads) - {name})
+        for name, shift in earlier.items()
+    )
+
+
+def _mixing_rounds(code: Instruction, writers: Mapping[str, Executed]) -> int:
+    opcode = code.opcode.removeprefix("U")
+    if opcode == "LOP3":
+        inputs = _inputs(code)
+        if len(registers_in(" ".join(inputs))) < 2 or inputs[-1] not in _EXCLUSIVE_OR:
+            return 0
+        return _HASH_ROUNDS if _folds_itself(code, writers) else 1
     # A division by a constant multiplies too, but keeps the upper half of the product.
-    lower_half = code.opcode == "IMAD" and not {"HI", "WIDE", "MOV"} & set(code.modifiers)
-    return lower_half and any(map(_HASH_FACTOR.fullmatch, inputs_of(code)[:2]))
+    lower_half = opcode == "IMAD" and not {"HI", "WIDE", "MOV"} & set(code.modifiers)
+    return _HASH_ROUNDS * (lower_half and any(map(_HASH_CONSTANT.fullmatch, _inputs(code))))
 
 
 def _added_operands(code: Instruction) -> Sequence[str]:
-    opcode, inputs = code.opcode.removeprefix("U"), inputs_of(code)
+    opcode, inputs = code.opcode.removeprefix("U"), _inputs(code)
     if opcode in _ADDITIONS or (opcode == "IMAD" and "0x1" in inputs[1:2]):
         return inputs
     return {"IMAD": inputs[2:], "LEA": inputs[1:2]}.get(opcode, ())
+
+
+def _element_bytes(code: Instruction, read: Sequence[Source]) -> int | None:
+    """Moving, selecting, widening and unpacking leave loaded data as it is."""
+    sizes = [each.element_bytes for each in read if each.element_bytes]
+    if not sizes:
+        return None
+    widens = code.opcode in ("HADD2", "F2F") and {"F32", "F16"} & set(code.modifiers)
+    if widens or code.opcode == "PRMT" or _UNPACKING.get(code.opcode) in code.operands:
+        return min(*sizes, WORD_BYTES // 2)
+    return min(sizes) if code.is_move or code.opcode == "FSEL" else None
+
+
+class _Registers:
+    """What each register holds, and which instruction wrote it last."""
+
+    def __init__(self) -> None:
+        self.writers: dict[str, Executed] = {}
+        self._written: dict[str, Source] = {}  # by that instruction, wherever it ran
+        self._held: dict[str, Source] = {}  # whether or not its guard let it run
+
+    def _guard_of(self, name: str) -> str | None:
+        return self.writers[name].code.guard if name in self.writers else None
+
+    def read(self, name: str, guard: str | None) -> Source:
+        return (self._written if guard == self._guard_of(name) else self._held).get(name, _UNKNOWN)
+
+    def write(self, name: str, source: Source, writer: Executed) -> None:
+        held, guard = source, writer.code.guard
+        if guard and writer.code.conditional:
+            opposite = guard[1:] if guard[0] == "!" else f"!{guard}"
+            held = _either(self.read(name, opposite), source)
+        self.writers[name], self._written[name], self._held[name] = writer, source, held
 
 
 class Dataflow:
@@ -96,62 +164,65 @@ class Dataflow:
     def __init__(self, instructions: Sequence[Executed]) -> None:
         self.accesses: dict[Executed, Access] = {}
         self.factors: dict[Executed, tuple[Source, Source]] = {}
-        self._sources: dict[str, Source] = {}
-        self._writers: dict[str, Executed] = {}
         # The size of the elements that were last copied to shared memory.
         self._shared_bytes: int | None = None
         for _, body in groupby(instructions, lambda each: (each.function, each.helper)):
-            self._sources, self._writers = {}, {}
+            self._registers = _Registers()
             for each in _with_loops_twice(list(body)):
                 self._run(each)
 
-    def _of(self, operand: str) -> Source:
+    def _of(self, operand: str, reader: Instruction) -> Source:
         if parameter := _PARAMETER.search(operand):
-            return Source(frozenset([int(parameter[1], 16)]))
+            return Source(frozenset([(int(parameter[1]), int(parameter[2], 16))]))
         register = _REGISTER.search(operand)
-        return self._sources.get(register[0], _UNKNOWN) if register else _UNKNOWN
+        return self._registers.read(register[0], reader.guard) if register else _UNKNOWN
 
     def _run(self, each: Executed) -> None:
         code = each.code
         # A predicate says whether an instruction runs, and not what it computes.
         results = [name for name in code.writes if "R" in name]
-        if code.entry.space is Space.CONSTANT and (first := self._of(code.address or "").arrays):
-            for number, name in enumerate(results):
-                self._sources[name] = Source(frozenset([min(first) + WORD_BYTES * number]))
+        if code.entry.space is Space.CONSTANT and _PARAMETER.search(code.address or ""):
+            ((bank, offset),) = self._of(code.address or "", code).arrays
+            words = ((bank, offset + WORD_BYTES * number) for number in range(len(results)))
+            sources = [Source(frozenset([word])) for word in words]
         elif code.entry.space not in (None, Space.CONSTANT):
-            self._sources |= dict.fromkeys(results, self._access(each))
-        elif results:
-            self._sources |= dict.fromkeys(results, self._computed(each))
-        self._writers |= dict.fromkeys(results, each)
+            sources = [self._access(each)] * len(results)
+        else:
+            sources = [self._computed(each)] * len(results) if results else []
+        for name, source in zip(results, sources, strict=True):
+            self._registers.write(name, source, each)
 
     def _access(self, each: Executed) -> Source:
-        text = _DESCRIPTOR.sub("", each.code.address or "")
-        registers = _REGISTER.findall(text)
-        sources = [self._sources.get(name, _UNKNOWN) for name in registers]
-        arrays = frozenset().union(*(source.arrays for source in sources))
-        writers = tuple(self._writers[name] for name in registers if name in self._writers)
-        stored = self._of(each.code.operands[-1]) if each.category is Category.STORE else _UNKNOWN
+        """Notes the access, and gives what it loads."""
+        code, writers = each.code, self._registers.writers
+        text = _DESCRIPTOR.sub("", code.address or "")
+        names = registers_in(text)
+        parts = [self._registers.read(name, code.guard) for name in names]
+        stores = each.category is Category.STORE and code.operands
+        stored = self._of(code.operands[-1], code) if stores else _UNKNOWN
         self.accesses[each] = Access(
-            _merged(sources)._replace(arrays=arrays), (text, writers), stored
+            _computed_from(parts)._replace(arrays=_arrays_of(parts)),
+            (text, tuple(writers[name] for name in names if name in writers)),
+            stored,
         )
         size = min(each.width, WORD_BYTES)
-        if each.code.entry.space is not Space.SHARED:
+        if not each.is_shared:
             return Source(load=each if each.is_global_load else None, element_bytes=size)
-        if each.category is Category.STORE and stored.load:
+        if stored.load:
             self._shared_bytes = stored.element_bytes
         return Source(from_shared=True, element_bytes=min(size, self._shared_bytes or size))
 
     def _computed(self, each: Executed) -> Source:
         code = each.code
-        read = [self._sources[name] for name in code.reads if name in self._sources]
-        source = _merged(read)
-        size = _element_bytes(code, read)
-        if each.is_product and size is None and len(inputs := inputs_of(code)) > 1:
-            self.factors[each] = self._of(inputs[0]), self._of(inputs[1])
+        read = [self._registers.read(name, code.guard) for name in code.reads]
+        source, size = _computed_from(read), _element_bytes(code, read)
+        if each.is_product and size is None and len(inputs := _inputs(code)) > 1:
+            self.factors[each] = self._of(inputs[0], code), self._of(inputs[1], code)
         if each.category not in (Category.INTEGER, Category.UNIFORM, Category.MOVE):
             return source._replace(element_bytes=size) if size else source
-        arrays = frozenset().union(*(self._of(added).arrays for added in _added_operands(code)))
-        return Source(arrays, source.load, source.from_shared, source.hashed or _hashes(code), size)
+        arrays = _arrays_of(self._of(added, code) for added in _added_operands(code))
+        mixed = source.mixed + _mixing_rounds(code, self._registers.writers)
+        return Source(arrays, source.load, source.from_shared, mixed, size)
 
     def address_of(self, each: Executed) -> Source:
         return self.accesses[each].address if each in self.accesses else _UNKNOWN
@@ -163,30 +234,17 @@ class Dataflow:
     def is_irregular(self, each: Executed) -> bool:
         """Whether its address comes from data or a hash, so that no index tells where it goes."""
         address = self.address_of(each)
-        return bool(address.load or address.from_shared or address.hashed)
+        return address.is_data or address.hashed
 
     def by_address(self, accesses: Iterable[Executed]) -> Iterator[tuple[list[Executed], float]]:
         """Accesses to one place, with how often they run each time that its address is computed."""
-        groups: dict[object, list[Executed]] = {}
+        groups: dict[tuple[str, tuple[Executed, ...]], list[Executed]] = {}
         for each in accesses:
-            groups.setdefault(self.accesses[each].key, []).append(each)
-        for same in groups.values():
-            computed = max((it.executed for it in self.accesses[same[0]].key[1]), default=0)
+            if each in self.accesses:
+                groups.setdefault(self.accesses[each].key, []).append(each)
+        for (_, writers), same in groups.items():
+            computed = max((each.executed for each in writers), default=0)
             yield same, ratio(summed(same, "executed"), computed) or 1
-
-
-def _element_bytes(code: Instruction, read: Sequence[Source]) -> int | None:
-    """Moving, widening and unpacking leave loaded data as it is."""
-    sizes = [each.element_bytes for each in read if each.element_bytes]
-    if not sizes:
-        return None
-    half = min(*sizes, WORD_BYTES // 2)
-    if _UNPACKING.get(code.opcode) in code.operands or code.opcode == "PRMT":
-        return half
-    if {"F32", "F16"} & set(code.modifiers) and code.opcode in ("HADD2", "F2F"):
-        return half
-    moves = code.entry.category is Category.MOVE or "MOV" in code.modifiers
-    return min(sizes) if moves else None
 
 
 def _with_loops_twice(body: Sequence[Executed]) -> Iterator[Executed]:

@@ -15,7 +15,9 @@ from ncutui.analysis.sass.operands import Instruction
 _WORTH_OF_A_LINE = 4
 # An average below this is nearer to one than to two.
 _ONE_OR_SO = 1.5
-_PRODUCTS = ("FFMA", "FMUL", "HFMA2", "HMUL2", "DFMA", "DMUL", "IMAD", "IDP")
+_PRODUCTS = ("FFMA", "FMUL", "HFMA2", "HMUL2", "DFMA", "DMUL", "IMAD", "IDP", "FHFMA")
+# With these an integer multiply-add only moves, adds, shifts, divides or makes an address.
+_NO_PRODUCT = frozenset(("MOV", "IADD", "SHL", "X", "HI", "WIDE"))
 # The fields of `Executed` that are counted, each with its column in a profile.
 COUNTS = {
     "executed": "inst_executed",
@@ -95,6 +97,14 @@ class Executed:
         return self.code.entry.space in (Space.GLOBAL, Space.GENERIC)
 
     @property
+    def is_shared(self) -> bool:
+        """A generic access shows only by its counts that it went to shared memory."""
+        space = self.code.entry.space
+        return space is Space.SHARED or (
+            space is Space.GENERIC and self.wavefronts > 0 and not self.sectors
+        )
+
+    @property
     def is_atomic(self) -> bool:
         return self.category is Category.ATOMIC
 
@@ -120,13 +130,21 @@ class Executed:
 
     @property
     def is_float(self) -> bool:
-        """Whether it computes with floating-point numbers. FP16 instructions also widen them."""
-        widens = self.category is Category.FP16 and "F32" in self.code.modifiers
-        return self.category in (Category.FP32, Category.FP64, Category.FP16) and not widens
+        """Whether it computes with floating-point numbers."""
+        if self.category is not Category.FP16:
+            return self.category in (Category.FP32, Category.FP64)
+        # FP16 instructions also widen a number, and load a constant into a register.
+        return "F32" not in self.code.modifiers and any("R" in name for name in self.code.reads)
 
     @property
     def is_product(self) -> bool:
-        return self.code.opcode.startswith(_PRODUCTS) and "MOV" not in self.code.modifiers
+        code = self.code
+        if not code.opcode.startswith(_PRODUCTS):
+            return False
+        if self.category is Category.INTEGER:
+            return _NO_PRODUCT.isdisjoint(code.modifiers)
+        # Some GPUs add 16-bit numbers by multiplying one of them by a pair of ones.
+        return self.is_float and code.operands[2:4] != ("1", "1")
 
     @property
     def width(self) -> int:
@@ -137,6 +155,13 @@ class Executed:
     def has_one_thread(self) -> bool:
         """Whether a single thread of each warp runs it, as a rule."""
         return self.threads < _ONE_OR_SO * self.executed
+
+    def is_within(self, loop: Loop) -> bool:
+        """Whether it is in that loop, or in one inside it."""
+        inner = self.loop
+        while inner is not None and inner is not loop:
+            inner = inner.parent
+        return inner is loop
 
 
 # How much each instruction has to do with a cause, in any unit.

@@ -10,6 +10,7 @@ from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.optix_programs import Program
 from ncutui.analysis.findings.verdict import TENSOR_KERNEL_PCT
 from ncutui.analysis.hardware import warps
+from ncutui.analysis.hardware.architectures import SCHEDULERS_PER_SM
 from ncutui.analysis.hardware.floor import Floor
 from ncutui.analysis.hardware.launch import Shape
 from ncutui.analysis.hardware.loads import BUSY_PCT
@@ -96,6 +97,11 @@ class Kernel:
     def sm_cycles(self) -> float:
         """The cycles in which an SM had work, added up over the SMs."""
         return (warps.active_cycles(self.readings) or 0) * (self.shape.sms or 0)
+
+    @property
+    def issued_per_warp(self) -> float:
+        """The instructions of the average warp, from the load on the schedulers alone."""
+        return self.load(Unit.ISSUE) / 100 * self.sm_cycles * SCHEDULERS_PER_SM / self.warps
 
     def load(self, unit: Unit) -> float:
         """For asking whether a unit is known to be busy. An unmeasured one gives 0."""

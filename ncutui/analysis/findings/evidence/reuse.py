@@ -10,7 +10,7 @@ from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.hardware import traffic
 from ncutui.analysis.hardware.architectures import LINE_BYTES, SECTOR_BYTES, WORD_BYTES
 from ncutui.analysis.hardware.readings import ratio
-from ncutui.analysis.sass.opcodes import Category, Space
+from ncutui.analysis.sass.opcodes import Category
 
 # In a matrix product at least this share of the products is of two loaded numbers. Attention
 # computes one factor of half of its products.
@@ -58,9 +58,27 @@ def tile_loads(kernel: Kernel) -> list[Executed]:
     staged = {
         access.stored.load
         for each, access in kernel.dataflow.accesses.items()
-        if each.code.entry.space is Space.SHARED and access.stored.element_bytes
+        if each.is_shared and access.stored.element_bytes
     }
     return [each for each in kernel.own if each in staged or each.copies_in]
+
+
+def _is_wide_broadcast(load: Executed) -> bool:
+    """Its threads get at least twice the bytes that its wavefronts could carry."""
+    carried = load.ideal_wavefronts * LINE_BYTES
+    return load.width > WORD_BYTES and load.threads * load.width >= 2 * carried
+
+
+def _has_window(kernel: Kernel, loads: Sequence[Executed]) -> bool:
+    places = set()
+    for each in loads:
+        text, writers = kernel.dataflow.accesses[each].key
+        offset = _OFFSET.search(text)
+        places.add((writers, each.width, int(offset[1], 16) if offset else 0))
+    return any(
+        all((writers, width, offset + step * width) in places for step in range(_WINDOW))
+        for writers, width, offset in places
+    )
 
 
 def shares_with_neighbours(kernel: Kernel, loads: Sequence[Executed]) -> bool:
@@ -69,32 +87,23 @@ def shares_with_neighbours(kernel: Kernel, loads: Sequence[Executed]) -> bool:
     They do in a product of loaded numbers, in a filter's window, and where a wide load is a
     broadcast. A window that is only summed has a better cure, which is a running sum.
     """
-    loaded = [[it for it in pair if it.element_bytes] for pair in kernel.dataflow.factors.values()]
-    if any(len(factors) == 2 for factors in loaded):
+    pairs = kernel.dataflow.factors.values()
+    loaded_factors = max((sum(bool(it.element_bytes) for it in pair) for pair in pairs), default=0)
+    if loaded_factors == 2 or any(map(_is_wide_broadcast, loads)):
         return True
-    is_weighted = any(loaded)
-    places = set()
-    for each in loads:
-        if (
-            each.width > WORD_BYTES
-            and 2 * each.ideal_wavefronts * LINE_BYTES <= each.threads * each.width
-        ):
-            return True
-        text, writers = kernel.dataflow.accesses[each].key
-        offset = _OFFSET.search(text)
-        places.add((writers, each.width, int(offset[1], 16) if offset else 0))
-    return is_weighted and any(
-        all((writers, width, offset + step * width) in places for step in range(_WINDOW))
-        for writers, width, offset in places
-    )
+    return loaded_factors == 1 and _has_window(kernel, loads)
 
 
 def accumulators(kernel: Kernel) -> int:
-    """The registers in which each thread keeps the sums of its matrix instructions."""
+    """The registers in which each thread keeps its matrix sums. It is 0 for tensor memory.
+
+    A sum that moves between registers counts twice, which errs towards advising no larger tile.
+    """
     return len({name for each in kernel.matrix_instructions for name in each.code.writes})
 
 
 class MatrixProduct(NamedTuple):
+    hottest: Executed
     products: list[Executed]
     element_bytes: int
 
@@ -116,15 +125,12 @@ def matrix_product(kernel: Kernel) -> MatrixProduct | None:
     if not sizes or kernel.matrix_instructions:
         return None
     worst = max(sizes, key=lambda each: each.executed)
-    # On the FP16 pipe, widening a number is an addition that computes nothing.
     alike = (each for each in kernel.own if each.category is worst.category and each.is_product)
     stores = (each for each in kernel.own if each.category is Category.STORE and each.sectors)
-    count, results = summed(sizes, "threads"), summed(stores, "threads")
-    per_byte = ratio(count, distinct_bytes(kernel)) or 0
-    if count < _MOSTLY_PRODUCTS * summed(alike, "threads") or per_byte < _PRODUCTS_PER_BYTE:
-        return None
-    return (
-        MatrixProduct(list(sizes), sizes[worst])
-        if count >= _PRODUCTS_PER_RESULT * results
-        else None
+    count = summed(sizes, "threads")
+    is_matrix_product = (
+        count >= _MOSTLY_PRODUCTS * summed(alike, "threads")
+        and count >= _PRODUCTS_PER_RESULT * summed(stores, "threads")
+        and (ratio(count, distinct_bytes(kernel)) or 0) >= _PRODUCTS_PER_BYTE
     )
+    return MatrixProduct(worst, list(sizes), sizes[worst]) if is_matrix_product else None

@@ -76,20 +76,18 @@ def _in_a_chain(
     parts = [*chain, *(each for each in steps if each.file == chain[0].file)]
     lines = list(map(str, sorted({each.line for each in parts if each.line})))
     where = f", on line{'s' * (len(lines) > 1)} {listed(lines)}" if lines else ""
-    follows_links = kernel.dataflow.is_gathered(chain[0])
-    what = (
-        "Each trip needs the address that the last one loaded"
-        if follows_links
-        else (f"{len(chain)} loads each need the result of the one before{where}")
-    )
+    if kernel.dataflow.is_gathered(chain[0]):
+        what, advice = "Each trip needs the address that the last one loaded", memory.LINKED_LOADS
+    else:
+        what = f"{len(chain)} loads each need the result of the one before{where}"
+        advice = memory.DEPENDENT_LOADS
     evidence = f"{what}. {_waiting(kernel, weights)} for loads."
-    advice = kernel.advise(memory.LINKED_LOADS if follows_links else memory.DEPENDENT_LOADS)
     fix = Fix(shortened=hidden)
     if kernel.dialect is Dialect.OPTIX:
         # One load can take the place of the whole chain.
         shortened = {each: max(hidden.get(each, 0), 1 - 1 / len(chain)) for each in chain}
         fix = fix_without_waits(kernel, {**hidden, **shortened})
-    return Diagnosis("Chain of dependent loads", evidence, advice, fix, weights)
+    return Diagnosis("Chain of dependent loads", evidence, kernel.advise(advice), fix, weights)
 
 
 def _too_few_in_flight(kernel: Kernel) -> Diagnosis | None:
@@ -119,16 +117,21 @@ def _is_awaited_link(kernel: Kernel, load: Executed) -> bool:
     return kernel.dialect is Dialect.OPTIX and kernel.dataflow.is_gathered(load)
 
 
+def _is_untouched(kernel: Kernel, load: Executed, by: Iterable[Executed]) -> bool:
+    """Whether none of these instructions can write to the array of a load."""
+    arrays = kernel.dataflow.address_of(load).arrays
+    written = (kernel.dataflow.address_of(each).arrays for each in by if each.writes_globally)
+    return all(arrays and other and other.isdisjoint(arrays) for other in written)
+
+
 def _unchanged_in_its_loop(kernel: Kernel) -> Diagnosis | None:
-    flow = kernel.dataflow
     plain = [each for each in kernel.own if each.sectors and each.is_plain_access]
-    written = {flow.address_of(each).arrays for each in kernel.own if each.writes_globally}
     spared = {
         each: 1 - 1 / repeats
-        for same, repeats in flow.by_address(plain)
+        for same, repeats in kernel.dataflow.by_address(plain)
         if repeats >= _REPEATED and all(it.is_global_load for it in same)
         for each in same
-        if flow.address_of(each).arrays not in written
+        if _is_untouched(kernel, each, kernel.own)
     }
     if not spared:
         return None
@@ -141,20 +144,15 @@ def _unchanged_in_its_loop(kernel: Kernel) -> Diagnosis | None:
 
 def _late_after_a_barrier(kernel: Kernel) -> Diagnosis | None:
     """The compiler moves no load across a barrier, even of an array that nobody has written."""
-    flow = kernel.dataflow
-    written: set[frozenset[int]] = set()
-    earlier_wait, passed = 0.0, False
-    late: dict[Executed, float] = {}
-    for each in kernel.own:
-        arrays = flow.address_of(each).arrays
-        if each.writes_globally:
-            written.add(arrays)
-        elif each.is_global_load and not passed:
-            earlier_wait += each.memory_wait
-        elif each.is_global_load and not (each.looped or flow.is_irregular(each)):
-            is_untouched = arrays and all(it and it.isdisjoint(arrays) for it in written)
-            late |= {each: each.memory_wait} if is_untouched and each.memory_wait else {}
-        passed |= each.code.opcode == "BAR"
+    own, flow = kernel.own, kernel.dataflow
+    barrier = next((at for at, each in enumerate(own) if each.code.opcode == "BAR"), len(own))
+    earlier_wait = summed((each for each in own[:barrier] if each.is_global_load), "memory_wait")
+    late = {
+        each: each.memory_wait
+        for at, each in enumerate(own[barrier:], barrier)
+        if each.is_global_load and each.memory_wait and flow.address_of(each).arrays
+        if not (each.looped or flow.is_irregular(each)) and _is_untouched(kernel, each, own[:at])
+    }
     if not (late and earlier_wait):
         return None
     # Its wait can hide behind that of the earlier loads, and no further.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ncutui.analysis.advice import reuse
 from ncutui.analysis.findings.estimate import Fix, factors_without_sectors
+from ncutui.analysis.findings.evidence.dataflow import Array
 from ncutui.analysis.findings.evidence.instruction import Executed, Weights, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.rule import Diagnosis
@@ -20,9 +21,9 @@ _WHOLE_PASS = 0.5
 _RUNNING = 4
 
 
-def _passes(kernel: Kernel) -> dict[frozenset[int], list[list[Executed]]]:
+def _passes(kernel: Kernel) -> dict[frozenset[Array], list[list[Executed]]]:
     """By array, the accesses of each stretch of the kernel that goes over all of it."""
-    found: dict[frozenset[int], dict[object, list[Executed]]] = {}
+    found: dict[frozenset[Array], dict[object, list[Executed]]] = {}
     for each in kernel.own:
         address = kernel.dataflow.address_of(each)
         if each.sectors and each.loop and each.looped and address.arrays and not address.hashed:

@@ -56,7 +56,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
     found = matrix_product(kernel)
     if found is None or found.element_bytes >= WORD_BYTES:
         return None
-    in_integers = found.products[0].category is Category.INTEGER
+    in_integers = found.hottest.category is Category.INTEGER
     if in_integers and found.element_bytes > 1:
         return None
     is_fp16 = any(
@@ -77,7 +77,7 @@ def _remark(kernel: Kernel) -> str:
     found, known = matrix_product(kernel), architecture_of(kernel.readings)
     if not (found and known and has_tensor_cores(kernel.readings)):
         return ""
-    if found.element_bytes != WORD_BYTES or found.products[0].category is not Category.FP32:
+    if found.element_bytes != WORD_BYTES or found.hottest.category is not Category.FP32:
         return ""
     return tensor.FP32_PRODUCT.format(format="TF32" if known.copies_asynchronously else "FP16")
 

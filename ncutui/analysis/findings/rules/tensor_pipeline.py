@@ -9,7 +9,7 @@ from ncutui.analysis.advice.wording import Advice
 from ncutui.analysis.findings.estimate import Fix, tensor_headroom
 from ncutui.analysis.findings.evidence.instruction import Executed, Weights, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.reuse import tile_loads
+from ncutui.analysis.findings.evidence.reuse import accumulators, tile_loads
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.hardware.architectures import architecture_of
 from ncutui.analysis.hardware.parts import Unit
@@ -21,13 +21,6 @@ from ncutui.analysis.sass.opcodes import Category
 _PIPELINED = 0.6
 # Of the time around the products, this share can be made to overlap them.
 _OVERLAPPED = 0.5
-
-
-def _within(each: Executed, loop: Loop | None) -> bool:
-    inner = each.loop
-    while inner is not None and inner is not loop:
-        inner = inner.parent
-    return inner is not None
 
 
 def _diagnosis(
@@ -53,9 +46,8 @@ def _one_by_one(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
         each for each, after in pairwise(order) if each in products and _waits_for_all(after)
     ]
     # A step of several short groups, as in attention, has to wait for each group's result.
-    if len(awaited) < max(2, len(products)) or len({each.code.writes for each in awaited}) == len(
-        awaited
-    ):
+    continue_a_sum = len({each.code.writes for each in awaited}) < len(awaited)
+    if len(awaited) < len(products) or not continue_a_sum:
         return None
     waited = summed(awaited, "time")
     evidence = (
@@ -67,27 +59,40 @@ def _one_by_one(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
     return replace(found, evident=True)
 
 
-def _runs_ahead(kernel: Kernel, body: Sequence[Executed], loads: Sequence[Executed]) -> bool:
-    """Whether a tile is fetched while an earlier one is multiplied."""
-    if any(each.copies_in for each in loads):
-        # A pipeline starts its first copies before the loop.
-        before = takewhile(lambda each: each is not body[0], kernel.own)
-        lines = {each.code.opcode for each in loads}
-        return any(each.copies_in and each.code.opcode in lines for each in before)
+def _copies_ahead(kernel: Kernel, body: Sequence[Executed], loads: Sequence[Executed]) -> bool:
+    """A pipeline of asynchronous copies starts its first ones before the loop."""
+    opcodes = {each.code.opcode for each in loads if each.copies_in}
+    before = takewhile(lambda each: each is not body[0], kernel.own)
+    return any(each.code.opcode in opcodes for each in before)
+
+
+def _loads_ahead(kernel: Kernel, body: Sequence[Executed]) -> bool:
+    """Whether an earlier tile is read between the load of a tile and its store to shared memory.
+
+    Products between them prove nothing, since the compiler moves a step's last ones there.
+    """
     position = {each: at for at, each in enumerate(body)}
-    products = [position[each] for each in body if each.category is Category.TENSOR]
-    return any(
-        position[access.stored.load] < product < position[store]
-        for store, access in kernel.dataflow.accesses.items()
-        if store in position and access.stored.load in position and access.stored.load
-        for product in products[:1] + products[-1:]
-    )
+    reads = [
+        at
+        for each, at in position.items()
+        if is_group_product(each.code) or (each.is_shared and each.category is Category.LOAD)
+    ]
+    for store, access in kernel.dataflow.accesses.items():
+        load = access.stored.load
+        if store.is_shared and store in position and load and load in position:
+            # The store may come in the next trip, so distances go round the loop.
+            span = (position[store] - position[load]) % len(body)
+            if any((at - position[load]) % len(body) < span for at in reads):
+                return True
+    return False
 
 
 def _copies_in_turn(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
     inside = set(body)
     loads = [each for each in tile_loads(kernel) if each in inside]
-    if not loads or kernel.has_roles or _runs_ahead(kernel, body, loads):
+    if not loads or kernel.has_roles:
+        return None
+    if _copies_ahead(kernel, body, loads) or _loads_ahead(kernel, body):
         return None
     waited = summed(loads, "memory_wait") + summed(body, "barrier_wait")
     evidence = (
@@ -134,6 +139,9 @@ def _late_copies(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
 
 def _epilogue(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
     """With one block on an SM, nothing multiplies while that block stores its results."""
+    # Sums in tensor memory are stored by warps of their own, which idle while others multiply.
+    if not accumulators(kernel):
+        return None
     last = max(each.address or 0 for each in kernel.matrix_instructions)
     inside = set(body)
     after = [each for each in kernel.own if (each.address or 0) > last and each not in inside]
@@ -155,10 +163,13 @@ def _epilogue(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
 def _main_loop(kernel: Kernel) -> list[Executed]:
     """The loop that brings in a tile and multiplies it, or else the one that only multiplies."""
     innermost = max(kernel.matrix_instructions, key=lambda each: each.executed).loop
-    loop, loads = innermost, [] if kernel.has_roles else tile_loads(kernel)
-    while loop is not None and not any(_within(each, loop) for each in loads):
+    if innermost is None:
+        return []
+    loads = [] if kernel.has_roles else tile_loads(kernel)
+    loop: Loop | None = innermost
+    while loop is not None and not any(each.is_within(loop) for each in loads):
         loop = loop.parent
-    return [each for each in kernel.own if _within(each, loop or innermost)]
+    return [each for each in kernel.own if each.is_within(loop or innermost)]
 
 
 def find(kernel: Kernel) -> Diagnosis | None:

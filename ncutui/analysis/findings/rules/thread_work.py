@@ -6,7 +6,6 @@ from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.useful_work import useful_work
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
-from ncutui.analysis.hardware.architectures import SCHEDULERS_PER_SM
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.sass.opcodes import Category
 
@@ -21,6 +20,7 @@ _HEAVY_INDEXING = 12
 _MORE_IN_FLIGHT = 2
 # Without counts by instruction, a thread of at most this many instructions has little to do.
 _SHORT_THREAD = 40
+_TITLE = "Too little work for a thread"
 
 
 def _reduces(each: Executed) -> bool:
@@ -45,21 +45,16 @@ def _overhead(kernel: Kernel, reduces: bool) -> list[Executed]:
 
 
 def _from_totals(kernel: Kernel) -> Diagnosis | None:
-    issued = kernel.load(Unit.ISSUE) / 100 * kernel.sm_cycles * SCHEDULERS_PER_SM / kernel.warps
+    issued = kernel.issued_per_warp
     if not (0 < issued <= _SHORT_THREAD and kernel.own):
         return None
     evidence = f"Each thread runs only about {issued:.0f} instructions."
     fix = Fix(latency_factor=1 / _MORE_IN_FLIGHT, unit_factors={Unit.ISSUE: 1 / _MORE_IN_FLIGHT})
     advice = kernel.advise(reuse.MORE_ELEMENTS, count=_ELEMENTS)
-    return Diagnosis("Too little work for a thread", evidence, advice, fix)
+    return Diagnosis(_TITLE, evidence, advice, fix)
 
 
-def find(kernel: Kernel) -> Diagnosis | None:
-    # Fewer threads must still fill the GPU.
-    if not kernel.rebuildable or (kernel.shape.waves or 0) < _ELEMENTS:
-        return None
-    if not kernel.has_sass:
-        return _from_totals(kernel)
+def _from_sass(kernel: Kernel) -> Diagnosis | None:
     accesses = [each for each in kernel.own if each.sectors]
     if not accesses or max(each.executed for each in accesses) > _FEW_TRIPS * kernel.warps:
         return None
@@ -84,7 +79,14 @@ def find(kernel: Kernel) -> Diagnosis | None:
         reuse.SUM_BEFORE_SHARING if reduces else reuse.MORE_ELEMENTS, count=_ELEMENTS
     )
     weights = {each: each.time or each.executed for each in loads or accesses}
-    return Diagnosis("Too little work for a thread", evidence, advice, fix, weights)
+    return Diagnosis(_TITLE, evidence, advice, fix, weights)
+
+
+def find(kernel: Kernel) -> Diagnosis | None:
+    # Fewer threads must still fill the GPU.
+    if not kernel.rebuildable or (kernel.shape.waves or 0) < _ELEMENTS:
+        return None
+    return _from_sass(kernel) if kernel.has_sass else _from_totals(kernel)
 
 
 RULE = FindingRule(
@@ -92,8 +94,7 @@ RULE = FindingRule(
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
     looks_for="threads with at most four trips, of whose instructions 60% are their start, "
-    "indices, "
-    "bounds checks or a reduction",
+    "indices, bounds checks or a reduction",
     estimates="four elements for each thread, which share that overhead",
     chart="unit",
     symptom=Symptom.FEW_LOADS,

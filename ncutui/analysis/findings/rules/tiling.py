@@ -1,0 +1,215 @@
+"""The forms of `data_reuse` that tiles cure: in shared memory, in registers, and larger ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ncutui.analysis.advice import reuse
+from ncutui.analysis.findings.estimate import (
+    Fix,
+    factors_without_accesses,
+    factors_without_sectors,
+    tensor_headroom,
+)
+from ncutui.analysis.findings.evidence.instruction import Executed, summed
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.evidence.reuse import (
+    accumulators,
+    distinct_bytes,
+    matrix_product,
+    shares_with_neighbours,
+    tile_loads,
+    times_loaded,
+)
+from ncutui.analysis.findings.evidence.useful_work import useful_work
+from ncutui.analysis.findings.rule import Diagnosis
+from ncutui.analysis.hardware import traffic
+from ncutui.analysis.hardware.architectures import (
+    REGISTERS_PER_SM,
+    WARP_SIZE,
+    WORD_BYTES,
+)
+from ncutui.analysis.hardware.loads import BUSY_PCT
+from ncutui.analysis.hardware.parts import Unit
+from ncutui.analysis.hardware.readings import ratio
+from ncutui.analysis.sass.opcodes import Category
+from ncutui.model.units import compact
+
+# Data that is loaded at least this many times is worth keeping nearer.
+OFTEN = 4
+# A tile serves a load with this share of the work of L1, and a fragment with the second share,
+# since loads of fragments from global memory touch many lines.
+TILE_COST, _FRAGMENT_COST = 0.6, 0.25
+# Of the wait for data that other threads load too, a tile removes this share.
+_WAIT_REMOVED = 0.7
+# Registers hold 8x8 results and little more, which need 0.25 loads for each product.
+_FEWEST_LOADS = 0.3
+# One result a thread needs 2 loads for each product, and a column of results little over 1.
+_LOADS_OF_ONE_RESULT = 1.5
+# From one result a thread to several, over half of the loads go. Later steps gain less.
+_FIRST_STEP, LATER_STEP = 0.55, 0.4
+# A thread needs this much arithmetic before its loads from shared memory are worth saving.
+_LEAST_ARITHMETIC = 32
+# Warp tiles can grow while a thread keeps fewer sums than this, and block tiles while an SM does.
+_MOST_SUMS_OF_A_THREAD, _MOST_SUMS_OF_AN_SM = 64, REGISTERS_PER_SM / 2
+
+TO_SHARED = "Data loaded again: tile in shared memory"
+TO_REGISTERS = "Data loaded again: keep more in registers"
+_TO_LARGER_TILES = "Data loaded again: use larger block tiles"
+SEVERAL_RESULTS = "several neighbouring results"
+
+
+def _arithmetic(kernel: Kernel) -> float:
+    """The warp instructions that compute with loaded data."""
+    floats = [each for each in kernel.own if each.is_float]
+    integers = [
+        each
+        for each, factors in kernel.dataflow.factors.items()
+        if each.category is Category.INTEGER and all(factor.is_data for factor in factors)
+    ]
+    return summed(floats + integers, "executed")
+
+
+def _words(accesses: Sequence[Executed]) -> float:
+    return sum(each.executed * max(1, each.width / WORD_BYTES) for each in accesses)
+
+
+def _indexing(kernel: Kernel, loads: Sequence[Executed]) -> list[Executed]:
+    """What their loops spend on addresses and on going round, which several results share."""
+    loops = {each.loop for each in loads if each.loop}
+    kinds = (Category.INTEGER, Category.UNIFORM, Category.CONTROL, Category.MOVE)
+    work = useful_work(kernel.own)
+    return [it for it in kernel.own if it.loop in loops and it.category in kinds and it not in work]
+
+
+def from_global(kernel: Kernel) -> Diagnosis | None:
+    staged, flow = set(tile_loads(kernel)), kernel.dataflow
+    loads = [
+        each
+        for each in kernel.own
+        if each.sectors
+        and each.is_global_load
+        and each not in staged
+        and not flow.is_irregular(each)
+    ]
+    times = times_loaded(kernel, loads)
+    if times < OFTEN:
+        return None
+    shared_by_others = 1 - OFTEN / times
+    cost = _FRAGMENT_COST if kernel.matrix_instructions else TILE_COST
+    spared = {each: each.sectors * shared_by_others for each in loads}
+    fix = Fix(
+        removed=dict.fromkeys(_indexing(kernel, loads), 1 - cost),
+        shortened=dict.fromkeys(loads, _WAIT_REMOVED * shared_by_others),
+        unit_factors=factors_without_sectors(kernel, spared)
+        | factors_without_accesses(kernel, dict.fromkeys(loads, 1 - cost)),
+    )
+    evidence = f"These loads ask for each byte about {compact(round(times))} times"
+    if not kernel.matrix_instructions and (arithmetic := _arithmetic(kernel)):
+        evidence += f", with {_words(loads) / arithmetic:.2g} loads for each arithmetic instruction"
+    evidence += "." + kernel.pressure(Unit.L1, Unit.L2)
+    weights = {each: each.sectors for each in loads}
+    return Diagnosis(TO_SHARED, evidence, kernel.advise(reuse.SHARED_TILES), fix, weights)
+
+
+class _Step(NamedTuple):
+    """To more results for each thread or warp."""
+
+    evidence: str
+    advice: str
+    share: float  # of the loads from shared memory that go
+
+
+def _larger_warp_tile(kernel: Kernel) -> _Step | None:
+    sums = accumulators(kernel)
+    if not 0 < sums < _MOST_SUMS_OF_A_THREAD:
+        return None
+    evidence = f"Each thread keeps only {sums} sums, so a fragment serves few products."
+    return _Step(evidence, kernel.advise(reuse.LARGER_WARP_TILES), LATER_STEP)
+
+
+def _larger_thread_tile(kernel: Kernel, loads: Sequence[Executed]) -> _Step | None:
+    """A tile of m by n results needs m + n loads for its m * n products."""
+    stores = [each for each in kernel.own if each.is_shared and each.category is Category.STORE]
+    copies = [each for each in kernel.own if each.code.opcode == "LDGSTS"]
+    arithmetic = _arithmetic(kernel)
+    if _words(loads) < OFTEN * _words(stores + copies):
+        return None
+    if arithmetic < _LEAST_ARITHMETIC * kernel.warps:
+        return None
+    loads_each = _words(loads) / arithmetic
+    if loads_each < _FEWEST_LOADS or not shares_with_neighbours(kernel, loads):
+        return None
+    is_first = loads_each > _LOADS_OF_ONE_RESULT
+    if matrix_product(kernel):
+        results, after = ("8 results", "1.1") if is_first else ("8x8 results", "0.25")
+        evidence = (
+            f"Each product needs {loads_each:.2g} shared loads; {results} a thread would need "
+            f"{after}."
+        )
+    else:
+        results = SEVERAL_RESULTS
+        evidence = f"Each arithmetic instruction needs {loads_each:.2g} shared loads."
+    advice = kernel.advise(reuse.MORE_RESULTS, results=results)
+    return _Step(evidence, advice, _FIRST_STEP if is_first else LATER_STEP)
+
+
+def from_shared(kernel: Kernel) -> Diagnosis | None:
+    loads = [
+        each
+        for each in kernel.own
+        if each.is_shared and each.category is Category.LOAD and each.wavefronts
+        if not kernel.dataflow.address_of(each).is_data
+    ]
+    if not loads:
+        return None
+    by_warps = kernel.matrix_instructions
+    step = _larger_warp_tile(kernel) if by_warps else _larger_thread_tile(kernel, loads)
+    if step is None:
+        return None
+    # Conflicts are another rule's to cure, so only what the loads would ideally take is counted.
+    ideal = {each: step.share * each.ideal_wavefronts / each.wavefronts for each in loads}
+    fix = Fix(
+        removed=dict.fromkeys(_indexing(kernel, loads), step.share) | ideal,
+        shortened=dict.fromkeys(tile_loads(kernel), step.share),
+        unit_factors=factors_without_accesses(kernel, ideal),
+    )
+    weights = {each: each.ideal_wavefronts for each in loads}
+    evidence = step.evidence + kernel.pressure(Unit.L1)
+    return Diagnosis(TO_REGISTERS, evidence, step.advice, fix, weights)
+
+
+def _has_room_for_sums(kernel: Kernel) -> bool:
+    """Whether an SM could keep twice the sums of the warps that multiply."""
+    matrix = kernel.matrix_instructions
+    entries = max((each.loop_entries or each.executed for each in matrix), default=0)
+    multiplying = min(kernel.shape.warps_per_block or 0, entries / (kernel.shape.blocks or 1))
+    on_an_sm = accumulators(kernel) * WARP_SIZE * multiplying * (kernel.shape.blocks_per_sm or 1)
+    return 0 < on_an_sm < _MOST_SUMS_OF_AN_SM
+
+
+def _is_held_up_by_l2(kernel: Kernel) -> bool:
+    """Then fewer blocks with more sums each are worth it, if a thread has registers for them."""
+    can_grow = 0 < accumulators(kernel) < 2 * _MOST_SUMS_OF_A_THREAD
+    return kernel.load(Unit.L2) >= BUSY_PCT and (can_grow or not kernel.matrix_instructions)
+
+
+def from_l2(kernel: Kernel) -> Diagnosis | None:
+    loads, shape = tile_loads(kernel), kernel.shape
+    times = ratio(traffic.bytes_from_l2(kernel.readings), distinct_bytes(kernel)) or 0
+    # Larger tiles are fewer, and must still give every SM a block.
+    if not loads or times < OFTEN or (shape.blocks or 0) < 2 * (shape.sms or 0):
+        return None
+    has_room = _has_room_for_sums(kernel)
+    if not (has_room or _is_held_up_by_l2(kernel)):
+        return None
+    passing = ratio(kernel.load(Unit.DRAM), kernel.load(Unit.L2)) or 0
+    fix = Fix(
+        removed=dict.fromkeys(loads, 1 / 2),
+        unit_factors={Unit.L2: max(1 / 2, min(1, passing))},
+        # With room, each step's fixed costs are shared by twice the products.
+        time_left=1 - tensor_headroom(kernel) / 2 if has_room else None,
+    )
+    evidence = f"The blocks fetch each byte from L2 about {compact(round(times))} times."
+    weights = {each: each.sectors or each.executed for each in loads}
+    advice = kernel.advise(reuse.LARGER_BLOCK_TILES)
+    return Diagnosis(_TO_LARGER_TILES, evidence + kernel.pressure(Unit.L2), advice, fix, weights)
