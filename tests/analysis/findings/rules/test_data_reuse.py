@@ -1,0 +1,61 @@
+"""The forms that need no SASS. The others are in `test_tiling` and `test_repeated_passes`."""
+
+import pytest
+
+from ncutui.analysis.findings.rules import data_reuse
+from tests.support.evidence import RuleAlone, launch
+
+rule = RuleAlone(data_reuse.RULE)
+
+
+def totals(loads=None, pipe=80, more=None, **launched):
+    counted = {"sm__inst_executed_pipe_lsu.avg.pct_of_peak_sustained_elapsed": pipe}
+    usual = {"L1": 85, "fp32": 10, "issue": 30}
+    return launch(usual | (loads or {}), more=counted | (more or {}), **launched)
+
+
+@pytest.mark.parametrize(
+    ("shared", "cure"), [(0, "tile in shared memory"), (8192, "keep more in registers")]
+)
+def test_a_busy_load_pipe_beside_an_idle_dram_calls_for_the_next_level(shared, cure):
+    found = rule.finding(None, totals(shared=shared))
+    assert found.title == f"Data loaded again: {cure}"
+    assert "pipe is 80% busy and DRAM 5%" in found.evidence
+    assert found.saving_pct == pytest.approx(40, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("launched", "told"),
+    [
+        ({"pipe": 29}, True),
+        ({"pipe": 28}, False),
+        ({"pipe": 55, "loads": {"L1": 59}}, False),
+        ({"pipe": 30, "loads": {"DRAM": 47}}, True),
+        ({"pipe": 30, "loads": {"DRAM": 49}}, False),
+        ({"blocks": 74_000}, True),
+        ({"blocks": 76_000}, False),
+        ({"loads": {"fp32": 0}}, False),
+        ({"more": {"l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum": 1e6}}, False),
+    ],
+)
+def test_waste_streaming_short_threads_copies_and_spills_are_no_reuse(launched, told):
+    assert rule.fires(None, totals(**launched)) is told
+
+
+def test_a_librarys_kernel_is_left_alone():
+    assert not rule.fires(None, totals(), has_user_code=False)
+
+
+def streaming(allocated):
+    return launch({"DRAM": 90}, more={"profiler__replayer_bytes_mem_accessible.avg": allocated})
+
+
+def test_dram_delivers_more_than_the_program_has():
+    found = rule.finding(None, streaming(300e6))
+    assert "DRAM delivers 3.0 times all the memory" in found.evidence
+    assert found.saving_pct == pytest.approx(50, abs=1)
+
+
+@pytest.mark.parametrize(("allocated", "told"), [(590e6, True), (610e6, False), (None, False)])
+def test_dram_must_deliver_it_one_and_a_half_times(allocated, told):
+    assert rule.fires(None, streaming(allocated)) is told

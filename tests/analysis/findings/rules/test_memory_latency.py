@@ -1,0 +1,117 @@
+import pytest
+
+from ncutui.analysis.findings.rules import memory_latency
+from tests.support.evidence import RuleAlone, launch
+
+rule = RuleAlone(memory_latency.RULE)
+IDLE = launch({})
+
+
+def summing(loads=1, trips=100, size=""):
+    load = "LDG.E{} R{}, [R4.64+{:#x}] | sectors=4\n"
+    issued = "".join(load.format(size, 12 + 4 * n, 16 * n) for n in range(loads))
+    return f"""
+        IMAD.WIDE R4, R0, R1, c[0x0][0x160]
+        loop: IADD3 R4, P0, R4, 0x400, RZ   | x={trips}
+        {issued}
+        FADD R8, R8, R12                    | long_scoreboard=10000
+        @P0 BRA loop
+    """
+
+
+@pytest.mark.parametrize(("loads", "saving"), [(1, 87), (4, 49.5)])
+def test_a_loop_could_have_32_bytes_in_flight(loads, saving):
+    found = rule.finding(summing(loads), IDLE)
+    assert (found.title, found.line) == ("Too few loads in flight", 3)
+    assert f"only {loads} load" in found.evidence
+    assert found.saving_pct == pytest.approx(saving, abs=0.5)
+
+
+@pytest.mark.parametrize(("loads", "size"), [(8, ""), (2, ".128")])
+def test_32_bytes_in_flight_are_enough(loads, size):
+    assert not rule.fires(summing(loads, size=size), IDLE)
+
+
+def test_outside_a_loop_only_twice_as_many_are_promised():
+    assert rule.finding(summing(trips=1), IDLE).saving_pct == pytest.approx(49.5, abs=0.5)
+
+
+def test_nothing_is_promised_where_dram_is_unmeasured():
+    assert rule.finding(summing(), launch({"DRAM": None})) is None
+
+
+def test_a_gather_is_a_chain():
+    listing = """
+        LDG.E R0, [R6.64]           | sectors=4
+        IMAD.WIDE R4, R0, 0x4, R8   | long_scoreboard=500
+        LDG.E R2, [R4.64]           | sectors=4
+        STG.E [R10.64], R2          | sectors=4 long_scoreboard=600
+    """
+    found = rule.finding(listing, IDLE)
+    assert "2 loads each need the result of the one before, on lines 1, 2 and 3" in found.evidence
+
+
+def test_a_list_is_a_chain_from_trip_to_trip():
+    listing = """
+        MOV R4, c[0x0][0x160]
+        loop: LDG.E.64 R4, [R4.64]          | x=100 sectors=8
+        ISETP.NE.AND P0, PT, R4, RZ, PT     | long_scoreboard=900
+        @P0 BRA loop
+    """
+    assert "the address that the last one loaded" in rule.finding(listing, IDLE).evidence
+
+
+def title(listing):
+    return rule.finding(listing, IDLE).title
+
+
+def scaling(trips=100, load="LDG.E", written="c[0x0][0x168]"):
+    return f"""
+        IMAD.WIDE R4, R0, R1, c[0x0][0x160]
+        loop: {load} R2, [R4.64]            | x={trips} sectors=1
+        IMAD.WIDE R6, R9, R1, {written}
+        STG.E [R6.64], R2                   | sectors=4 long_scoreboard=900
+        @P0 BRA loop
+    """
+
+
+@pytest.mark.parametrize(
+    ("form", "told"),
+    [
+        ({"trips": 4}, True),
+        ({"trips": 3}, False),
+        ({"load": "LDG.E.STRONG.SYS"}, False),
+        ({"written": "c[0x0][0x160]"}, False),
+        ({"written": "R20"}, False),
+    ],
+)
+def test_a_load_can_leave_its_loop_if_nothing_can_write_its_array(form, told):
+    assert (title(scaling(**form)) == "Load that could leave its loop") is told
+
+
+@pytest.mark.parametrize(("written", "told"), [("0x170", True), ("0x168", False)])
+def test_a_load_can_start_before_a_barrier_if_nothing_wrote_its_array(written, told):
+    listing = f"""
+        LDG.E R2, [R4.64]       | sectors=4
+        IMAD.WIDE R6, R0, R1, c[0x0][{written}]
+        STG.E [R6.64], R2       | sectors=4 long_scoreboard=900
+        BAR.SYNC 0x0
+        IMAD.WIDE R4, R0, R1, c[0x0][0x168]
+        LDG.E R3, [R4.64]       | sectors=4
+        FADD R2, R2, R3         | long_scoreboard=900
+    """
+    assert (title(listing) == "Load that could start before the barrier") is told
+
+
+def test_from_totals_two_fifths_of_the_wait_can_go():
+    found = rule.finding(None, launch({}, stalls={"long_scoreboard": 0.8}))
+    assert found.evidence == "Warps spend 80% of their time waiting for memory."
+    assert found.saving_pct == pytest.approx(32, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("stalls", "told"),
+    [({"long_scoreboard": 0.51}, True), ({"long_scoreboard": 0.49}, False), (None, False)],
+)
+def test_from_totals_half_of_the_time_must_be_measured_waiting(stalls, told):
+    assert rule.fires(None, launch({}, stalls=stalls)) is told
