@@ -4,16 +4,18 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from ncutui.analysis.launches import by_report, grouping_named
 from ncutui.analysis.views.registry import view_named
 from ncutui.model.errors import NcutuiError, UsageError
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Result
-from ncutui.model.selector import Selector
+from ncutui.model.selector import Selector, in_range
 from ncutui.model.source import SourceSearch
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import tables
@@ -58,6 +60,11 @@ class Report(AbstractContextManager["Report"]):
             raise UsageError("the report is closed")
         return self._all
 
+    def _of_one_report(self) -> Sequence[Result]:
+        if (count := len(by_report(self._results))) > 1:
+            raise UsageError(f"`diff` compares two reports, and this folder holds {count}")
+        return self._results
+
     def results(self) -> pl.DataFrame:
         """A row per result: the `kernel` view."""
         return self.view("kernel")
@@ -73,10 +80,21 @@ class Report(AbstractContextManager["Report"]):
         fold_library: bool = False,
         metrics: str | Iterable[str] = (),
         merge: bool = False,
+        nvtx: str | None = None,
+        group: str | None = None,
     ) -> pl.DataFrame:
         """The table of `ncutui export --by BY -k KERNEL`. Addresses are integers here."""
         options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
-        request = Request(view_named(by), top, options, blame, _several(metrics), merge)
+        request = Request(
+            view_named(by),
+            top,
+            options,
+            blame,
+            _several(metrics),
+            merge,
+            nvtx,
+            grouping_named(group),
+        )
         return tables.table(self._results, _selector(kernel), request, _warn).collect()
 
     def diff(
@@ -90,14 +108,14 @@ class Report(AbstractContextManager["Report"]):
         fold_library: bool = False,
         metrics: str | Iterable[str] = (),
         pairs: Mapping[str | int, str | int] | None = None,
+        nvtx: str | None = None,
     ) -> pl.DataFrame:
         """The table of `ncutui diff BASELINE THIS --by BY -k KERNEL`."""
         options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
         request = Request(view_named(by, compared=True), top, options, metrics=_several(metrics))
         named = [(str(old), str(new)) for old, new in (pairs or {}).items()]
-        chosen = tables.selected_pairs(
-            baseline._results, self._results, _selector(kernel), named, _warn
-        )
+        before, after = (in_range(each._of_one_report(), nvtx) for each in (baseline, self))
+        chosen = tables.selected_pairs(before, after, _selector(kernel), named, _warn)
         return tables.diff_table(chosen, request, _warn).collect()
 
     def close(self) -> None:
@@ -116,12 +134,13 @@ def open_report(
     user: str | Iterable[str] = (),
     library: str | Iterable[str] = (),
 ) -> Report:
-    """The options are those of the command line. The settings file is not read."""
+    """A file, or a folder of them. The options are the command line's; no settings file is read."""
     maps = tuple((os.fspath(old), os.fspath(new)) for old, new in (source_map or {}).items())
     search = SourceSearch(maps, tuple(map(Path, _several(source_dirs))))
     rules = OriginRules.of(_several(user), _several(library))
     with ExitStack() as cleanup:
         opened = cleanup.enter_context(OpenReports(rules, search))
-        report = Report(tables.all_results(opened.open(Path(path)), _warn), opened.close)
+        results = opened.read_all([Path(path)], partial(tables.all_results, warn=_warn), _warn)
+        report = Report(results, opened.close)
         cleanup.pop_all()
     return report

@@ -10,8 +10,12 @@ from typing import TypeVar
 import polars as pl
 
 from ncutui.analysis.aggregation import sum_or_blank
-from ncutui.model.report import Result
+from ncutui.analysis.workload.families import family_of
+from ncutui.model.errors import UsageError
+from ncutui.model.report import Report, Result
+from ncutui.model.selector import nvtx_path
 from ncutui.model.units import is_number
+from ncutui.model.view_options import GROUPINGS
 
 OUTLIER_FACTOR = 2
 _MIN_TWINS = 3
@@ -29,8 +33,16 @@ _Key = TypeVar("_Key", bound=Hashable)
 class Grouping(StrEnum):
     NONE = "none"
     NAME = "name"
+    FAMILY = "family"
     NVTX = "NVTX range"
     CALL_SITE = "call site"
+
+
+def grouping_named(name: str | None) -> Grouping:
+    """As `--group` spells it."""
+    if name is not None and name not in GROUPINGS:
+        raise UsageError(f"cannot group by '{name}'; choose from {', '.join(GROUPINGS)}")
+    return Grouping[(name or "none").upper().replace("-", "_")]
 
 
 def duration_of(result: Result) -> int | None:
@@ -46,7 +58,7 @@ def has_failed(result: Result) -> bool:
     return result.duration_ns is not None and not is_number(result.duration_ns)
 
 
-def _cost(results: Sequence[Result]) -> tuple[int, int]:
+def cost(results: Sequence[Result]) -> tuple[int, int]:
     return total_duration(results) or 0, sum(result.samples or 0 for result in results)
 
 
@@ -58,11 +70,11 @@ def surveyed_pct(result: Result) -> float | None:
 
 def kernel_cost(launches: Sequence[Result]) -> tuple[float, int, int]:
     """What ranks a kernel. A survey has timed all of its launches, and not only these."""
-    return surveyed_pct(launches[0]) or 0, *_cost(launches)
+    return surveyed_pct(launches[0]) or 0, *cost(launches)
 
 
 def longest_first(results: Iterable[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: _cost([result]), reverse=True)
+    return sorted(results, key=lambda result: cost([result]), reverse=True)
 
 
 def representative(results: Sequence[Result]) -> Result | None:
@@ -84,8 +96,8 @@ def grouped(results: Iterable[Result], key: Callable[[Result], _Key]) -> dict[_K
     return groups
 
 
-def nvtx_path(result: Result) -> str:
-    return " / ".join(result.nvtx)
+def by_report(results: Iterable[Result]) -> dict[Report, list[Result]]:
+    return grouped(results, lambda result: result.report)
 
 
 def group_name(result: Result, grouping: Grouping) -> str | None:
@@ -94,6 +106,8 @@ def group_name(result: Result, grouping: Grouping) -> str | None:
             return None
         case Grouping.NAME:
             return result.name
+        case Grouping.FAMILY:
+            return family_of(result).value
         case Grouping.NVTX:
             return nvtx_path(result) or "(no NVTX range)"
         case Grouping.CALL_SITE:
@@ -141,12 +155,20 @@ def dimensions(size: Sequence[int]) -> str:
     return re.sub(r"(x1)+$", "", "x".join(map(str, size)))
 
 
+def of_longest(*names: str) -> pl.Expr:
+    """Launches of one kernel are judged by the longest. Different kernels have no one verdict."""
+    longest = pl.col(*names).get(pl.col("duration_ns").fill_null(0).arg_max())
+    return pl.when(pl.col("kernel").n_unique() == 1).then(longest)
+
+
 def group_totals() -> list[pl.Expr]:
     """Aggregates rows of the kernel view. The spread is the range as a share of the median."""
     duration = pl.col("duration_ns")
-    summed = (pl.col(name) for name in ("duration_ns", "duration_pct", "samples"))
+    whole = pl.col("report_ns").filter(pl.col("report").is_first_distinct()).sum()
     return [
-        *map(sum_or_blank, summed),
+        *map(sum_or_blank, (duration, pl.col("samples"))),
+        pl.when(whole > 0).then(100 * sum_or_blank(duration) / whole).alias("duration_pct"),
+        of_longest("limiter", "limiter_pct"),
         sum_or_blank(pl.col("surveyed_pct").filter(pl.col("kernel").is_first_distinct())),
         pl.len().cast(pl.Int64).alias("count"),
         duration.median().alias("median_ns"),

@@ -3,9 +3,12 @@
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 
+from ncutui.analysis.launches import by_report
 from ncutui.cli import console
-from ncutui.model.report import Report
+from ncutui.cli.options import Options
+from ncutui.model.report import Report, Result
 from ncutui.model.selector import select
 from ncutui.model.text import counted
 from ncutui.queries.check import check
@@ -17,8 +20,7 @@ def _ranges(ids: Sequence[int]) -> str:
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
 
 
-def checkup_text(report: Report, selector: str | None) -> str:
-    results = select(list(report.scan()), selector)
+def _checkup_text(report: Report, results: Sequence[Result]) -> str:
     found = check(results)
     devices = ", ".join(dict.fromkeys(filter(None, (result.device for result in results))))
     lines = [f"{report.name}: {counted(len(results), 'result')}, {devices or 'unknown GPU'}", ""]
@@ -35,3 +37,10 @@ def checkup_text(report: Report, selector: str | None) -> str:
     if not found.lacks and not report.warnings:
         lines += ["", "Nothing is missing."]
     return "\n".join(lines) + "\n"
+
+
+def print_checkups(options: Options, reports: Sequence[Path], selector: str | None) -> None:
+    results = options.reports.read_all(reports, lambda each: list(each.scan()), console.Warnings())
+    chosen = by_report(select(results, selector, options.nvtx))
+    for number, (report, own) in enumerate(chosen.items()):
+        console.write_text("\n" * bool(number) + _checkup_text(report, own), options.ascii)

@@ -14,11 +14,14 @@ from ncutui.cli.options import (
     Options,
     ViewName,
     named_pairs,
+    reports_argument,
     selector,
     shared_options,
     table_options,
 )
 from ncutui.model.formats import STACK_FORMATS
+from ncutui.model.view_options import GROUPINGS
+from ncutui.reader.open_reports import report_paths
 from ncutui.ui.keys import THEMES
 
 REGRESSION = 3
@@ -32,6 +35,7 @@ Examples:
   ncutui new.ncu-rep --baseline old.ncu-rep   before and after, side by side
   ncutui summary report.ncu-rep               what to change, in a few lines
   ncutui export report.ncu-rep --by function -o functions.csv
+  ncutui export runs/ --group name --nvtx backward
   ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5
   ncutui check report.ncu-rep                 what it lacks, and the fix
 
@@ -149,7 +153,7 @@ def record(
 
 
 @ncutui.command(epilog="Example: ncutui summary report.ncu-rep --format markdown")
-@click.argument("report", type=REPORT)
+@reports_argument
 @selector
 @click.option(
     "--top",
@@ -166,32 +170,46 @@ def record(
 )
 @shared_options
 def summary(
-    options: Options, report: Path, kernel: str | None, top: int | None, format_name: str
+    options: Options,
+    reports: tuple[Path, ...],
+    kernel: str | None,
+    top: int | None,
+    format_name: str,
 ) -> None:
     """Say what limits the kernels that matter, which lines to change, and what that is worth."""
     from ncutui.cli.summary import print_summary
 
-    print_summary(options, report, kernel, top, format_name)
+    print_summary(options, reports, kernel, top, format_name)
 
 
 @ncutui.command(epilog="Example: ncutui export report.ncu-rep --by line -k gather --blame")
-@click.argument("report", type=REPORT)
+@reports_argument
 @click.option("--by", type=ViewName(), default="line", show_default=True)
 @click.option("--merge", is_flag=True, help="Sum the results into one profile.")
+@click.option(
+    "--group",
+    type=click.Choice(GROUPINGS),
+    help="Sum the launches that share this. It makes --by kernel the default.",
+)
 @table_options
 @shared_options
 def export(
     options: Options,
-    report: Path,
+    reports: tuple[Path, ...],
     by: str,
     merge: bool,
+    group: str | None,
     kernel: str | None,
     metrics: tuple[str, ...],
     top: int | None,
     format_name: str | None,
     output: str | None,
 ) -> None:
-    """Print or write a table, for every result or for those that -k selects."""
+    """Print or write a table, for every result or for those that -k selects.
+
+    A REPORT can be a folder. Rows from several reports have the column `report`.
+    """
+    from ncutui.analysis.launches import grouping_named
     from ncutui.analysis.views import stacks
     from ncutui.analysis.views.registry import view_named
     from ncutui.cli.output import Destination
@@ -202,11 +220,15 @@ def export(
     by_default = click.get_current_context().get_parameter_source("by") is ParameterSource.DEFAULT
     destination = Destination(format_name, output)
     as_stacks = destination.format in STACK_FORMATS and (by_default or by == "call")
+    by = "kernel" if by_default and group and not merge else by
     view = stacks.VIEW if as_stacks else view_named(by)
-    request = Request(view, top, options.view_options, options.blame, metrics, merge)
-    results = tables.all_results(options.reports.open(report), warn)
+    grouping = grouping_named(group)
+    request = Request(
+        view, top, options.view_options, options.blame, metrics, merge, options.nvtx, grouping
+    )
+    results = options.all_results(reports, warn)
     table = tables.table(results, kernel, request, warn)
-    destination.write(table, options.ascii, [report])
+    destination.write(table, options.ascii, report_paths(reports))
 
 
 @ncutui.command(epilog="Example: ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5")
@@ -242,7 +264,7 @@ def diff(
 
     warn = console.Warnings()
     request = Request(view_named(by, compared=True), top, options.view_options, metrics=metrics)
-    before, after = (tables.all_results(options.reports.open(path), warn) for path in reports)
+    before, after = (options.results_of_one(path, warn) for path in reports)
     chosen = tables.selected_pairs(before, after, kernel, pairs, warn)
     table = tables.diff_table(chosen, request, warn)
     summarise(chosen, options.view_options)
@@ -253,14 +275,14 @@ def diff(
 
 
 @ncutui.command(epilog="Example: ncutui check report.ncu-rep --source-dir src")
-@click.argument("report", type=REPORT)
+@reports_argument
 @selector
 @shared_options
-def check(options: Options, report: Path, kernel: str | None) -> None:
+def check(options: Options, reports: tuple[Path, ...], kernel: str | None) -> None:
     """Say what a report has and lacks, and which flag supplies what is missing."""
-    from ncutui.cli.check import checkup_text
+    from ncutui.cli.check import print_checkups
 
-    console.write_text(checkup_text(options.reports.open(report), kernel), options.ascii)
+    print_checkups(options, reports, kernel)
 
 
 @ncutui.command(epilog='Example, for ~/.bashrc: eval "$(ncutui completion bash)"')

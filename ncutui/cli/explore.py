@@ -15,7 +15,7 @@ from ncutui.model.names import short_name
 from ncutui.model.report import Report
 from ncutui.model.selector import matcher, select
 from ncutui.model.text import visible
-from ncutui.reader.open_reports import OpenReports, report_paths, reports_in
+from ncutui.reader.open_reports import OpenReports, one_report, report_paths, reports_in
 from ncutui.ui.startup import RecordAgain, Startup
 
 _HOTTEST_LINES = 10
@@ -108,7 +108,7 @@ def explore(
     startup = Startup(
         reports=openers,
         ask_which=not arguments,
-        baseline=partial(reports.report, reports.check(baseline)) if baseline else None,
+        baseline=partial(reports.report, reports.check(one_report(baseline))) if baseline else None,
         pairs=pairs,
         reopen=reports.reopen,
         release=reports.release,

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,11 @@ import click
 from ncutui.cli.settings import Settings, load_settings
 from ncutui.model.formats import FORMATS
 from ncutui.model.origins import OriginRules
+from ncutui.model.report import Result
+from ncutui.model.selector import in_range
 from ncutui.model.source import SourceSearch
 from ncutui.model.view_options import ViewOptions
-from ncutui.reader.open_reports import OpenReports
+from ncutui.reader.open_reports import OpenReports, one_report
 
 Command = Callable[..., Any]
 
@@ -31,6 +33,17 @@ class Options:
     blame: bool
     ascii: bool
     settings: Settings
+    nvtx: str | None = None
+
+    def all_results(self, arguments: Sequence[Path], warn: Callable[[str], None]) -> list[Result]:
+        """Those of the reports that these files and folders stand for."""
+        from ncutui.queries.tables import all_results
+
+        return self.reports.read_all(arguments, partial(all_results, warn=warn), warn)
+
+    def results_of_one(self, argument: Path, warn: Callable[[str], None]) -> list[Result]:
+        """What `--nvtx` leaves of one side of a comparison."""
+        return in_range(self.all_results([one_report(argument)], warn), self.nvtx)
 
 
 def _old_and_new(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
@@ -69,6 +82,10 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 
     return apply
 
+
+reports_argument = click.argument(
+    "reports", nargs=-1, required=True, type=REPORT, metavar="REPORT..."
+)
 
 selector = click.option(
     "-k",
@@ -112,6 +129,7 @@ table_options = _all_of(
 )
 
 _shared = _all_of(
+    click.option("--nvtx", metavar="RANGE", help="Only launches in an NVTX range with this text."),
     click.option(
         "--source-dir",
         multiple=True,
@@ -144,6 +162,7 @@ def shared_options(command: Command) -> Command:
 
     @wraps(command)
     def run(
+        nvtx: str | None,
         source_dir: tuple[Path, ...],
         source_map: tuple[tuple[str, str], ...],
         user: tuple[str, ...],
@@ -162,7 +181,8 @@ def shared_options(command: Command) -> Command:
         view_options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
         # A reader that has seen enough, as `head` has, is no failure.
         with OpenReports(rules, search) as reports, suppress(BrokenPipeError):
-            return command(Options(reports, view_options, blame, ascii_only, settings), **own)
+            options = Options(reports, view_options, blame, ascii_only, settings, nvtx)
+            return command(options, **own)
         return 0
 
     return _shared(run)

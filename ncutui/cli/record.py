@@ -74,6 +74,6 @@ def record(options: Options, request: Request, ncu_path: str | None, opens: bool
 
     from ncutui.cli.summary import print_summary
 
-    print_summary(options, report, None, None, "text")
+    print_summary(options, [report], None, None, "text")
     _say(f"explore it with: {shlex.join(['ncutui', str(report)])}")
     return 0

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views.column import Column, Format
-from ncutui.analysis.views.columns import SHARED, STALLS
+from ncutui.analysis.views.columns import GROUP, LAUNCHES, REPORT, SHARED, STALLS
 from ncutui.model import units
 from ncutui.model.stalls import PREFIX
 from ncutui.model.text import file_name
@@ -17,6 +17,8 @@ from ncutui.model.text import file_name
 # As text, a row takes some kilobytes, so a larger table is formatted and written in batches.
 ROWS_IN_A_BATCH = 10_000
 _GAP = "  "
+# Files for programs have these last, so that no other column moves. People read them first.
+_LABELS = (REPORT.name, GROUP.name, LAUNCHES.name)
 _COMFORTABLE_TEXT, _SHORTEST_TEXT = 28, 8
 
 
@@ -73,6 +75,10 @@ def _batches(parts: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool
     yield waiting, is_whole
 
 
+def _place(name: str) -> int:
+    return _LABELS.index(name) if name in _LABELS else len(_LABELS)
+
+
 def for_people(
     parts: Iterable[pl.DataFrame], columns: Sequence[Column]
 ) -> Iterator[list[TextColumn]]:
@@ -87,9 +93,12 @@ def for_people(
         undeclared = STALLS if name.startswith(PREFIX) else Column(name, name, Format.NUMBER, "")
         return known.get(name, undeclared)
 
-    for batch, is_whole in _batches(
-        part.select(name for name in part.columns if declared(name).for_people) for part in parts
-    ):
+    def shown(part: pl.DataFrame) -> pl.DataFrame:
+        return part.select(
+            name for name in sorted(part.columns, key=_place) if declared(name).for_people
+        )
+
+    for batch, is_whole in _batches(map(shown, parts)):
         yield [
             _text_column(values, declared(values.name), labels[values.name])
             for values in batch
@@ -109,7 +118,7 @@ def _for_terminal(columns: list[TextColumn], width: int) -> list[TextColumn]:
         pairs = zip(by_title["source"].cells, by_title["function"].cells, strict=True)
         cells = [source or f"({function})" for source, function in pairs]
         by_title["source"] = replace(by_title["source"], cells=cells)
-    subject = next((column.title for column in columns if column.title not in ("id", "kernel")), "")
+    subject = next((title for title in by_title if title not in ("id", "kernel", *_LABELS)), "")
     needs = {title: min(column.width, _COMFORTABLE_TEXT) for title, column in by_title.items()}
     for column in sorted(columns, key=lambda column: -column.declared.dispensable):
         if sum(needs.values()) + len(_GAP) * (len(needs) - 1) <= width:

@@ -98,8 +98,8 @@ def pprof(parts: Iterable[pl.DataFrame], *_: object) -> Iterator[bytes]:
             locations=[location(*frame.values()) for frame in reversed(row["stack"])],
             values=[row[name] or 0 for name in counts],
         )
-        for key in ("id", "kernel"):
-            if row[key] is not None:
+        for key in ("id", "kernel", "group", "report"):
+            if row.get(key) is not None:
                 sample.labels.add(key=text(key), text=text(str(row[key])))
     for name in counts or ["samples"]:
         profile.sample_types.add(type=text(name.removeprefix(PREFIX)), unit=text("count"))

@@ -10,6 +10,7 @@ DURATION = "gpu__time_duration.sum"
 # From the newest name to the oldest.
 DURATIONS = (DURATION, "gpu__time_duration")
 FUNCTION_PCS = "launch__function_pcs"
+PCI_ADDRESS = tuple(f"device__attribute_pci_{part}_id" for part in ("domain", "bus", "device"))
 DEVICE_NAME = "device__attribute_display_name"
 
 COMPUTE = "sm__throughput.avg.pct_of_peak_sustained_elapsed"

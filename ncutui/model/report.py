@@ -171,6 +171,16 @@ class StackFrame:
     line: int
 
 
+@dataclass(frozen=True)
+class Capture:
+    """How, where and when a process was profiled. What a report does not record is blank."""
+
+    ncu_command: str
+    program: str  # with its arguments
+    host: str
+    started: int  # in seconds since 1970
+
+
 class Report(Hashable, Protocol):
     """An open report. Methods may block, are safe across threads, and raise `ReportError`."""
 
@@ -235,6 +245,8 @@ class Report(Hashable, Protocol):
 
     def session(self, result: Result) -> Sequence[tuple[str, str]]:
         """Labelled facts about the run that produced the result."""
+
+    def capture(self, result: Result) -> Capture: ...
 
     def source_path(self, recorded: str) -> Path | None:
         """Where a recorded file is on this machine, even if the report has its own copy."""

@@ -1,7 +1,8 @@
-"""Choosing results with `-k`."""
+"""Choosing results with `-k` and `--nvtx`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from ncutui.model.errors import UsageError
 from ncutui.model.names import bare, short_name
@@ -53,18 +54,51 @@ def _spellings(name: str) -> Iterator[str]:
     yield short_name(name)
 
 
-def select(results: Sequence[Result], selector: Selector) -> list[Result]:
+def select(results: Sequence[Result], selector: Selector, nvtx: str | None = None) -> list[Result]:
     """Each of several selectors must match, so that a mistake in one is not passed over."""
+    results = in_range(results, nvtx)
     for each in selector if isinstance(selector, tuple) and selector else [selector]:
         if not any(map(matcher(each, results), results)):
-            raise no_match(results, each)
+            raise no_match(results, each, nvtx)
     return list(filter(matcher(selector, results), results))
 
 
-def no_match(results: Sequence[Result], selector: Selector) -> UsageError:
-    names = list(dict.fromkeys(short_name(result.name) for result in results))
-    some = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
-    last = max(result.id for result in results)
+def _first_few(names: Iterable[str], most: int) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + (", ..." if len(distinct) > most else "")
+
+
+def no_match(results: Sequence[Result], selector: Selector, nvtx: str | None = None) -> UsageError:
+    some = _first_few((short_name(result.name) for result in results), 8)
+    ids = [result.id for result in results]
+    missed = f"no result{f' in the NVTX range {_quoted(nvtx)}' if nvtx else ''} matches"
     return UsageError(
-        visible(f"no result matches {_quoted(selector)}; IDs are 0 to {last}: {some}")
+        visible(f"{missed} {_quoted(selector)}; IDs are {min(ids)} to {max(ids)}: {some}")
     )
+
+
+def nvtx_path(result: Result) -> str:
+    return " / ".join(result.nvtx)
+
+
+def is_in_range(result: Result, nvtx: str | None) -> bool:
+    """Whether the NVTX ranges around a launch contain this text, in any letter case."""
+    return not nvtx or nvtx.lower() in nvtx_path(result).lower()
+
+
+def in_range(results: Sequence[Result], nvtx: str | None) -> list[Result]:
+    inside = [result for result in results if is_in_range(result, nvtx)]
+    if nvtx and not inside:
+        raise no_range(results, nvtx)
+    return inside
+
+
+def no_range(results: Sequence[Result], nvtx: str | None) -> UsageError:
+    # The outer ranges come first, since there can be thousands of inner ones.
+    by_depth = sorted(
+        (each for result in results for each in enumerate(result.nvtx)), key=itemgetter(0)
+    )
+    reports = _first_few((result.report.name for result in results), 3)
+    ranges = _first_few((_quoted(name) for _, name in by_depth), 12)
+    known = f"the ranges are {ranges}" if ranges else "none was recorded, which needs `ncu --nvtx`"
+    return UsageError(visible(f"no NVTX range of {reports} matches {_quoted(nvtx)}; {known}"))

@@ -7,6 +7,7 @@ from ncutui.model.stalls import NOT_ISSUED, PREFIX
 
 SAMPLES = "samples"
 CHANGE = "change_size"
+GROUPINGS = ("name", "family", "nvtx", "call-site")
 
 
 @dataclass(frozen=True)

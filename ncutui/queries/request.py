@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ncutui.analysis.launches import Grouping
 from ncutui.analysis.views.inputs import Launches, Samples
 from ncutui.analysis.views.metric import VIEW as METRIC_VIEW
 from ncutui.analysis.views.view import View
@@ -22,6 +23,8 @@ class Request:
     blame: bool = False
     metrics: Sequence[str] = ()  # globs
     merge: bool = False
+    nvtx: str | None = None
+    grouping: Grouping = Grouping.NONE
 
     def __post_init__(self) -> None:
         view = self.view
@@ -29,5 +32,13 @@ class Request:
             raise UsageError("top cannot be negative")
         if self.merge and not isinstance(view.needs, Samples):
             raise UsageError(f"only samples can be merged, and the view '{view.name}' has none")
+        if self.is_grouped and not isinstance(view.needs, Samples | Launches):
+            raise UsageError(
+                f"the view '{view.name}' cannot be grouped: only 'kernel' and views of samples can"
+            )
         if self.metrics and not (view is METRIC_VIEW or isinstance(view.needs, Launches)):
             raise UsageError("metrics can be chosen only for the views 'kernel' and 'metric'")
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.grouping is not Grouping.NONE

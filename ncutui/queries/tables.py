@@ -10,9 +10,9 @@ import polars as pl
 from ncutui.analysis.diff.conditions import condition_warnings
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
 from ncutui.analysis.findings import verdict
-from ncutui.analysis.launches import WORK_METRICS
-from ncutui.analysis.views import columns, kernel
-from ncutui.analysis.views.column import Column
+from ncutui.analysis.launches import WORK_METRICS, Grouping, by_report, cost, group_name, grouped
+from ncutui.analysis.views import columns, kernel, kernel_groups
+from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.inputs import Launches, LaunchList, Samples
 from ncutui.model import metrics
@@ -60,20 +60,63 @@ def _stall_columns(results: Sequence[Result]) -> set[str]:
     }
 
 
+def _report_column(results: Sequence[Result]) -> list[Column]:
+    """It depends on what is open, and not on what is chosen, so that `-k` changes no header."""
+    return [columns.REPORT] * (len(by_report(results)) > 1)
+
+
+def _for_people(declared: Sequence[Column], request: Request) -> list[Column]:
+    """A group by name is shown with the kernel's short name, and only once."""
+    by_name = {
+        columns.GROUP.name: replace(columns.GROUP, format=Format.NAME),
+        columns.KERNEL.name: replace(columns.KERNEL, for_people=False),
+    }
+    changed = by_name if request.grouping is Grouping.NAME else {}
+    return [changed.get(column.name, column) for column in declared]
+
+
+def _parts(chosen: Sequence[Result], request: Request) -> list[list[Result]]:
+    """The results that each part of a table is made of. Only `merge` sums across reports."""
+    if not (request.merge or request.is_grouped):
+        return [[result] for result in chosen]
+    scopes = [chosen] if request.merge else by_report(chosen).values()
+    name = partial(group_name, grouping=request.grouping)
+    return [
+        group
+        for scope in scopes
+        for group in sorted(grouped(scope, name).values(), key=cost, reverse=True)
+    ]
+
+
+def _labels(group: Sequence[Result], request: Request) -> dict[Column, pl.Expr]:
+    reports = {result.report.name for result in group}
+    return {
+        columns.GROUP: pl.lit(group_name(group[0], request.grouping), pl.String),
+        columns.LAUNCHES: pl.lit(len(group), pl.Int64),
+        columns.REPORT: pl.lit(reports.pop() if len(reports) == 1 else None, pl.String),
+    }
+
+
 def _launch_table(results: Sequence[Result], chosen: Sequence[Result], request: Request) -> Table:
-    """`top` keeps the longest, still in ID order."""
+    """`top` keeps the longest, still in their order."""
     names = names_matching(chosen, request.metrics)
     pairs = [Pair(None, result) for result in chosen]
     rows = request.view.compute(LaunchList(pairs, results, values_by_result(chosen, names)))
+    declared = [*request.view.columns, *map(kernel.metric_column, names)]
+    if request.is_grouped:
+        groups = pl.Series("group", [group_name(result, request.grouping) for result in chosen])
+        rows = kernel_groups.by_group(rows.with_columns(groups), names)
+        declared += kernel_groups.COLUMNS
     if request.top is not None:
-        rows = rows.top_k(min(request.top, rows.height), by="duration_ns").sort("id")
-    declared = (*request.view.columns, *map(kernel.metric_column, names))
-    return Table(declared, iter([picked(rows, declared, request.options)]))
+        rows = rows.with_row_index().top_k(min(request.top, rows.height), by="duration_ns")
+        rows = rows.sort("index")
+    declared += _report_column(results)
+    return Table(_for_people(declared, request), iter([picked(rows, declared, request.options)]))
 
 
 def table(results: Sequence[Result], selector: Selector, request: Request, warn: Warn) -> Table:
-    """`top` counts within each result."""
-    view, chosen = request.view, select(results, selector)
+    """`top` counts within each result, or each group."""
+    view, chosen = request.view, select(results, selector, request.nvtx)
     if isinstance(view.needs, Launches):
         return _launch_table(results, chosen, request)
     if isinstance(needs := view.needs, Samples) and (
@@ -81,7 +124,13 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
     ):
         for report, its_results in groupby(chosen, lambda result: result.report):
             report.prefetch(its_results, ptx=needs.sass)
-    groups = [chosen] if request.merge else [[result] for result in chosen]
+    groups = _parts(chosen, request)
+    labelled = [*[columns.GROUP, columns.LAUNCHES] * request.is_grouped, *_report_column(results)]
+    if request.is_grouped and len({result.interval_cycles for result in chosen} - {None}) > 1:
+        warn(
+            "The launches were sampled at different intervals, and each group counts its samples "
+            "at the finest of its own. To compare groups, use `--by kernel`."
+        )
     several_shapes = isinstance(view.needs, Samples) and len(groups) > 1
     stalls = _stall_columns(chosen) if several_shapes else ()
     names = names_matching(chosen, request.metrics) or None
@@ -92,9 +141,12 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
         rows = rows if request.top is None else view.top(rows, request.top)
         for note in view.notes(inputs):
             warn(note)
-        return identified(picked(rows, view.columns, request.options, stalls), group)
+        rows = identified(picked(rows, view.columns, request.options, stalls), group)
+        labels = _labels(group, request)
+        return rows.with_columns(labels[column].alias(column.name) for column in labelled)
 
-    return Table((columns.ID, columns.KERNEL, *view.columns), map(part, groups), len(groups))
+    declared = (columns.ID, columns.KERNEL, *view.columns, *labelled)
+    return Table(_for_people(declared, request), map(part, groups), len(groups))
 
 
 def selected_pairs(

@@ -3,17 +3,17 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from weakref import WeakSet
 
-from ncutui.model.errors import ReportError
+from ncutui.model.errors import ReportError, UsageError
 from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
-from ncutui.model.report import Report
+from ncutui.model.report import Report, Result
 from ncutui.model.runs import is_survey
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
@@ -50,6 +50,15 @@ def report_paths(arguments: Iterable[Path]) -> list[Path]:
             raise ReportError(visible(f"{argument}: there is no report in this folder"))
         paths += found
     return paths
+
+
+def one_report(argument: Path) -> Path:
+    """Where only one report will do, a folder may hold just that."""
+    first, *others = report_paths([argument])
+    if others:
+        holds = f"holds {1 + len(others)} reports, from {first.name} to {others[-1].name}"
+        raise UsageError(visible(f"{argument} {holds}; name the one to compare"))
+    return first
 
 
 class OpenReports(AbstractContextManager["OpenReports"]):
@@ -103,6 +112,41 @@ class OpenReports(AbstractContextManager["OpenReports"]):
 
     def open(self, path: Path) -> Report:
         return self.report(self.check(path))
+
+    def read_all(
+        self,
+        arguments: Sequence[Path],
+        read: Callable[[Report], list[Result]],
+        warn: Callable[[str], None],
+    ) -> list[Result]:
+        """The results of files and folders, each report once.
+
+        A bad file that only a folder has brought in is a warning, as long as another can be read.
+        """
+        errors: list[str] = []
+
+        @contextmanager
+        def forgiving(path: Path) -> Iterator[None]:
+            try:
+                yield
+            except ReportError as error:
+                if path in arguments:
+                    raise
+                errors.append(str(error))
+
+        # Namesakes are told apart by their folders, so all are checked before any is named.
+        numbers, results = {}, []
+        for path in dict.fromkeys(report_paths(arguments)):
+            with forgiving(path):
+                numbers[path] = self.check(path)
+        for path, number in numbers.items():
+            with forgiving(path):
+                results += read(self.report(number))
+        if not results:
+            raise ReportError("; ".join(errors))
+        for error in errors:
+            warn(error)
+        return results
 
     def close(self) -> None:
         for report in list(self._reports):

@@ -12,6 +12,7 @@ from ncutui.model.errors import ReportError
 from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import (
+    Capture,
     MetricInfo,
     Profile,
     Result,
@@ -28,7 +29,7 @@ from ncutui.reader.call_stacks import read_stack
 from ncutui.reader.format.container import Container
 from ncutui.reader.format.record import Records
 from ncutui.reader.format.rules import read_rules
-from ncutui.reader.format.session import ncu_version, read_session
+from ncutui.reader.format.session import ncu_version, read_capture, read_session
 from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.disassembler import Disassembler
 from ncutui.reader.nvidia.pool import WorkerPool
@@ -160,9 +161,14 @@ class ReportFile:
         return read_stack(self._record(result.id))
 
     def session(self, result: Result) -> Sequence[tuple[str, str]]:
+        return read_session(self._session_messages(result))
+
+    def capture(self, result: Result) -> Capture:
+        return read_capture(self._session_messages(result))
+
+    def _session_messages(self, result: Result) -> Sequence[bytes]:
         self._container.check_open()
-        process = self._container.entry(result.id).process
-        return read_session(self._container.sessions.get(process, ()))
+        return self._container.sessions.get(self._container.entry(result.id).process, ())
 
     def source_path(self, recorded: str) -> Path | None:
         return self.sources.on_disk(recorded)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from ncutui.analysis.launches import dimensions, nvtx_path
+from ncutui.analysis.launches import dimensions
 from ncutui.model.report import Result, StackFrame
+from ncutui.model.selector import nvtx_path
 from ncutui.model.text import place
 
 Facts = Sequence[tuple[str, str]]

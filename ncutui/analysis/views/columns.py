@@ -23,6 +23,9 @@ def _samples(name: str, label: str, help: str, ranking: str = "", dispensable: i
 
 ID = Column("id", "ID", Format.IDENTIFIER, "the result's ID, as `ncu` prints it", dispensable=5)
 KERNEL = Column("kernel", "Kernel", Format.NAME, "the result's name", dispensable=6)
+REPORT = Column("report", "Report", Format.TEXT, "with several reports, the one that holds the row")
+GROUP = Column("group", "Group", Format.TEXT, "with `--group`, what the row's launches share")
+LAUNCHES = Column("launches", "Launches", Format.NUMBER, "with `--group`, how many there are")
 FUNCTION = Column("function", "Function", Format.NAME, "the device function", dispensable=4)
 ORIGIN = Column(
     "origin",
@@ -205,6 +208,6 @@ SHARED = {
     for column in (
         *(ID, KERNEL, FUNCTION, ORIGIN, FILE, LINE, SOURCE, KERNELS, *COUNTS),
         *(CAUSED, INCLUSIVE, BLAMED, UNRESOLVED, LIVE_REGISTERS, *COUNTERS, SHARED_ACCESSES),
-        *CHANGE_IN_SAMPLES,
+        *(*CHANGE_IN_SAMPLES, REPORT, GROUP, LAUNCHES),
     )
 }

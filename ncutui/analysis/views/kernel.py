@@ -9,12 +9,13 @@ from ncutui.analysis.findings.verdict import verdict_of
 from ncutui.analysis.hardware.clocks import clock_hz
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches import (
+    by_report,
     dimensions,
     duration_of,
     has_failed,
-    nvtx_path,
     outliers,
     surveyed_pct,
+    total_duration,
 )
 from ncutui.analysis.short_names import short_names
 from ncutui.analysis.views import columns
@@ -24,11 +25,12 @@ from ncutui.analysis.views.metric import exact, numeric
 from ncutui.analysis.views.view import Comparison, RowKind, View
 from ncutui.analysis.workload.families import family_of
 from ncutui.model.report import Result
+from ncutui.model.selector import nvtx_path
 
 # In this view they name the row, so a narrow terminal keeps them.
 ID, KERNEL = (replace(column, dispensable=0) for column in (columns.ID, columns.KERNEL))
 DURATION = Column("duration_ns", "Time", Format.DURATION, "how long it ran")
-DURATION_PCT = Column("duration_pct", "Share", Format.PERCENT, "its share of the report's time")
+DURATION_PCT = Column("duration_pct", "Share", Format.PERCENT, "its share of its report's time")
 SURVEYED_PCT = Column(
     "surveyed_pct",
     "Program",
@@ -115,10 +117,14 @@ def _judged(result: Result) -> tuple[str | float | None, ...]:
     )
 
 
+def _share_pct(duration: int | None, whole: int | None) -> float | None:
+    return 100 * duration / whole if whole and duration is not None else None
+
+
 def by_kernel(launches: LaunchList) -> pl.DataFrame:
     """A row per pair, in the order given, about its later result if it has one."""
     results = [pair.either for pair in launches.pairs]
-    whole = sum(duration_of(result) or 0 for result in launches.among)
+    wholes = {report: total_duration(own) for report, own in by_report(launches.among).items()}
     factors = outliers(launches.among)
     labels = short_names(result.name for result in (*launches.among, *results))
     rows = [
@@ -127,7 +133,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             result.name,
             duration := duration_of(result),
             result.samples,
-            100 * duration / whole if whole and duration is not None else None,
+            _share_pct(duration, wholes.get(result.report)),
             dimensions(result.grid) or None,
             dimensions(result.block) or None,
             result.kind.value,
@@ -154,7 +160,11 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             chosen.append(pl.Series(name, list(map(exact, values)), pl.String))
         else:
             chosen.append(pl.Series(name, list(map(numeric, values)), pl.Float64))
-    return pl.DataFrame(rows, schema, orient="row").with_columns(chosen)
+    return pl.DataFrame(rows, schema, orient="row").with_columns(
+        *chosen,
+        report=pl.Series([result.report.name for result in results], dtype=pl.String),
+        report_ns=pl.Series([wholes.get(result.report) for result in results], dtype=pl.Int64),
+    )
 
 
 def with_duration_change(rows: pl.DataFrame) -> pl.DataFrame:

@@ -3,15 +3,21 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from ncutui.model.errors import ReportError
 from ncutui.model.ncu_versions import NcuVersion
+from ncutui.model.report import Capture
 from ncutui.model.text import decode
 from ncutui.reader.format import schema
 
 _YEAR_3000 = 32_503_680_000
 # Reports of 2019 name the versions of CUDA and of other parts, but not that of ncu itself.
 _LAST_UNNAMED_VERSION = (2019, 5)
+
+
+def _program(executable: Any) -> str:
+    return decode(b" ".join([executable.path, executable.arguments]).strip())
 
 
 def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
@@ -25,11 +31,17 @@ def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
         "Captured": created,
         "Machine": decode(b" ".join([target.host, target.os, target.architecture]).strip()),
         "Command line": decode(session.command_line.strip()),
-        "Program": decode(b" ".join([program.path, program.arguments]).strip()),
+        "Program": _program(program),
         "Working folder": decode(program.folder),
         **{decode(entry.provider): decode(entry.version) for entry in session.versions},
     }
     return [(label, value) for label, value in facts.items() if value]
+
+
+def read_capture(messages: Sequence[bytes]) -> Capture:
+    session = schema.parse("Session", b"".join(messages))
+    command, host = decode(session.command_line.strip()), decode(session.target.host)
+    return Capture(command, _program(session.executable), host, session.created)
 
 
 def ncu_version(messages: Sequence[bytes]) -> NcuVersion:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
-from ncutui.analysis.launches import grouped, most_relevant
+from ncutui.analysis.launches import by_report, most_relevant
 from ncutui.model.errors import NcutuiError, ReportError, UsageError
 from ncutui.model.names import short_name
 from ncutui.model.report import Report, Result
@@ -19,10 +19,6 @@ from ncutui.ui.explorer.scanning import Scan
 _MOST_UNGROUPED = 50
 # Each merged launch must be read, so a kernel with more opens on its longest one.
 _MOST_MERGED = 32
-
-
-def _by_report(results: Sequence[Result]) -> dict[Report, list[Result]]:
-    return grouped(results, lambda result: result.report)
 
 
 class ResultChoice:
@@ -62,8 +58,8 @@ class ResultChoice:
 
     def follow_rerun(self, scan: Scan) -> None:
         """Carry the choice and the marked baseline over to reports that were read again."""
-        olds = _by_report([*self.scan.results, *self.scan.baseline])
-        news = _by_report([*scan.results, *scan.baseline])
+        olds = by_report([*self.scan.results, *self.scan.baseline])
+        news = by_report([*scan.results, *scan.baseline])
         successors = {
             before: after
             for old, new in zip(self.scan.all_reports, scan.all_reports, strict=True)
@@ -103,7 +99,7 @@ class ResultChoice:
     def _pair(self, scan: Scan) -> None:
         """Each report is paired with the baseline on its own."""
         self.scan, self._paired, self._pairing_error = scan, {}, None
-        for own in _by_report(scan.results).values() if scan.baseline else ():
+        for own in by_report(scan.results).values() if scan.baseline else ():
             try:
                 pairs = pair_up(scan.baseline, own, self._named_pairs)
             except UsageError as error:

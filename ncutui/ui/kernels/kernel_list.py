@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.analysis.aggregation import sum_or_blank
 from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.findings.assessment import Assessment, Outcome
-from ncutui.analysis.launches import Grouping, group_name, group_totals
+from ncutui.analysis.launches import Grouping, group_name, group_totals, of_longest
 from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.inputs import LaunchList
@@ -100,7 +100,6 @@ class KernelList:
         rows = self._kernel_view().with_columns(
             pl.Series(BY_SAVING, list(map(self._saving_pct, results)), pl.Float64),
             pl.Series("outcome", list(map(self._outcome, results)), pl.String),
-            pl.Series("report", [result.report.name for result in results], pl.String),
             pl.Series("group", [group_name(each, self.grouping) for each in results], pl.String),
             index=pl.int_range(pl.len()),
         )
@@ -132,11 +131,7 @@ class KernelList:
         more = [pl.col(name).fill_nan(None).median() for name in numeric]
         saved = sum_or_blank(pl.col(BY_TIME_SAVED))
         more += [saved, (100 * saved / pl.col(BY_TIME).sum()).fill_nan(None).alias(BY_SAVING)]
-        # The launches of one kernel are judged by the longest.
-        longest = pl.col("limiter", "limiter_pct", "outcome").get(
-            pl.col(BY_TIME).fill_null(0).arg_max()
-        )
-        more.append(pl.when(pl.col("kernel").n_unique() == 1).then(longest))
+        more.append(of_longest("outcome"))
         if self.comparing:
             more += [sum_or_blank(pl.col(f"{side}_duration_ns")) for side in Pair._fields]
         label = pl.col("short_name" if self.grouping is Grouping.NAME else "group")

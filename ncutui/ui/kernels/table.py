@@ -12,6 +12,7 @@ from ncutui.analysis.launches import group_totals
 from ncutui.analysis.views import columns, kernel
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.exported import picked
+from ncutui.analysis.views.kernel_groups import MEDIAN, SPREAD
 from ncutui.model import units
 from ncutui.model.view_options import ViewOptions
 from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_SAVING, BY_TIME, KernelList
@@ -20,10 +21,7 @@ from ncutui.ui.widgets.graphics import sparkline
 from ncutui.ui.widgets.spans import Spans, shortened, shortened_apart
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
-_REPORT = Column("report", "Report", Format.TEXT, "the report that holds it")
 _COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
-_MEDIAN = Column("median_ns", "Median", Format.DURATION, "their median duration")
-_SPREAD = Column("spread_pct", "Spread", Format.PERCENT, "their range over that median")
 _METRIC_WIDTH, _NARROW, _WIDEST_NAME = 14, 56, 32
 _OUTCOME_MARKS = {Outcome.NEAR_FLOOR: "none", Outcome.UNEXPLAINED: "-", Outcome.CANNOT_TELL: "?"}
 
@@ -61,7 +59,7 @@ def _report_column(state: KernelList) -> TableColumn:
     fitted = cache(partial(shortened_apart, [*stems, ""]))
     width = max(6, min(28, max(map(len, stems))))
     return TableColumn(
-        _REPORT.label,
+        columns.REPORT.label,
         width,
         lambda row, size: [(fitted(size)[_stem(row["report"] or "")], "dim")],
         narrow_width=min(width, 9),
@@ -145,8 +143,8 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     for name in state.metrics:
         yield _metric_column(state, name)
     if state.grouped:
-        yield declared_column(_MEDIAN, 7, optional=2)
-        yield declared_column(_SPREAD, 7, optional=4)
+        yield declared_column(MEDIAN, 7, optional=2)
+        yield declared_column(SPREAD, 7, optional=4)
         yield TableColumn(_COUNT.label, 10, plot, optional=2)
     yield declared_column(kernel.GRID, 11, optional=5)
     yield declared_column(kernel.BLOCK, 7, optional=6)
@@ -161,8 +159,8 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
     rows, grouped = state.rows(launches), state.grouped
     declared = [
         *state.declared,
-        *[_REPORT] * state.several_reports,
-        *[_COUNT, _MEDIAN, _SPREAD] * grouped,
+        *[columns.REPORT] * state.several_reports,
+        *[_COUNT, MEDIAN, SPREAD] * grouped,
     ]
 
     def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
@@ -175,7 +173,7 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
     def export(chosen: pl.DataFrame) -> pl.DataFrame:
         if grouped:
             totals = launches.group_by("group").agg(group_totals())
-            totals = totals.select("group", _COUNT.name, _MEDIAN.name, _SPREAD.name)
+            totals = totals.select("group", _COUNT.name, MEDIAN.name, SPREAD.name)
             chosen = chosen.join(totals, on="group", maintain_order="left")
         return picked(chosen, declared, ViewOptions())
 

@@ -1,0 +1,23 @@
+"""Reading what tells whether several reports are the ranks of one run."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ncutui.analysis.launches import by_report
+from ncutui.analysis.ranks import Process, Ranks, ranks_of
+from ncutui.model import metrics
+from ncutui.model.errors import ReportError
+from ncutui.model.report import Result
+
+
+def _process(results: Sequence[Result]) -> Process:
+    first = results[0]
+    gpu = tuple(first.report.values(first, metrics.PCI_ADDRESS).values())
+    return Process(results, first.report.capture(first), gpu)
+
+
+def read_ranks(results: Sequence[Result]) -> Ranks | None:
+    """A report whose session is damaged is not known to be a rank."""
+    with suppress(ReportError):
+        return ranks_of([_process(own) for own in by_report(results).values()])
+    return None
