@@ -65,6 +65,7 @@ class ProfileAnalysis:
     options: ViewOptions = field(default_factory=ViewOptions)
     code: Disassembly = field(default_factory=Disassembly)
     baseline: Profile | None = None
+    baseline_code: Disassembly = field(default_factory=Disassembly)
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def table(self, view: "View[ProfileAnalysis]") -> pl.DataFrame:
@@ -130,7 +131,9 @@ class ProfileAnalysis:
 
     @remembered
     def before(self) -> "ProfileAnalysis | None":
-        return ProfileAnalysis(self.baseline, self.options) if self.baseline else None
+        if self.baseline is None:
+            return None
+        return ProfileAnalysis(self.baseline, self.options, self.baseline_code)
 
     @remembered
     def markers(self) -> Markers:

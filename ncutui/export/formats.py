@@ -13,15 +13,17 @@ from ncutui.export.readable import TextColumn, aligned, for_people
 _FORMULA = r"^\s*[=+\-@]"
 _NUMBER = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
 _PROSE_COLUMNS = ("title", "evidence", "advice", "message")
+_ADDRESS_COLUMNS = ("address", "before_address", "after_address")
 
 _Parts = Iterable[pl.DataFrame]
 
 
 def _with_hex_addresses(table: pl.DataFrame) -> pl.DataFrame:
-    if "address" not in table.columns:
-        return table
-    addresses = [None if address is None else hex(address) for address in table["address"]]
-    return table.with_columns(pl.Series("address", addresses, pl.String))
+    return table.with_columns(
+        pl.Series(name, [None if each is None else hex(each) for each in table[name]], pl.String)
+        for name in _ADDRESS_COLUMNS
+        if name in table.columns
+    )
 
 
 def _inert(text: pl.Expr) -> pl.Expr:

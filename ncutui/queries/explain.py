@@ -62,12 +62,16 @@ def comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
     yield from sample_comparison_warnings(before, after)
 
 
-def sample_comparison_warnings(before: Profile, after: Profile) -> Iterator[str]:
+def sample_comparison_warnings(
+    before: Profile, after: Profile, of_lines: bool = True
+) -> Iterator[str]:
     sides = {"the baseline": before, "this result": after}
     for name, side in sides.items():
         yield from (f"Part of {name} is unreadable: {problem}." for problem in side.problems)
     if unsampled := [name for name, side in sides.items() if not side.frame["samples"].count()]:
         yield f"Stalls cannot be compared: there are no samples in {' or '.join(unsampled)}."
+    elif not of_lines:
+        return
     elif lineless := [name for name, side in sides.items() if not has_lines(side)]:
         yield (
             f"Cannot compare by line, only by function: there is no line information in "

@@ -49,12 +49,18 @@ def _samples(
 
 
 def _compared_samples(
-    request: Request, before: Result, after: Result, warn: Warn
+    needs: Samples, request: Request, before: Result, after: Result, warn: Warn
 ) -> ProfileAnalysis:
     baseline, profile = profile_of([before]), profile_of([after])
-    for warning in explain.sample_comparison_warnings(baseline, profile):
+    for warning in explain.sample_comparison_warnings(baseline, profile, not needs.sass):
         warn(warning)
-    return ProfileAnalysis(profile, request.options, baseline=baseline)
+    if not needs.sass:
+        return ProfileAnalysis(profile, request.options, baseline=baseline)
+    old_code, code = (read_all(side, analyse=False, ptx=False) for side in (baseline, profile))
+    for result, its_code in ((before, old_code), (after, code)):
+        if its_code.problem:
+            warn(f"{result.report.name}: {unreadable_sass(its_code.problem)}")
+    return ProfileAnalysis(profile, request.options, code, baseline, old_code)
 
 
 def load(
@@ -68,7 +74,7 @@ def load(
     result = results[0]
     match needs := request.view.needs:
         case Samples() if baseline:
-            return _compared_samples(request, baseline, result, warn)
+            return _compared_samples(needs, request, baseline, result, warn)
         case Samples():
             return _samples(needs, request, results, warn)
         case Metrics():

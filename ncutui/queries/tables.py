@@ -156,7 +156,7 @@ def selected_pairs(
     named: NamedPairs,
     warn: Warn,
 ) -> list[Pair]:
-    """An ID is the later report's, or that of a removed result. A name can be either side's."""
+    """An ID is the later report's, or else a removed result's. A name can be either side's."""
     pairs = pair_up(before, after, named)
     if not any(pair.before and pair.after for pair in pairs):
         names = (results[0].report.name for results in (before, after))
@@ -165,10 +165,12 @@ def selected_pairs(
         )
     select(both := [*after, *before], selector)
     matches, matches_name = matcher(selector, both), matcher(selector, both, by_id=False)
+    later_ids = {result.id for result in after}
     chosen = [
         pair
         for pair in pairs
-        if matches(pair.either) or (pair.before and matches_name(pair.before))
+        if (matches(pair.either) and (pair.after or pair.either.id not in later_ids))
+        or (pair.before and matches_name(pair.before))
     ]
     if not any(pair.before and pair.after for pair in chosen):
         raise UsageError(f"no kernel that matches '{selector}' is in both reports")
@@ -211,6 +213,9 @@ def diff_table(pairs: Sequence[Pair], request: Request, warn: Warn) -> Table:
         warn(f"Result {only.id} of {only.report.name}, {only.name}, has no counterpart.")
     both = [(before, after) for before, after in pairs if before and after]
     names = names_matching((result for pair in both for result in pair), request.metrics) or None
+    if isinstance(view.needs, Samples) and view.needs.sass:
+        for side in zip(*both, strict=True):
+            side[0].report.prefetch(side, ptx=False)
     request = replace(request, options=replace(request.options, rank=CHANGE))
     parts = starmap(partial(_diff_part, request, warn, names), both)
     return Table((columns.ID, columns.KERNEL, *view.comparison.columns), parts, len(both))

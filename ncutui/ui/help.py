@@ -26,7 +26,7 @@ _MARKS = {
     "①": "a finding is about this line. Its saving is a rough estimate.",
     "!": "one of NVIDIA's rules left a note on this line.",
     "w r": "in SASS, this writes an operand of the cursor's instruction, or reads its result.",
-    "+ - *": "added, removed or edited since the baseline.",
+    "+ - * ^": "added, removed, edited or moved since the baseline.",
     "~": "before a change, it is within sampling noise.",
 }
 

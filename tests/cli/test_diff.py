@@ -148,3 +148,8 @@ def test_a_bad_pair_is_named(pairs, words, ncutui):
     code, out, err = ncutui("diff", STALLS, TUNED, *(f"--pair={pair}" for pair in pairs))
     assert (code, out) == (2, "")
     assert words in err
+
+
+def test_an_id_of_the_later_report_does_not_select_a_removed_result_too(ncutui):
+    rows = ncutui("diff", STALLS, STALLS, "--by", "kernel", "--pair", "0=1", "-k", "1").rows
+    assert [(row["before_id"], row["after_id"]) for row in rows] == [("0", "1")]

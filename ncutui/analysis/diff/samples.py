@@ -63,6 +63,54 @@ def _measured(options: ViewOptions, *views: pl.DataFrame) -> bool:
     return all(view.is_empty() or view[options.weight].count() for view in views)
 
 
+def with_both_counts(
+    view: pl.DataFrame,
+    old: pl.DataFrame,
+    options: ViewOptions,
+    sides: tuple[Profile, Profile],
+    have_sass: bool,
+) -> pl.DataFrame:
+    """`old` has the earlier counts of each row of `view`, which has a `status`.
+
+    A report has no count for an instruction that never ran, which here is a zero. Unless both
+    sides `have_sass`, a row that one of them lacks says nothing about a change.
+    """
+
+    def executed(rows: pl.DataFrame, side: Profile, absent: str) -> pl.Expr:
+        is_counted = have_sass and side.frame["inst_executed"].count() > 0
+        zero = pl.when(pl.col("status").ne_missing(absent) & is_counted).then(0)
+        return pl.lit(rows["inst_executed"]).fill_null(zero)
+
+    view = view.with_columns(
+        before_samples=old[options.weight],
+        after_samples=options.weight,
+        before_inst_executed=executed(old, sides[0], "added"),
+        after_inst_executed=executed(view, sides[1], "removed"),
+        status=pl.when(have_sass).then("status"),
+    )
+    measured = have_sass and _measured(options, *(side.frame for side in sides))
+    return with_change(view, Scales.of(*sides), measured)
+
+
+def compare_opcodes(
+    before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
+) -> pl.DataFrame:
+    key = ["opcode", "category"]
+    old = before.select(*key, before=pl.struct(options.weight, "inst_executed"))
+    view = after.with_columns(in_after=True).join(
+        old, on=key, how="full", coalesce=True, nulls_equal=True
+    )
+    status = (
+        pl.when(pl.col("in_after").is_null())
+        .then(pl.lit("removed"))
+        .when(pl.col("before").is_null())
+        .then(pl.lit("added"))
+    )
+    rows = view.with_columns(status=status).drop("before", "in_after")
+    have_sass = all(side["opcode"].count() for side in (before, after))
+    return with_both_counts(rows, view["before"].struct.unnest(), options, sides, have_sass)
+
+
 def compare_functions(
     before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
 ) -> pl.DataFrame:

@@ -215,3 +215,6 @@ _TABLE = {
 OPCODES = {name: entry for names, entry in _TABLE.items() for name in names.split()}
 # An opcode of a later GPU is taken to write its first operand and to read the others.
 UNKNOWN = Opcode()
+
+# Captures the opcode of an instruction's text.
+OPCODE_PATTERN = r"^\s*(?:@!?U?P\w+\s+)?([A-Z]\w*)"

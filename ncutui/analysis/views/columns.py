@@ -183,7 +183,7 @@ STATUS = Column(
     "status",
     "Status",
     Format.TEXT,
-    "blank, `added`, `removed`, `edited`, `now inlined` or `was inlined`",
+    "blank, `added`, `removed`, `edited`, `moved`, `now inlined` or `was inlined`",
     dispensable=2,
 )
 CHANGE_IN_SAMPLES = (
@@ -200,6 +200,15 @@ CHANGE_IN_SAMPLES = (
     ),
     Column("within_noise", "Noise", Format.FLAG, "whether sampling alone could explain the change"),
     STATUS,
+)
+BEFORE_EXECUTED = Column(
+    "before_inst_executed", "Ran before", Format.NUMBER, "earlier instructions executed, by warp"
+)
+CHANGE_IN_EXECUTED = (
+    BEFORE_EXECUTED,
+    Column(
+        "after_inst_executed", "Executed", Format.NUMBER, "later instructions executed, by warp"
+    ),
 )
 
 # Every column above, by name.

@@ -1,18 +1,45 @@
 """Samples by instruction."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from ncutui.analysis.aggregation import ranked, with_ratios
+from ncutui.analysis.diff.instructions import compare_instructions
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import Samples
-from ncutui.analysis.views.view import RowKind, View, of_kind
+from ncutui.analysis.views.view import Comparison, RowKind, View, of_kind
 from ncutui.model.origins import LIBRARY, USER
+from ncutui.model.view_options import CHANGE
 
 ADDRESS = Column("address", "Addr", Format.ADDRESS, "where it was loaded, in hex")
 SASS = Column("sass", "SASS", Format.SASS, "the machine instruction")
 PTX = Column("ptx", "PTX", Format.TEXT, "the PTX that it came from", for_people=False)
+BEFORE_ADDRESS = Column(
+    "before_address", "Was at", Format.ADDRESS, "the earlier address", for_people=False
+)
+_COMPARED = (
+    *(columns.FUNCTION, columns.FILE),
+    Column("before_line", "Was", Format.IDENTIFIER, "the earlier line", dispensable=8),
+    Column("after_line", "Line", Format.IDENTIFIER, "the later line", dispensable=3),
+    SASS,
+    *columns.CHANGE_IN_SAMPLES,
+    *(replace(column, dispensable=7) for column in columns.CHANGE_IN_EXECUTED),
+    Column(
+        "before_sass", "Was", Format.SASS, "the earlier one; `sass` is the later", dispensable=9
+    ),
+    BEFORE_ADDRESS,
+    Column("after_address", "Addr", Format.ADDRESS, "the later address", for_people=False),
+    Column(
+        "position",
+        "Row",
+        Format.IDENTIFIER,
+        "sort by it to read the two builds as one listing",
+        for_people=False,
+    ),
+)
 
 
 @remembered
@@ -26,9 +53,42 @@ def by_instruction(analysis: ProfileAnalysis) -> pl.DataFrame:
 
 
 @remembered
+def _aligned(analysis: ProfileAnalysis) -> pl.DataFrame:
+    before = analysis.before()
+    assert before
+    sides = (before.profile, analysis.profile)
+    rows = compare_instructions(
+        in_address_order(before), in_address_order(analysis), analysis.options, sides
+    )
+    return with_ratios(rows, analysis.total())
+
+
+def _compared(analysis: ProfileAnalysis) -> pl.DataFrame:
+    return ranked(_aligned(analysis), analysis.options, ["position"])
+
+
+@remembered
+def listing(analysis: ProfileAnalysis) -> pl.DataFrame:
+    """In address order, and with a baseline beside what each instruction was there.
+
+    Those columns are blank until the SASS of both sides has been read.
+    """
+    rows = in_address_order(analysis)
+    if not analysis.baseline:
+        return rows
+    key = list(VIEW.key)
+    added = [name for name in (CHANGE, *(each.name for each in _COMPARED)) if name not in rows]
+    compared = _aligned(analysis).select(*key, *added)
+    return rows.join(compared, key, "left", maintain_order="left").with_columns(
+        after_samples=analysis.options.weight
+    )
+
+
+@remembered
 def visible_instructions(analysis: ProfileAnalysis) -> pl.DataFrame:
     """The ranked instructions that belong to a known function."""
-    return analysis.table(VIEW).filter(pl.col("origin").is_in([USER, LIBRARY]))
+    rows = ranked(listing(analysis), analysis.options, ["address", "function"])
+    return rows.filter(pl.col("origin").is_in([USER, LIBRARY]))
 
 
 VIEW = View(
@@ -45,4 +105,5 @@ VIEW = View(
         *(columns.CAUSED, columns.LIVE_REGISTERS, columns.KERNELS),
     ),
     shown=(ADDRESS, SASS),
+    comparison=Comparison(_compared, _COMPARED),
 )

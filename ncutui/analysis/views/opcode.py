@@ -3,16 +3,16 @@
 import polars as pl
 
 from ncutui.analysis.aggregation import of_hottest, ranked, sums, total, with_ratios
+from ncutui.analysis.diff.samples import compare_opcodes
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass.opcodes import OPCODES, UNKNOWN
+from ncutui.analysis.sass.opcodes import OPCODE_PATTERN, OPCODES, UNKNOWN
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import Samples
-from ncutui.analysis.views.view import RowKind, View
+from ncutui.analysis.views.view import Comparison, RowKind, View
 from ncutui.model.view_options import ViewOptions
 
 NO_SASS = "no SASS"
-_OPCODE = r"^\s*(?:@!?U?P\w+\s+)?([A-Z]\w*)"
 
 OPCODE = Column("opcode", "Opcode", Format.TEXT, "the opcode; blank for code that has no SASS")
 CATEGORY = Column("category", "Category", Format.TEXT, "its kind of work, such as `fp64` or `load`")
@@ -28,7 +28,7 @@ def instruction_mix(
 
     Shares are of those rows. Each row also has the place of its hottest instruction.
     """
-    opcode = pl.col("sass").str.extract(_OPCODE)
+    opcode = pl.col("sass").str.extract(OPCODE_PATTERN)
     categories = {name: entry.category.value for name, entry in OPCODES.items()}
     category = opcode.replace_strict(categories, default=UNKNOWN.category.value)
     key = ["opcode", "category"] if by_opcode else ["category"]
@@ -56,6 +56,14 @@ def by_opcode(analysis: ProfileAnalysis) -> pl.DataFrame:
     return instruction_mix(analysis.frame(), analysis.options)
 
 
+def _compared(analysis: ProfileAnalysis) -> pl.DataFrame:
+    before, options = analysis.before(), analysis.options
+    assert before
+    sides = (before.profile, analysis.profile)
+    rows = compare_opcodes(by_opcode(before), by_opcode(analysis), options, sides)
+    return ranked(rows, options, ["opcode"])
+
+
 VIEW = View(
     name="opcode",
     title="instruction mix",
@@ -68,5 +76,8 @@ VIEW = View(
         *(OPCODE, CATEGORY, *columns.COUNTS, EXECUTED_PCT),
         *(*columns.COUNTERS, columns.CAUSED, columns.KERNELS),
     ),
-    shown=(columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
+    shown=(columns.BEFORE_EXECUTED, columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
+    comparison=Comparison(
+        _compared, (OPCODE, CATEGORY, *columns.CHANGE_IN_SAMPLES, *columns.CHANGE_IN_EXECUTED)
+    ),
 )

@@ -78,7 +78,7 @@ def flame_page(analysis: ProfileAnalysis) -> ChartPage:
         return ChartPage(notes=["None of this code has samples." if sampled else str(NO_SAMPLES)])
     before = analysis.before()
     if before and code.complete:
-        # The explorer disassembles only the later result.
+        # The explorer analyses only the SASS of the later result.
         before = replace(before, code=read_all(before.profile, analyse=True, ptx=False))
     chart = FlameChart(_with_origins(analysis), _with_origins(before) if before else None)
     notes = [*view.notes(analysis), *([] if code.complete else [_without_calls(code)])]

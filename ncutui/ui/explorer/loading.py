@@ -12,7 +12,7 @@ from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Profile, Result, Routine
 from ncutui.model.view_options import ViewOptions
-from ncutui.queries.disassembly import read_routine
+from ncutui.queries.disassembly import read_all, read_routine
 from ncutui.ui.jobs import Job, LatestJobWorker
 
 # Passing over a result in the list should not start a process for it.
@@ -124,6 +124,11 @@ class Loader:
                 publish(Disassembly.joined(parts, complete=False))
             if step < (step := _PROGRESS_STEPS * len(parts) // count):
                 report_progress(len(parts) / count)
+        if analysis.baseline:
+            # Its SASS arrives with the last of ours, so complete code can always be compared.
+            analysis = replace(
+                analysis, baseline_code=read_all(analysis.baseline, analyse=False, ptx=False)
+            )
         publish(Disassembly.joined(parts, complete=not problem, problem=problem))
         report_progress(None)
 

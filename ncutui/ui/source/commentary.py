@@ -34,7 +34,7 @@ _HELD = {RowKind.LOOP: "the loops inside it", RowKind.CALL: "all that it calls"}
 
 def _subject(row: Row) -> str:
     kind = row[ROW_KIND]
-    if kind == RowKind.INSTRUCTION:
+    if kind == RowKind.INSTRUCTION and row["address"] is not None:
         return short_address(row["address"])
     if kind == RowKind.LINE and row["file"] and (line := row["line"] or row.get("before_line")):
         return place(row["file"], line)

@@ -21,9 +21,7 @@ def awaits_sass(analysis: ProfileAnalysis, where: PaneLocation) -> bool:
 
 
 def _source_with_sass(analysis: ProfileAnalysis, file: str) -> pl.DataFrame:
-    code = instruction.in_address_order(analysis).filter(file=file)
-    if analysis.baseline:
-        code = code.with_columns(after_samples=analysis.options.weight)
+    code = instruction.listing(analysis).filter(file=file)
     return pl.concat([line.listing(analysis, file), code], how="diagonal").sort("line", "address")
 
 
@@ -47,7 +45,7 @@ def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
         case Listing.MIXED:
             return _source_with_sass(analysis, where.file or "")
         case Listing.SASS:
-            return instruction.in_address_order(analysis)
+            return instruction.listing(analysis)
         case line.VIEW if where.function:
             return line.lines_of(analysis, where.function)
         case opcode.VIEW if where.subset:

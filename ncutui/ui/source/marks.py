@@ -10,7 +10,12 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.ui import finding_text
 from ncutui.ui.widgets.spans import Spans
 
-_STATUS_MARKS = {"added": ("+", "worse"), "removed": ("-", "better"), "edited": ("*", "warning")}
+_STATUS_MARKS = {
+    "added": ("+", "worse"),
+    "removed": ("-", "better"),
+    "edited": ("*", "warning"),
+    "moved": ("^", "dim"),
+}
 
 
 class Marks:
@@ -30,7 +35,9 @@ class Marks:
                 kind == RowKind.LINE
                 and (row["file"], row["line"]) in finding_text.lines_of(finding)
             )
-            or (kind == RowKind.INSTRUCTION and row["address"] == finding.address)
+            or (
+                kind == RowKind.INSTRUCTION and row["address"] and row["address"] == finding.address
+            )
         ]
 
     def note(self, analysis: ProfileAnalysis, row: Row, _: int) -> Spans:
@@ -46,7 +53,7 @@ class Marks:
     def follow_cursor(self, analysis: ProfileAnalysis, row: Row) -> set[int]:
         """Returns the addresses whose sign has changed."""
         old, self._links = self._links, {}
-        if row[ROW_KIND] == RowKind.INSTRUCTION:
+        if row[ROW_KIND] == RowKind.INSTRUCTION and row["address"] is not None:
             writers, readers = dependencies(analysis.code, row["function"], row["address"])
             for address in (writers.keys() | readers.keys()) - {row["address"]}:
                 self._links[address] = "w" * (address in writers) + "r" * (address in readers)

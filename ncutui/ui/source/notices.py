@@ -79,6 +79,8 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
     # A report without code has its own warning, which is among the gaps.
     if analysis.code.problem and (shows_sass or profile.has_code):
         warnings.append(str(unreadable_sass(analysis.code.problem)))
+    if shows_sass and analysis.baseline_code.problem:
+        warnings.append(f"In the baseline: {unreadable_sass(analysis.baseline_code.problem)}")
     if analysis.baseline:
         warnings += explain.comparison_warnings(analysis.baseline, profile)
     if analysis.options.fold_library and not analysis.has_chains():

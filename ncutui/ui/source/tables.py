@@ -121,7 +121,7 @@ class SourceTables:
     ) -> TableSpec:
         analysis, options = self.analysis, self.analysis.options
         compared = view.comparison.columns if view.comparison and analysis.baseline else ()
-        declared = (*view.columns, *more, *compared)
+        declared = (*view.columns, *more, *(each for each in compared if each.name in rows))
         # Only a listing is scaled by other rows than its own.
         scale, is_listing = (rows, False) if scale is None else (scale, True)
         return TableSpec(
@@ -220,7 +220,11 @@ class SourceTables:
             *([TableColumn("Line", 20, _where, optional=5)] if rows["line"].count() else []),
             _function_column(),
         ]
-        spec = self._in_order_of_export(instruction.VIEW, self._spec(instruction.VIEW, rows, own))
+        spec = self._spec(instruction.VIEW, rows, own)
+        if not self.analysis.baseline:
+            spec = self._in_order_of_export(instruction.VIEW, spec)
+        elif "removed" in rows["status"]:
+            spec = replace(spec, key=(*spec.key, instruction.BEFORE_ADDRESS.name))
         return replace(spec, searched=("sass", "function"), heat=self._heat(rows))
 
     def _ranked_lines(self, rows: pl.DataFrame) -> TableSpec:
@@ -253,7 +257,7 @@ class SourceTables:
         spec = self._spec(
             view, rows, [*others, _annotated(name, self.analysis.profile.source), *kernels]
         )
-        searched = [each.name for each in view.shown if rows.schema[each.name] == pl.String]
+        searched = [each.name for each in view.shown if rows.schema.get(each.name) == pl.String]
         spec = replace(spec, searched=searched)
         if view.tree:
             return as_tree(spec, self.folded)
