@@ -155,6 +155,8 @@ def record(
 @ncutui.command(epilog="Example: ncutui summary report.ncu-rep --format markdown")
 @reports_argument
 @selector
+@click.option("--baseline", type=REPORT, metavar="REPORT", help="Say what has changed since this.")
+@named_pairs
 @click.option(
     "--top",
     type=click.IntRange(0),
@@ -173,13 +175,18 @@ def summary(
     options: Options,
     reports: tuple[Path, ...],
     kernel: str | None,
+    baseline: Path | None,
+    pairs: tuple[tuple[str, str], ...],
     top: int | None,
     format_name: str,
 ) -> None:
     """Say what limits the kernels that matter, which lines to change, and what that is worth."""
-    from ncutui.cli.summary import print_summary
+    from ncutui.cli.summary import print_comparison, print_summary
 
-    print_summary(options, reports, kernel, top, format_name)
+    if baseline or pairs:
+        print_comparison(options, reports, baseline, kernel, pairs, top, format_name)
+    else:
+        print_summary(options, reports, kernel, top, format_name)
 
 
 @ncutui.command(epilog="Example: ncutui export report.ncu-rep --by line -k gather --blame")

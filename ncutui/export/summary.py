@@ -2,15 +2,15 @@
 
 import json
 import re
-import textwrap
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.analysis.findings.verdict import Verdict
-from ncutui.export import optix_summary, survey_text
+from ncutui.export import optix_summary, survey_text, wrapping
 from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.model.text import counted, cut, file_name
 from ncutui.model.units import duration, is_number, percent
@@ -114,18 +114,7 @@ def _closing(summary: Summary) -> Iterator[str]:
 
 
 def _text(summary: Summary, width: int | None) -> str:
-    def wrapped(text: str, indent: int) -> str:
-        margin = " " * indent
-        if width is None:
-            return margin + text
-        return textwrap.fill(
-            text,
-            max(40, width),
-            initial_indent=margin,
-            subsequent_indent=margin,
-            break_on_hyphens=False,
-        )
-
+    wrapped = partial(wrapping.wrapped, width=width)
     lines = [wrapped(_heading(summary), 0)]
     for kernel in summary.kernels:
         lines += ["", wrapped(f"{cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]

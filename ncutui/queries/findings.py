@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from ncutui.analysis.diff.explanation import Explanation, Judged
 from ncutui.analysis.findings.assessing import assess
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble
 from ncutui.analysis.hardware.occupancy import BLOCK_SIZE_CURVES
 from ncutui.analysis.hardware.readings import Readings, result_readings
+from ncutui.analysis.hardware.work import work_of
 from ncutui.analysis.launches import has_failed
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model import metrics
@@ -49,9 +51,16 @@ def assessment_of(result: Result, profile: Profile | None, code: Disassembly) ->
     """`profile` must be that of this result alone, and `code` its analysed SASS."""
     report = result.report
     command_line = dict(report.session(result)).get("Command line", "")
-    return assess(result, _readings(result), profile, code, command_line, report.ncu_version)
+    readings = _readings(result)
+    found = assess(result, readings, profile, code, command_line, report.ncu_version)
+    return replace(found, work=work_of(readings))
 
 
 def read_assessment(result: Result) -> Assessment:
     """The input of the view `finding`."""
     return assessment_of(result, *read_evidence(result))
+
+
+def read_explanation(before: Result, after: Result) -> Explanation:
+    """The input of `diff --by finding`."""
+    return Explanation(*(Judged(result, read_assessment(result)) for result in (before, after)))

@@ -81,9 +81,9 @@ def load(
             return read_metrics(needs, result, warn, baseline, metric_names)
         case Findings():
             # The rules take a twentieth of a short export to import.
-            from ncutui.queries.findings import read_assessment
+            from ncutui.queries.findings import read_assessment, read_explanation
 
-            return read_assessment(result)
+            return read_explanation(baseline, result) if baseline else read_assessment(result)
         case Rules():
             return result.report.rules(result)
     raise NotImplementedError(f"nothing loads {needs}, which the view '{request.view.name}' needs")

@@ -1,10 +1,11 @@
 """All that is concluded about one result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.hardware.work import Work
 
 
 class Outcome(StrEnum):
@@ -35,6 +36,7 @@ class Assessment:
     fuller_capture: str = ""
     conditions: Sequence[str] = ()
     hottest_line: HottestLine | None = None
+    work: Work = field(default_factory=Work)  # for a comparison, which can outlive the report
 
     @property
     def sentences(self) -> list[str]:

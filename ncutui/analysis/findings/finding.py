@@ -44,9 +44,15 @@ class Finding:
         pct = _rounded(self.saving_pct)
         if not (self.saving_ns and self.saving_pct):
             return f"Could save about {pct}%."
-        nanoseconds = self.saving_ns * pct / self.saving_pct
-        number, unit = duration(float(f"{nanoseconds:.2g}")).split()
-        return f"Could save about {pct}% ({float(number.replace(',', '')):g} {unit})."
+        return (
+            f"Could save about {pct}% ({rough_duration(self.saving_ns * pct / self.saving_pct)})."
+        )
+
+
+def rough_duration(nanoseconds: float) -> str:
+    """With two significant digits, such as "880 us"."""
+    number, unit = duration(float(f"{nanoseconds:.2g}")).split()
+    return f"{float(number.replace(',', '')):g} {unit}"
 
 
 def _rounded(saving_pct: float) -> int:

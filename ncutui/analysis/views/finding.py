@@ -1,12 +1,17 @@
 """The findings of a result: what to change, where, and what that is worth."""
 
+from dataclasses import replace
+from typing import Any
+
 import polars as pl
 
+from ncutui.analysis.diff.explanation import Explanation
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import Findings
-from ncutui.analysis.views.view import RowKind, View
+from ncutui.analysis.views.line import AFTER_LINE, BEFORE_LINE
+from ncutui.analysis.views.view import Comparison, RowKind, View
 
 RANK = Column("rank", "Rank", Format.IDENTIFIER, "from 1, by saving", dispensable=7)
 KIND = Column("kind", "Kind", Format.TEXT, "the kind of cause")
@@ -17,7 +22,22 @@ SAVING_PCT = Column(
 SAVING_NS = Column("saving_ns", "Saves", Format.DURATION, "the same as a time", dispensable=8)
 EVIDENCE = Column("evidence", "Evidence", Format.TEXT, "what the report shows", dispensable=11)
 ADVICE = Column("advice", "Advice", Format.TEXT, "what to change", dispensable=12)
+STATUS = replace(
+    columns.STATUS,
+    help="`fixed`, `smaller`, `remains` or `new`; blank if one capture could not show it",
+)
+BEFORE_SAVING = Column(
+    "before_saving_pct", "Was worth", Format.PERCENT, "the estimate in the earlier report"
+)
+AFTER_SAVING = Column(
+    "after_saving_pct", "Is worth", Format.PERCENT, "the estimate in the later report"
+)
 
+_COMPARED_SCHEMA = {
+    **dict.fromkeys(("kind", "title", "status", "file"), pl.String),
+    **dict.fromkeys(("before_line", "after_line"), pl.Int64),
+    **dict.fromkeys(("before_saving_pct", "after_saving_pct"), pl.Float64),
+}
 _SCHEMA = {
     "rank": pl.Int64,
     **dict.fromkeys(("kind", "title", "function", "file"), pl.String),
@@ -42,6 +62,16 @@ def by_finding(found: Assessment) -> pl.DataFrame:
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
+def beside_baseline(explanation: Explanation) -> pl.DataFrame:
+    return pl.DataFrame([each.record for each in explanation.findings], _COMPARED_SCHEMA)
+
+
+# Its input is two assessments where the view's is one.
+_COMPARISON: Comparison[Any] = Comparison(
+    beside_baseline,
+    (KIND, TITLE, STATUS, columns.FILE, BEFORE_LINE, AFTER_LINE, BEFORE_SAVING, AFTER_SAVING),
+)
+
 VIEW = View(
     name="finding",
     title="findings",
@@ -55,5 +85,6 @@ VIEW = View(
         *(SAVING_PCT, SAVING_NS, EVIDENCE, ADVICE),
     ),
     shown=(SAVING_PCT, columns.FILE, columns.LINE, TITLE),
+    comparison=_COMPARISON,
     notes=lambda assessment: assessment.sentences,
 )

@@ -1,0 +1,110 @@
+"""Which findings a change has fixed, which remain, and which are new."""
+
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from ncutui.analysis.findings.assessment import Assessment, Outcome
+from ncutui.analysis.findings.finding import Finding
+from ncutui.model.names import bare
+
+# Two runs of the same code differ by about this many percent.
+NOISE_PCT = 2
+# A total or a rate has moved if one side is this many times the other.
+MOVED = 1.1
+# A finding is smaller if the time that it would save has shrunk to this share. Estimates are rough.
+_SMALLER = 0.7
+
+
+class Status(StrEnum):
+    FIXED = "fixed"
+    SMALLER = "smaller"
+    REMAINS = "remains"
+    NEW = "new"
+
+
+class FindingChange(NamedTuple):
+    """There is no status if the side that lacks the finding could not have shown it."""
+
+    before: Finding | None
+    after: Finding | None
+    status: Status | None
+
+    @property
+    def either(self) -> Finding:
+        finding = self.after or self.before
+        assert finding
+        return finding
+
+    @property
+    def record(self) -> dict[str, str | float | None]:
+        """A row of `diff --by finding`, and of the JSON."""
+        sides = {"before": self.before, "after": self.after}
+        savings = {when: side.saving_pct if side else None for when, side in sides.items()}
+        return {
+            "kind": self.either.kind,
+            "title": self.either.title,
+            "status": self.status.value if self.status else None,
+            "file": self.either.file,
+            **{f"{when}_line": side.line if side else None for when, side in sides.items()},
+            **{f"{when}_saving_pct": pct and round(pct, 1) for when, pct in savings.items()},
+        }
+
+
+def is_faster(change_pct: float | None) -> bool:
+    return change_pct is not None and change_pct < -NOISE_PCT
+
+
+def _partners(
+    before: Sequence[Finding], after: Sequence[Finding], took_a_step: bool
+) -> dict[Finding, Finding]:
+    """Each later finding's earlier self. Lines do not count, since an edit moves them.
+
+    A kind's title names its step, so another title after a step is the next one. If no step has
+    saved both work and time, it is the same cause in other words.
+    """
+    keys: list[Callable[[Finding], object]] = [
+        lambda each: (each.kind, each.title, bare(each.function or "")),
+        lambda each: (each.kind, each.title if took_a_step else None),
+    ]
+    partners: dict[Finding, Finding] = {}
+    for key in keys:
+        for new in (each for each in after if each not in partners):
+            free = (each for each in before if each not in partners.values())
+            if old := next((each for each in free if key(each) == key(new)), None):
+                partners[new] = old
+    return partners
+
+
+def _would_show(side: Assessment, other: Assessment) -> bool:
+    """Whether one side's capture is good for all that the other side's has shown."""
+    lacks_more = side.fuller_capture and side.fuller_capture != other.fuller_capture
+    return side.outcome is not Outcome.CANNOT_TELL and not lacks_more
+
+
+def _kept(old: Finding, new: Finding, got_faster: bool) -> Status:
+    if old.saving_ns and new.saving_ns is not None and got_faster:
+        return Status.SMALLER if new.saving_ns <= _SMALLER * old.saving_ns else Status.REMAINS
+    return Status.REMAINS
+
+
+def finding_changes(
+    before: Assessment, after: Assessment, change_pct: float | None
+) -> list[FindingChange]:
+    """The earlier findings in their order, and then the new ones. `change_pct` is the time's."""
+    got_faster = is_faster(change_pct)
+    totals = zip(before.work, after.work, strict=True)
+    does_less = any(old and new is not None and old > MOVED * new for old, new in totals)
+    partners = _partners(before.findings, after.findings, got_faster and does_less)
+    later = {old: new for new, old in partners.items()}
+    fixed = Status.FIXED if _would_show(after, before) else None
+    appeared = Status.NEW if _would_show(before, after) else None
+    return [
+        *(
+            FindingChange(old, later[old], _kept(old, later[old], got_faster))
+            if old in later
+            else FindingChange(old, None, fixed)
+            for old in before.findings
+        ),
+        *(FindingChange(None, new, appeared) for new in after.findings if new not in partners),
+    ]

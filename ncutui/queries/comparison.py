@@ -1,0 +1,65 @@
+"""Working out why two runs differ, which reads only the kernels that it tells of."""
+
+from collections.abc import Sequence
+
+from ncutui.analysis.diff.explanation import Explanation, Judged
+from ncutui.analysis.diff.pairing import NamedPairs, Pair
+from ncutui.analysis.diff.runs import (
+    ComparedRuns,
+    ExplainedKernel,
+    KernelRuns,
+    by_kernel,
+    worth_explaining,
+)
+from ncutui.analysis.short_names import short_names
+from ncutui.model.report import Result
+from ncutui.model.selector import Selector
+from ncutui.queries.findings import assessment_of, read_assessment, read_evidence
+from ncutui.queries.tables import selected_pairs
+
+DEFAULT_KERNELS = 5
+
+
+def _explained(runs: KernelRuns) -> ExplainedKernel:
+    assert runs.longest_pair
+    before, after = runs.longest_pair
+    earlier = Judged(before, read_assessment(before))
+    profile, code = read_evidence(after)
+    later = Judged(after, assessment_of(after, profile, code))
+    first = next(iter(later.assessment.findings), None)
+    text = (
+        profile.source(first.file).line(first.line)
+        if profile and first and first.file and first.line
+        else None
+    )
+    return ExplainedKernel(runs, Explanation(earlier, later), text and text.strip())
+
+
+def _within_one_report(pairs: Sequence[Pair]) -> list[Pair]:
+    """A report against itself is about the pairs that were named, if any were."""
+    named = [Pair(old, new) for old, new in pairs if old and new and old.id != new.id]
+    return named or list(pairs)
+
+
+def compared_runs(
+    before: Sequence[Result],
+    after: Sequence[Result],
+    selector: Selector = None,
+    named: NamedPairs = (),
+    top: int | None = None,
+) -> ComparedRuns:
+    """The `top` kernels whose time has changed most are explained."""
+    warnings: list[str] = []
+    pairs = selected_pairs(before, after, selector, named, warnings.append)
+    if before[0].report is after[0].report:
+        pairs = _within_one_report(pairs)
+    kernels = by_kernel(pairs)
+    chosen = worth_explaining(kernels, DEFAULT_KERNELS if top is None else top)
+    return ComparedRuns(
+        report=after[0].report.name,
+        baseline=before[0].report.name,
+        kernels=kernels,
+        explained=[_explained(kernel) for kernel in chosen],
+        short_names=short_names(kernel.name for kernel in kernels),
+        warnings=warnings,
+    )
