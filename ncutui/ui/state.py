@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ncutui.analysis.diff.explanation import Explanation, Judged
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.launches import representative
 from ncutui.analysis.profile_analysis import ProfileAnalysis
@@ -28,3 +29,17 @@ class ScreenState:
         """Those of the chosen result. None until they are known, and for different kernels."""
         result = representative(self.results)
         return self.judged.get(result) if result else None
+
+    @property
+    def before(self) -> tuple[Result, ...]:
+        """The baseline, or else the run before the report was read again."""
+        earlier = (self.earlier_run[each] for each in self.results if each in self.earlier_run)
+        return self.baseline or tuple(earlier)
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """None until both sides have been judged."""
+        old, new = representative(self.before), representative(self.results)
+        if not (old and new and old in self.judged and new in self.judged):
+            return None
+        return Explanation(Judged(old, self.judged[old]), Judged(new, self.judged[new]))

@@ -105,3 +105,21 @@ async def test_a_users_own_binding_wins_and_the_action_stays_in_the_palette():
         assert "3 Source   ranked lines" in ui.text
         await ui.command("report again")
         await ui.until("76.5 us")
+
+
+async def test_reading_again_explains_the_change_and_lists_that_of_every_kernel():
+    async with explore(capture("cases_before"), selector="moments", size=(160, 45)) as ui:
+        await ui.until("Register spills")
+        capture("cases_after", replace=True)
+        await ui.press("R")
+        await ui.until(lambda: "fixed Register spills: estimated ~95%, saved 96%" in ui.words)
+        assert "local accesses 13.6 GB → none" in ui.words
+        assert "32 registers → 64 registers" in ui.words
+        assert "1.05 ms 63.8 us -93.9%" in ui.words
+        assert ui.words.index("0 row_sums") < ui.words.index("2 moments")
+
+
+async def test_a_baseline_tells_what_was_fixed_and_what_is_new():
+    async with explore("optix_marble_after", baseline="optix_marble_before", size=(160, 45)) as ui:
+        await ui.until(lambda: "fixed Doubles in float code: estimated ~55%, saved 49%" in ui.words)
+        assert "new ①" in ui.words

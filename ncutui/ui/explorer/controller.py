@@ -90,9 +90,10 @@ class Controller:
     def _judge(self) -> None:
         """What is on screen comes first: its samples, its findings, its SASS, and then the rest."""
         analysis, found = self.state.analysis, self.choice.scan
-        first = representative(self.state.results) if analysis else None
+        sides = map(representative, (self.state.results, self.state.baseline) if analysis else ())
+        first = next((each for each in sides if each and each not in self._triage.known), None)
         has_code = analysis and (analysis.code.complete or analysis.code.problem)
-        is_idle = has_code and found.done and (first is None or first in self._triage.known)
+        is_idle = has_code and found.done and first is None
         self._triage.judge(first, found.results if is_idle else ())
 
     def _failed(self, why: str) -> None:
@@ -179,7 +180,7 @@ class Controller:
         if any(result.report in replaced for result in (*choice.chosen, *choice.before)):
             self._display.keep_place()
         choice.follow_rerun(found)
-        self._triage.forget_all_but([*found.results, *found.baseline])
+        self._triage.forget_all_but([*found.results, *found.baseline, *choice.earlier_run.values()])
         self._list_results()
         self._watch()
         for report in replaced:

@@ -150,7 +150,8 @@ class ResultChoice:
     @property
     def pairs(self) -> list[Pair]:
         """The rows of the kernel list: each result, and then those that only the baseline has."""
-        pairs = [Pair(self._marked or self._paired.get(each), each) for each in self.scan.results]
+        earlier = self._paired or self.earlier_run
+        pairs = [Pair(self._marked or earlier.get(each), each) for each in self.scan.results]
         if self._marked or not self._paired:
             return pairs
         partners = set(self._paired.values())

@@ -58,6 +58,7 @@ class KernelsPane(TablePane):
         self.listed: tuple[Result, ...] = ()
         self._choose = choose
         self._list = KernelList()
+        self._has_baseline = False
         self._rebuilding = False
         self._worker = environment(self).new_worker(self)
         self._column_worker = environment(self).new_worker(self)
@@ -77,9 +78,12 @@ class KernelsPane(TablePane):
     ) -> None:
         # A comparison of two reports opens with the largest change on top.
         two_reports = any(old and new and old.report is not new.report for old, new in pairs)
-        if two_reports and not self._list.comparing:
+        if comparing and two_reports and not self._has_baseline:
             self._list.sort, self._list.descending = BY_CHANGE, True
-        self._list.pairs, self._list.comparing = pairs, comparing
+        # After a report was read again, the list shows each change and keeps its order.
+        self._has_baseline = comparing
+        self._list.pairs = pairs
+        self._list.comparing = comparing or any(pair.before for pair in pairs)
         moved = tuple(chosen) != self.state.results
         self._rebuild(chosen[0] if chosen and moved else None)
         if self._list.metrics:

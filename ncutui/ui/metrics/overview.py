@@ -25,6 +25,7 @@ from ncutui.model.text import counted
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
 from ncutui.ui import finding_text
+from ncutui.ui.metrics.changes import change_lines
 from ncutui.ui.metrics.optix_rows import optix_rows
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.cells import change, count, origin_split
@@ -61,8 +62,7 @@ def _verdict_of(results: Sequence[Result]) -> Verdict | None:
 def _time(state: ScreenState) -> list[Span]:
     now = total_duration(state.results)
     text = "NaN" if all(map(has_failed, state.results)) else units.duration(now) or "no duration"
-    earlier = [state.earlier_run[each] for each in state.results if each in state.earlier_run]
-    old = total_duration(state.baseline or earlier)
+    old = total_duration(state.before)
     if not old or now is None:
         return [(text.replace(" ", KEEP), "strong")]
     percent = 100 * (now - old) / old
@@ -83,7 +83,7 @@ def headline(state: ScreenState, width: int = 0) -> list[Spans]:
     merged = f"{counted(launches, 'launch')} merged" if launches > 1 else ""
     time, sentence = _time(state), [(judged.sentence if judged else "", "strong")]
     line = joined([time, [(merged, "dim")], sentence])
-    if judged and (old := _verdict_of(state.baseline)) and old.limiter != judged.limiter:
+    if judged and (old := _verdict_of(state.before)) and old.limiter != judged.limiter:
         longer = [*line, (f" (before:{KEEP}{old.label})", "dim")]
         # A small pane cannot spare another line for it.
         line = longer if len(wrap(longer, width)) <= max(2, len(wrap(line, width))) else line
@@ -161,7 +161,7 @@ def _figures(state: ScreenState, width: int) -> dict[str, Spans]:
     # Whose code it is matters more than the loads, which include everybody's.
     lines = {ORIGINS: _origins(state.analysis, width)} if state.analysis else {}
     if judged := _verdict_of(state.results):
-        old = _verdict_of(state.baseline)
+        old = _verdict_of(state.before)
         lines["floor"] = _floor(judged, old, width)
         loads, occupancy = _loads(judged, old), _occupancy(judged, old)
         if width_of(both := joined([loads, occupancy])) <= width:
@@ -180,6 +180,7 @@ def facts(state: ScreenState, width: int) -> dict[str, Spans]:
         waiting = result and state.analysis
         return {**({"waiting": [(WAITING, "dim")]} if waiting else {}), **_figures(state, width)}
     lines: dict[str, Spans] = {
+        **(change_lines(explanation) if (explanation := state.explanation) else {}),
         "outcome": [(found.note, _OUTCOME_ROLES.get(found.outcome, ""))],
         **_figures(state, width),
         "remarks": [(" ".join(found.remarks), "")],

@@ -124,3 +124,8 @@ def test_the_verdict_and_the_table_of_units_agree(reports):
             first = limiting_row(table)
             assert (found.limiter, found.pct) == (first.unit, first.pct)
             assert table["group"][0] == table.filter(unit=first.name)["group"][0]
+
+
+@pytest.mark.parametrize(("tensor", "limiter"), [(9, "barrier"), (10, "latency")])
+def test_barriers_say_nothing_of_a_kernel_that_uses_the_tensor_cores(tensor, limiter):
+    assert verdict(launch({"tensor": tensor}, stalls={"barrier": 0.6})).limiter == limiter
