@@ -49,7 +49,7 @@ def test_every_chart_draws_or_says_what_is_missing(path, reports):
             ]
     for name, page in pages:
         assert page.chart or re.search(
-            "--section|--set|NaN|nothing in the|has samples", " ".join(page.notes)
+            "--section|--set|NaN|nothing in the|has samples|needs .* or later", " ".join(page.notes)
         )
         for width, height in ((76, 20), (156, 27)):
             lines = page.lines(name, width, height)

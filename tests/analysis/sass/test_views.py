@@ -24,7 +24,10 @@ def assert_views_add_up(result):
             if view.tree:
                 assert table.filter(depth=0)["inclusive"].sum() == frame[options.weight].sum()
                 assert table["depth"].diff().fill_null(table["depth"] + 1).le(1).all()
-        assert options.user_only or frame["caused"].sum() == frame["samples"].sum()
+        if code.problem:
+            assert frame["caused"].is_null().all()
+        else:
+            assert options.user_only or frame["caused"].sum() == frame["samples"].sum()
 
 
 @pytest.mark.parametrize(
