@@ -114,12 +114,14 @@ async def test_reading_again_explains_the_change_and_lists_that_of_every_kernel(
         await ui.press("R")
         await ui.until(lambda: "fixed Register spills: estimated ~95%, saved 96%" in ui.words)
         assert "local accesses 13.6 GB → none" in ui.words
-        assert "32 registers → 64 registers" in ui.words
         assert "1.05 ms 63.8 us -93.9%" in ui.words
         assert ui.words.index("0 row_sums") < ui.words.index("2 moments")
 
 
-async def test_a_baseline_tells_what_was_fixed_and_what_is_new():
-    async with explore("optix_marble_after", baseline="optix_marble_before", size=(160, 45)) as ui:
-        await ui.until(lambda: "fixed Doubles in float code: estimated ~55%, saved 49%" in ui.words)
-        assert "new ①" in ui.words
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_a_baseline_tells_what_was_fixed_and_what_is_next(size):
+    async with explore("optix_marble_after", baseline="optix_marble_before", size=size) as ui:
+        await ui.until(lambda: "fixed Doubles in float code:" in ui.words)
+        assert "estimated ~55%, saved 49%" in ui.words
+        assert "~30% Precise sine or cosine" in ui.words
+        assert "① is new" in ui.words

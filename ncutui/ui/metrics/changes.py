@@ -7,6 +7,9 @@ from ncutui.ui import finding_text
 from ncutui.ui.widgets.note import KEEP
 from ncutui.ui.widgets.spans import Spans, joined
 
+FIXED = "fixed"
+_SINCE = {Status.NEW: "is new", Status.SMALLER: "is smaller", Status.REMAINS: "remains"}
+
 
 def _gone(change: FindingChange, change_pct: float | None) -> Spans:
     title, estimate = change.either.title, rough(change.either.saving_pct)
@@ -17,14 +20,13 @@ def _gone(change: FindingChange, change_pct: float | None) -> Spans:
 
 
 def _still_there(explanation: Explanation) -> Spans:
-    """The findings are listed above, so their marks are enough."""
-    later = list(explanation.after.assessment.findings)
-    marks: dict[Status, Spans] = {}
-    for _, finding, status in explanation.findings:
-        if finding and status:
-            mark = finding_text.mark(later.index(finding))
-            marks[status] = [*marks.get(status, [(status.value, "dim")]), (KEEP, ""), mark]
-    return joined(marks.values())
+    """The findings have rows of their own, so their marks are enough."""
+    statuses = {change.after: change.status for change in explanation.findings}
+    return joined(
+        [finding_text.mark(index), (f" {_SINCE[status]}".replace(" ", KEEP), "dim")]
+        for index, finding in enumerate(explanation.after.assessment.findings)
+        if (status := statuses[finding])
+    )
 
 
 def change_lines(explanation: Explanation) -> dict[str, Spans]:
@@ -34,8 +36,7 @@ def change_lines(explanation: Explanation) -> dict[str, Spans]:
         [(f"{name} {old} → ".replace(" ", KEEP), "dim"), (new.replace(" ", KEEP), "")]
         for name, old, new in explanation.work
     )
-    return {
-        **{f"fixed {at}": _gone(each, explanation.change_pct) for at, each in enumerate(fixed)},
-        "findings since": _still_there(explanation),
-        "work": joined(work),
-    }
+    since = joined(
+        [*(_gone(each, explanation.change_pct) for each in fixed), _still_there(explanation)]
+    )
+    return {FIXED if fixed else "findings since": since, "work": joined(work)}

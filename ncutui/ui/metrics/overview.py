@@ -25,7 +25,7 @@ from ncutui.model.text import counted
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import explain
 from ncutui.ui import finding_text
-from ncutui.ui.metrics.changes import change_lines
+from ncutui.ui.metrics.changes import FIXED, change_lines
 from ncutui.ui.metrics.optix_rows import optix_rows
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.cells import change, count, origin_split
@@ -222,7 +222,10 @@ def _reason_line(row: Row, analysis: ProfileAnalysis, percent: bool, width: int)
 
 
 def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
-    """An OptiX launch begins with where its time goes, if that leaves a finding in sight."""
+    """What a change has fixed comes first.
+
+    An OptiX launch goes on with where its time goes, if that leaves a finding in sight.
+    """
     analysis, found = state.analysis, state.findings
     findings = found.findings if found else ()
     lines = {
@@ -237,6 +240,7 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
 
     optix = analysis and launch_overview(analysis)
     programs = optix_rows(optix, width, height) if optix else []
+    fixed = [key for key in lines if key[0] == FIXED]
     leading = [key for key in lines if optix and key[0] == ORIGINS]
     told = [rows_of(RowKind.FINDING, [(each.title, index) for index, each in enumerate(findings)])]
     where = [
@@ -244,8 +248,9 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
         rows_of(RowKind.FUNCTION, [(each.function, index) for index, each in enumerate(programs)]),
     ]
     parts = [
-        *([*where, *told] if len(leading) + len(programs) < height else [*told, *where]),
-        rows_of(RowKind.FACT, [key for key in lines if key not in leading]),
+        rows_of(RowKind.FACT, fixed),
+        *([*where, *told] if len(fixed + leading) + len(programs) < height else [*told, *where]),
+        rows_of(RowKind.FACT, [key for key in lines if key not in fixed + leading]),
         *([by_reason(analysis).with_columns(name="reason")] if analysis else []),
     ]
 
