@@ -66,7 +66,7 @@ class Driver:
     async def judged(self):
         """Until every launch has its saving, after which the screen is still."""
         controller = self.app.screen_stack[1].controller
-        await self.until(lambda: len(controller.state.judged) >= len(controller.state.listed))
+        await self.until(lambda: controller.state.judged.keys() >= set(controller.state.listed))
         await self.loaded()
         await self.until(lambda: "judging" not in self.text)
         await self.laid_out()
