@@ -33,7 +33,8 @@ def print_summary(
     width = _width()
 
     def of_one_report(own: Sequence[Result]) -> str:
-        return render(summary_of(own, None, top), format_name, top is None, width)
+        summary = summary_of(own, None, top, is_whole=len(chosen) == len(results))
+        return render(summary, format_name, top is None, width)
 
     if len(by_report(results)) == 1:
         text = of_one_report(chosen)

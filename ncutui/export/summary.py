@@ -10,7 +10,7 @@ from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.analysis.findings.summary import KernelSummary, Summary
 from ncutui.analysis.findings.verdict import Verdict
-from ncutui.export import optix_summary, survey_text, wrapping
+from ncutui.export import optix_summary, survey_text, workload_summary, wrapping
 from ncutui.export.markdown import code_span, markdown_prose
 from ncutui.model.text import counted, cut, file_name
 from ncutui.model.units import duration, is_number, percent
@@ -33,7 +33,7 @@ _SIZES = (
     (1, 0),
     (0, 0),
 )
-_NAME, _PATH, _SOURCE = 80, 240, 160
+_NAME, _PATH, _SOURCE, _COMMAND = 80, 240, 160, 500
 
 
 def _heading(summary: Summary) -> str:
@@ -116,6 +116,8 @@ def _closing(summary: Summary) -> Iterator[str]:
 def _text(summary: Summary, width: int | None) -> str:
     wrapped = partial(wrapping.wrapped, width=width)
     lines = [wrapped(_heading(summary), 0)]
+    for text, indent, is_prose in workload_summary.text_lines(summary.workload):
+        lines.append(wrapped(text, indent) if is_prose else " " * indent + text)
     for kernel in summary.kernels:
         lines += ["", wrapped(f"{cut(kernel.short_name, _NAME)} ({_timing(summary, kernel)})", 0)]
         lines += [
@@ -137,6 +139,7 @@ def _text(summary: Summary, width: int | None) -> str:
 
 def _markdown(summary: Summary) -> str:
     blocks = [f"### {markdown_prose(_heading(summary))}"]
+    blocks += workload_summary.markdown_blocks(summary.workload)
     for kernel in summary.kernels:
         name = code_span(cut(kernel.short_name, _NAME))
         judgement = f"{_judgement(kernel.verdict)} {kernel.assessment.note}".rstrip()
@@ -199,14 +202,22 @@ def _hottest_data(hottest: HottestLine | None) -> dict[str, Any] | None:
     }
 
 
+def _cut_for_json(text: str, length: int) -> str:
+    """In JSON a letter outside ASCII takes up to twelve bytes, so fewer of those are kept."""
+    return cut(text, length if len(json.dumps(text[:length])) < 3 * length else length // 4)
+
+
 def as_data(summary: Summary) -> dict[str, Any]:
     """What the JSON holds. docs/findings.md describes it."""
     return {
         "schema_version": SCHEMA_VERSION,
-        "report": cut(summary.report, _PATH),
+        "report": _cut_for_json(summary.report, _PATH),
         "device": cut(summary.device, _NAME) or None,
+        "ncu_version": summary.ncu_version and ".".join(map(str, summary.ncu_version)),
+        "command_line": _cut_for_json(summary.command_line, _COMMAND) or None,
         "launches": summary.results,
         "total_ns": summary.total_ns,
+        **workload_summary.json_data(summary.workload),
         "kernels": [
             {
                 "id": kernel.result.id,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ncutui.model.units import is_number
@@ -27,15 +27,17 @@ class Survey:
     launches: Counter[str]
     nanoseconds: Counter[str]
     is_cut: bool  # the program may have gone on launching
+    results: tuple[Result, ...] = field(repr=False)  # only their names and times can be read
 
     @staticmethod
     def of(results: Iterable[Result], limit: int | None) -> Survey:
+        results = tuple(results)
         launches: Counter[str] = Counter()
         nanoseconds: Counter[str] = Counter()
         for result in results:
             launches[kernel_of(result)] += 1
             nanoseconds[kernel_of(result)] += time_of(result)
-        return Survey(launches, nanoseconds, launches.total() == limit)
+        return Survey(launches, nanoseconds, launches.total() == limit, results)
 
     def share_pct(self, result: Result) -> float | None:
         """Of all the launches of the result's kernel."""

@@ -11,6 +11,7 @@ from ncutui.analysis.short_names import short_names
 from ncutui.model.report import Result
 from ncutui.model.selector import Selector, select
 from ncutui.queries.findings import assessment_of, read_evidence
+from ncutui.queries.workload import command_line_of, read_workload
 
 DEFAULT_KERNELS = 8
 
@@ -36,9 +37,15 @@ def _kernel(result: Result, launches: Sequence[Result], name: str) -> KernelSumm
 
 
 def summary_of(
-    results: Sequence[Result], selector: Selector = None, top: int | None = None
+    results: Sequence[Result],
+    selector: Selector = None,
+    top: int | None = None,
+    is_whole: bool = True,
 ) -> Summary:
-    """The `top` kernels with the most time over their launches, with all of their findings."""
+    """The `top` kernels with the most time over their launches, with all of their findings.
+
+    `is_whole` says that `results` are all those of their report.
+    """
     chosen = select(results, selector)
     names = short_names(dict.fromkeys(result.name for result in chosen))
     kernels = kernels_that_matter(chosen, DEFAULT_KERNELS if top is None else top)
@@ -51,5 +58,8 @@ def summary_of(
         kernels=tuple(
             _kernel(result, same, names[result.name]) for result, same in kernels.items()
         ),
+        workload=read_workload(chosen, is_whole and len(chosen) == len(results)),
+        ncu_version=results[0].report.ncu_version,
+        command_line=command_line_of(chosen[0]),
         survey=results[0].report.survey,
     )

@@ -8,6 +8,8 @@ from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches import duration_of, grouped, kernel_cost
 from ncutui.analysis.optix.overview import LaunchOverview
+from ncutui.analysis.workload.overview import Workload
+from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.report import Result
 from ncutui.model.survey import Survey
 
@@ -40,6 +42,9 @@ class Summary:
     kernel_count: int
     total_ns: int | None
     kernels: tuple[KernelSummary, ...]
+    workload: Workload
+    ncu_version: NcuVersion
+    command_line: str
     survey: Survey | None = None
 
     @property
@@ -58,7 +63,11 @@ class Summary:
 
     def shortened(self, kernels: int, findings: int) -> "Summary":
         """At most so many kernels, with at most so many findings each."""
-        wanted = _wanted([kernel.result for kernel in self.kernels], kernels)
+        ranked = list(self.kernels)
+        if self.workload.is_worth_telling:
+            # The families cover the time, so after the first kernel one with a finding says more.
+            ranked[1:] = sorted(ranked[1:], key=lambda kernel: not kernel.findings)
+        wanted = _wanted([kernel.result for kernel in ranked], kernels)
         kept = (
             replace(
                 kernel,
@@ -69,7 +78,8 @@ class Summary:
             for kernel in self.kernels
             if kernel.result in wanted
         )
-        return replace(self, kernels=tuple(kept))
+        told = self.workload.findings if findings else self.workload.findings[:1]
+        return replace(self, kernels=tuple(kept), workload=replace(self.workload, findings=told))
 
 
 def _wanted(ranked: Sequence[Result], count: int) -> list[Result]:

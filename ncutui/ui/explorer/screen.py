@@ -22,6 +22,7 @@ from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.controller import Controller
 from ncutui.ui.explorer.layout import PaneLayout
 from ncutui.ui.explorer.result_choice import ResultChoice
+from ncutui.ui.explorer.workload_bar import WorkloadBar
 from ncutui.ui.help import commands, help_text
 from ncutui.ui.kernels.pane import KernelsPane
 from ncutui.ui.keys import VIEW_KEYS
@@ -45,6 +46,7 @@ class Explorer(Screen[None]):
         super().__init__()
         self._record_again = startup.record_again
         self._header, self._warnings, self._status = Header(), Note(id="warnings"), Status()
+        self._workload = WorkloadBar()
         new_worker = partial(environment(self).new_worker, self)
         self.controller = Controller(startup, self, self._header, new_worker)
         self._kernels, self._metrics = KernelsPane(self.controller.choose), MetricsPane()
@@ -61,6 +63,7 @@ class Explorer(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._warnings
+        yield self._workload
         yield Horizontal(*self._upper, id="upper")
         yield from self._lower
         yield self._status
@@ -73,7 +76,9 @@ class Explorer(Screen[None]):
         """A key goes to the active pane, or the screen, or the first other pane that has it."""
         self._status.message = ()
         layout = self.panes
-        if layout.active.claims(key_id):
+        if self._workload.claims(key_id):
+            self._workload.press(key_id)
+        elif layout.active.claims(key_id):
             layout.active.press(key_id)
         elif key_id in VIEW_KEYS:
             self._open_view(VIEW_KEYS[key_id])
@@ -106,10 +111,12 @@ class Explorer(Screen[None]):
     def show_state(self, state: ScreenState) -> None:
         for pane in self.panes.all:
             pane.show(state)
+        self._workload.show_state(state)
         self._update_status()
 
     def list_results(self, choice: ResultChoice) -> None:
         self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
+        self._workload.show_report(choice.scan.results if choice.scan.done else ())
         if choice.opens_grouped:
             self._kernels.open_grouped(choice.chosen)
         self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)

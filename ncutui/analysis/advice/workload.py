@@ -1,0 +1,28 @@
+"""What to do about many launches at once."""
+
+from enum import StrEnum
+
+
+class Framework(StrEnum):
+    """What launches one library kernel for each operator of the user's program."""
+
+    PYTORCH = "PyTorch"
+    CUPY = "CuPy"
+    TENSORFLOW = "TensorFlow"
+
+
+FUSE = {
+    Framework.PYTORCH: "Fuse them: wrap the model or the function in `torch.compile`.",
+    Framework.CUPY: "Fuse them with `cupy.fuse`, or write one `cupy.ElementwiseKernel`.",
+    Framework.TENSORFLOW: "Fuse them with `tf.function(jit_compile=True)`.",
+}
+FUSE_THE_REST = (
+    "They run outside the compiled code. Compile their function too, or find what breaks the "
+    "graph with `TORCH_LOGS=graph_breaks`."
+)
+FUSE_THE_OPTIMISER = "If it is Adam, AdamW or SGD, pass `fused=True`. Otherwise compile its step."
+GRAPH = "If they repeat and are in no CUDA graph yet, capture them in one"
+PYTORCH_GRAPH = " with `torch.cuda.graph`"
+KEEP_THE_LAYOUT = "Keep the model and its inputs channels-last (NHWC), which cuDNN converts to."
+KEEP_THE_TYPE = "Keep the data in one type, or cast it once, outside the loop."
+AVOID_COPIES = "Look for `contiguous`, `reshape` after a transpose, `cat` and `to`."

@@ -1,0 +1,245 @@
+"""Findings that are about many launches, and that no single one shows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ncutui.analysis.advice import workload as advice
+from ncutui.analysis.advice.workload import Framework
+from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.hardware import traffic
+from ncutui.analysis.hardware.launch import LAUNCH_NS
+from ncutui.analysis.hardware.loads import PEAK_PCT
+from ncutui.analysis.hardware.readings import Readings
+from ncutui.analysis.launches import grouped
+from ncutui.analysis.workload.operators import Work, is_from_inductor, operator_of
+from ncutui.model import metrics
+from ncutui.model.report import Kind, Result
+from ncutui.model.survey import time_of
+from ncutui.model.text import counted, cut
+from ncutui.model.units import with_prefix
+
+# A change to the whole program is worth telling if it saves this share of the time.
+_LEAST_SAVING_PCT = 5
+# A fused optimiser takes one argument, so it is worth telling for less.
+_LEAST_OPTIMISER_SAVING_PCT = 2
+# An operator usually reads two tensors and writes one. Fused to its neighbour, it reads only one.
+_TRAFFIC_SAVED = 2 / 3
+# A run with a smaller share of arithmetic is setting up unrelated tensors, which do not fuse.
+_LEAST_COMPUTING = 0.25
+# An optimiser makes at least so many passes over its lists. Clipping or averaging makes fewer.
+_LEAST_OPTIMISER_PASSES = 3
+# The host needs about this long to launch a kernel, so the GPU waits after a shorter one.
+_TINY_NS = 5000
+# A graph pays for its capture from so many tiny launches on, if they are this share of all.
+_LEAST_TINY, _LEAST_TINY_SHARE = 20, 1 / 3
+# Tiny launches with less of the time are queued while the large ones run, and leave no gaps.
+_LEAST_TINY_PCT = 5
+# Copies are worth telling from this share of the time on.
+_LEAST_COPIES_PCT = 5
+# Names do not say which copies are needed, so half of their time is taken to be avoidable.
+_COPIES_AVOIDED = 0.5
+# A sentence names the places with the most time, and has room for a name of this length.
+_MOST_PLACES, _LONGEST_PLACE = 2, 60
+
+_FILE_AND_LINE = re.compile(r"(?:^| )(\S+):(\d{1,9})$")
+
+
+@dataclass(frozen=True)
+class WorkloadFinding:
+    """Its saving is a share of all launches' time, and its line is one of the host's code."""
+
+    finding: Finding
+    nvtx: str | None
+    places: str  # a sentence on where most of its launches come from, or nothing
+
+    @property
+    def with_places(self) -> Finding:
+        return replace(self.finding, evidence=f"{self.finding.evidence} {self.places}".strip())
+
+
+def _time(launches: Sequence[Result]) -> int:
+    return sum(map(time_of, launches))
+
+
+def _line_of(call_site: str) -> tuple[str | None, int | None]:
+    found = _FILE_AND_LINE.search(call_site)
+    return (cut(found[1], _LONGEST_PLACE), int(found[2])) if found else (None, None)
+
+
+def _costliest_places(launches: Sequence[Result]) -> list[tuple[str, str]]:
+    """Each is the innermost NVTX range and the call site. One of the two can be blank."""
+    times: Counter[tuple[str, str]] = Counter()
+    for launch in launches:
+        times["".join(launch.nvtx[-1:]), launch.call_site] += time_of(launch)
+    return [place for place, _ in times.most_common(_MOST_PLACES) if any(place)]
+
+
+def _in_words(nvtx: str, call_site: str) -> str:
+    file, line = _line_of(call_site)
+    site = f"{file}:{line}" if file else cut(call_site, _LONGEST_PLACE)
+    return " ".join(
+        filter(None, [nvtx and f"in `{cut(nvtx, _LONGEST_PLACE)}`", site and f"at {site}"])
+    )
+
+
+def _finding(
+    kind: str,
+    title: str,
+    launches: Sequence[Result],
+    whole_ns: int,
+    saving_ns: float | None,
+    cause: str,
+    remedy: str,
+) -> WorkloadFinding:
+    """`cause` goes on from the number of launches and their time."""
+    places = _costliest_places(launches)
+    where = f"Chiefly {', then '.join(_in_words(*place) for place in places)}." if places else ""
+    # A backward pass runs in a thread without Python, so the costliest place can lack a line.
+    nvtx, call_site = max(places, key=lambda place: all(_line_of(place[1])), default=("", ""))
+    file, line = _line_of(call_site)
+    time = _time(launches)
+    evidence = f"{counted(len(launches), 'launch')} ({100 * time / whole_ns:.0f}% of the time)"
+    saving_pct = None if saving_ns is None else 100 * saving_ns / whole_ns
+    finding = Finding(
+        *(kind, title, None, file, line, None, saving_pct, saving_ns),
+        f"{evidence} {cause}.",
+        remedy,
+    )
+    return WorkloadFinding(finding, cut(nvtx, _LONGEST_PLACE) or None, where)
+
+
+def _moving(launches: Sequence[Result]) -> str:
+    """Such as ", moving 1.20 GB through DRAM", if all of them have that measured."""
+    moved = [traffic.dram_bytes(Readings(launch.metrics)) for launch in launches]
+    known = [each for each in moved if each is not None]
+    if len(known) < len(moved) or not sum(known):
+        return ""
+    return f", moving {with_prefix(sum(known), 'B')} through DRAM"
+
+
+def _runs(launches: Sequence[Result], belongs: Callable[[Result], bool]) -> Iterator[list[Result]]:
+    """Launches that follow one another in one stream and one NVTX range, with none between."""
+    known = {launch.id for launch in launches}
+    for stream in grouped(launches, lambda launch: (launch.process, launch.stream)).values():
+        run: list[Result] = []
+        for launch in stream:
+            is_member = belongs(launch)
+            if run and not (is_member and launch.nvtx == run[-1].nvtx and launch.id - 1 in known):
+                yield run
+                run = []
+            if is_member:
+                run.append(launch)
+        if run:
+            yield run
+
+
+def _saved_by_fusing(run: Sequence[Result]) -> float:
+    """The longest launch stays. The others lose their start, and a part of their traffic."""
+    others = sorted(map(time_of, run))[:-1]
+    return sum(min(ns, LAUNCH_NS) + _TRAFFIC_SAVED * max(0, ns - LAUNCH_NS) for ns in others)
+
+
+def _is_fusible(launch: Result) -> bool:
+    """Fusing saves traffic, so it does nothing for a kernel that keeps the SMs at their peak."""
+    operator = operator_of(launch)
+    if operator.framework is None or operator.work in (Work.OTHER, Work.UPDATES_LIST):
+        return False
+    return (Readings(launch.metrics).number(metrics.COMPUTE) or 0) < PEAK_PCT
+
+
+def _computes(run: Sequence[Result]) -> bool:
+    computing = sum(operator_of(launch).work is Work.COMPUTES for launch in run)
+    return computing >= _LEAST_COMPUTING * len(run)
+
+
+def _fusion(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
+    runs = [run for run in _runs(launches, _is_fusible) if len(run) > 1 and _computes(run)]
+    saving_ns = sum(map(_saved_by_fusing, runs))
+    if 100 * saving_ns < _LEAST_SAVING_PCT * whole_ns:
+        return None
+    fusible = [launch for run in runs for launch in run]
+    by_framework = grouped(fusible, lambda launch: operator_of(launch).framework)
+    framework = max(by_framework, key=lambda each: _time(by_framework[each]))
+    assert framework
+    is_compiled = any(map(is_from_inductor, {launch.name for launch in launches}))
+    is_partly_compiled = is_compiled and framework is Framework.PYTORCH
+    return _finding(
+        *("fusion", "Small kernels that could be fused", fusible, whole_ns, saving_ns),
+        f"are memory-bound operators in {counted(len(runs), 'run')}{_moving(fusible)}",
+        advice.FUSE_THE_REST if is_partly_compiled else advice.FUSE[framework],
+    )
+
+
+def _updates_list(launch: Result) -> bool:
+    operator = operator_of(launch)
+    return operator.work is Work.UPDATES_LIST and operator.framework is Framework.PYTORCH
+
+
+def _optimiser(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
+    # A long list is split over several launches of one kernel, which are one pass.
+    steps = [
+        run
+        for run in _runs(launches, _updates_list)
+        if 1 + sum(one.name != other.name for one, other in pairwise(run))
+        >= _LEAST_OPTIMISER_PASSES
+    ]
+    saving_ns = sum(map(_saved_by_fusing, steps))
+    if 100 * saving_ns < _LEAST_OPTIMISER_SAVING_PCT * whole_ns:
+        return None
+    passes = [launch for step in steps for launch in step]
+    return _finding(
+        *("unfused_optimiser", "An optimiser in many passes", passes, whole_ns, saving_ns),
+        "each make a pass over a list of tensors",
+        advice.FUSE_THE_OPTIMISER,
+    )
+
+
+def _tiny_launches(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
+    tiny = [each for each in launches if each.kind is Kind.KERNEL and 0 < time_of(each) < _TINY_NS]
+    are_many = len(tiny) >= max(_LEAST_TINY, _LEAST_TINY_SHARE * len(launches))
+    if not are_many or 100 * _time(tiny) < _LEAST_TINY_PCT * whole_ns:
+        return None
+    is_pytorch = any(
+        is_from_inductor(each.name) or operator_of(each).framework is Framework.PYTORCH
+        for each in tiny
+    )
+    return _finding(
+        *("tiny_launches", "Many tiny launches", tiny, whole_ns, None),
+        f"take under {_TINY_NS / 1e3:.0f} us each, so the GPU may wait for the host",
+        f"{advice.GRAPH}{advice.PYTORCH_GRAPH * is_pytorch}.",
+    )
+
+
+_COPY_ADVICE = {
+    Work.COPIES: advice.AVOID_COPIES,
+    Work.CASTS: advice.KEEP_THE_TYPE,
+    Work.CHANGES_LAYOUT: advice.KEEP_THE_LAYOUT,
+}
+
+
+def _copies(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
+    """A tiny copy moves little, and is told with the tiny launches."""
+    copies = [
+        each
+        for each in launches
+        if time_of(each) >= _TINY_NS and operator_of(each).work in _COPY_ADVICE
+    ]
+    if 100 * _time(copies) < _LEAST_COPIES_PCT * whole_ns:
+        return None
+    by_work = grouped(copies, lambda launch: operator_of(launch).work)
+    return _finding(
+        *("copies", "Copies and casts", copies, whole_ns, _COPIES_AVOIDED * _time(copies)),
+        f"compute{'s' * (len(copies) == 1)} nothing{_moving(copies)}",
+        _COPY_ADVICE[max(by_work, key=lambda work: _time(by_work[work]))],
+    )
+
+
+def workload_findings(launches: Sequence[Result]) -> tuple[WorkloadFinding, ...]:
+    """Of the launches of one run, in order. The largest saving comes first."""
+    whole_ns = _time(launches)
+    rules = (_fusion, _optimiser, _copies, _tiny_launches) if whole_ns else ()
+    found = filter(None, (rule(launches, whole_ns) for rule in rules))
+    return tuple(sorted(found, key=lambda each: -(each.finding.saving_ns or 0)))

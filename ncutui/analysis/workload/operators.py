@@ -1,0 +1,61 @@
+"""What the name of a framework's kernel says of the operator behind it."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from ncutui.analysis.advice.workload import Framework
+from ncutui.analysis.workload.families import Family, family_of
+from ncutui.model.report import Result
+
+
+class Work(Enum):
+    COMPUTES = auto()
+    COPIES = auto()
+    CASTS = auto()
+    CHANGES_LAYOUT = auto()
+    FILLS = auto()  # with a constant or with random numbers
+    UPDATES_LIST = auto()  # one step of arithmetic on each tensor of a list
+    OTHER = auto()  # a compiler does not fuse it, or it is fused already
+
+
+@dataclass(frozen=True)
+class Operator:
+    work: Work
+    framework: Framework | None  # None for a kernel that a compiler made, or of another library
+
+
+_FRAMEWORKS = {
+    Framework.PYTORCH: r"at::|softmax_warp_|elementwise_kernel_with_index",
+    Framework.CUPY: r"cupy_",
+    Framework.TENSORFLOW: r"\w+_GPU_DT_",
+}
+# Inductor names a kernel after the operators in it.
+_MOVES = "_to_copy|clone|copy|cat|view|_unsafe_view|transpose|permute|t|expand|slice"
+_WORK = {
+    Work.CHANGES_LAYOUT: r"nchwToNhwc|nhwcToNchw",
+    Work.OTHER: r"multi_tensor_apply_kernel<.*(Fused|LpNorm|Copy|Zero)",
+    Work.UPDATES_LIST: r"multi_tensor_apply_kernel<",
+    Work.CASTS: r"float\d+_copy_kernel|direct_copy_kernel.*WithCast|^Cast_GPU_",
+    Work.COPIES: rf"direct_copy_kernel|CatArray|^cupy_copy__|^triton_poi_fused(_({_MOVES}))+_\d+$",
+    Work.FILLS: r"FillFunctor|distribution_|arange_|^cupy_fill",
+}
+
+
+def is_from_inductor(name: str) -> bool:
+    return re.match(r"triton_(poi|red|per|tem|for|spl)_", name) is not None
+
+
+@lru_cache(maxsize=8192)
+def _named(name: str) -> Operator:
+    return Operator(
+        next((work for work, sign in _WORK.items() if re.search(sign, name)), Work.COMPUTES),
+        next((each for each, sign in _FRAMEWORKS.items() if re.match(sign, name)), None),
+    )
+
+
+def operator_of(result: Result) -> Operator:
+    if family_of(result) in (Family.ELEMENTWISE, Family.REDUCTION):
+        return _named(result.name)
+    return Operator(Work.OTHER, None)

@@ -1,0 +1,87 @@
+"""Where all of a run's time goes, and what to do about its launches as a whole."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ncutui.analysis.launches import grouped, total_duration
+from ncutui.analysis.workload.families import Family, family_of
+from ncutui.analysis.workload.findings import WorkloadFinding, workload_findings
+from ncutui.model.report import Result
+
+# Fewer launches can be read one by one.
+_MANY_LAUNCHES = 10
+# Where the user's own kernels take this share of the time, the list of kernels says it all.
+_MOSTLY_OWN_PCT = 90
+# A choice of NVTX ranges skips launches only at their ends, and a choice by name skips far more.
+_MOST_SKIPS = 0.1
+# With these flags ncu passes over launches and leaves no gap in the IDs.
+_FILTER = re.compile(
+    r" (-k|--kernel-name(?!-)|--kernel-regex(?!-)|--kernel-id|--filter-mode[ =]per-l)"
+)
+_WARM_CACHES = re.compile(r" --cache-control[ =]none")
+
+
+@dataclass(frozen=True)
+class FamilyTime:
+    family: Family
+    launches: int
+    total_ns: int | None
+    share_pct: float | None
+
+
+@dataclass(frozen=True)
+class Workload:
+    """Every launch is in one of the families, of which the one with the most time comes first."""
+
+    families: tuple[FamilyTime, ...] = ()
+    findings: tuple[WorkloadFinding, ...] = ()
+    is_surveyed: bool = False  # whether these are the survey's launches, and not the report's
+    has_cold_caches: bool = False
+
+    @property
+    def timed_families(self) -> list[FamilyTime]:
+        return [each for each in self.families if each.total_ns]
+
+    @property
+    def is_worth_telling(self) -> bool:
+        """Whether it says more than a list of the kernels does."""
+        others = (each for each in self.families if each.family is not Family.USER)
+        is_mixed = sum(each.share_pct or 0 for each in others) > 100 - _MOSTLY_OWN_PCT
+        are_many = sum(each.launches for each in self.families) >= _MANY_LAUNCHES
+        return bool(self.findings) or (are_many and is_mixed)
+
+    @property
+    def caveat(self) -> str:
+        """What the estimates leave out."""
+        caches = ", with cold caches," * self.has_cold_caches
+        return f"ncu runs launches one by one{caches} and sees no gaps between them."
+
+
+def _family_times(launches: Sequence[Result]) -> tuple[FamilyTime, ...]:
+    whole, times = total_duration(launches), []
+    for family, members in grouped(launches, family_of).items():
+        time = total_duration(members)
+        share = 100 * time / whole if whole and time is not None else None
+        times.append(FamilyTime(family, len(members), time, share))
+    return tuple(sorted(times, key=lambda each: -(each.total_ns or 0)))
+
+
+def _is_unbroken(launches: Sequence[Result]) -> bool:
+    skips = sum(later.id != earlier.id + 1 for earlier, later in pairwise(launches))
+    return skips <= _MOST_SKIPS * len(launches)
+
+
+def workload_of(
+    launches: Sequence[Result], command_line: str = "", is_surveyed: bool = False
+) -> Workload:
+    """Of launches of one report, which `command_line` made.
+
+    Findings need a launch's neighbours and its share of all, so a choice of kernels has none.
+    """
+    launches = sorted(launches, key=lambda launch: launch.id)
+    is_judged = len(launches) >= _MANY_LAUNCHES and _is_unbroken(launches)
+    findings = workload_findings(launches) if is_judged and not _FILTER.search(command_line) else ()
+    is_warm = is_surveyed or _WARM_CACHES.search(command_line)
+    return Workload(_family_times(launches), findings, is_surveyed, not is_warm)

@@ -1,0 +1,101 @@
+"""The line above the panes that says where all of the time goes, and the workload's findings."""
+
+from collections.abc import Sequence
+
+from ncutui.analysis.workload.overview import Workload
+from ncutui.model.report import Result
+from ncutui.model.text import counted
+from ncutui.queries.workload import read_workload
+from ncutui.ui import finding_text
+from ncutui.ui.environment import environment
+from ncutui.ui.state import ScreenState
+from ncutui.ui.widgets.note import KEEP, Note
+from ncutui.ui.widgets.spans import Spans, joined, width_of
+
+_STEPS = {"next_finding": 1, "previous_finding": -1}
+
+
+class WorkloadBar(Note):
+    """It is about the listed results, and takes no room if they are few."""
+
+    def __init__(self) -> None:
+        super().__init__(id="workload")
+        self._workload = Workload()
+        self._whole: Sequence[Result] = ()
+        self._listed: Sequence[Result] = ()
+        self._all_are_chosen = False
+        self._shown: int | None = None
+        self.when_resized = self._draw
+
+    def show_report(self, results: Sequence[Result]) -> None:
+        """Shares mean nothing until all results are known."""
+        if results is not self._whole:
+            self._whole = results
+            self._work_out()
+
+    def show_state(self, state: ScreenState) -> None:
+        self._all_are_chosen = state.results == state.listed
+        if state.listed is not self._listed:
+            is_reordered = set(state.listed) == set(self._listed)
+            self._listed = state.listed
+            if not is_reordered:
+                self._work_out()
+        if not self._all_are_chosen:
+            self._shown = None
+        self._draw()
+
+    def _work_out(self) -> None:
+        listed = self._listed if self._whole else ()
+        self._workload, self._shown = read_workload(listed, len(listed) == len(self._whole)), None
+        self._draw()
+
+    def claims(self, key_id: str) -> bool:
+        if key_id == "back":
+            return self._shown is not None
+        return key_id in _STEPS and self._can_visit
+
+    @property
+    def _can_visit(self) -> bool:
+        """With a survey, the report itself can be one launch, whose own findings come first."""
+        return self._all_are_chosen and len(self._listed) > 1 and bool(self._workload.findings)
+
+    def press(self, key_id: str) -> None:
+        if step := _STEPS.get(key_id):
+            index = min(step, 0) if self._shown is None else self._shown + step
+            self._shown = index % len(self._workload.findings)
+        else:
+            self._shown = None
+        self._draw()
+
+    def _hint(self) -> Spans:
+        count, label = len(self._workload.findings), environment(self).keymap.label
+        if not count or len(self._listed) <= 1:
+            return []
+        if self._shown is not None:
+            return [(f"{self._shown + 1} of {count}".replace(" ", KEEP), "finding")]
+        keys = [*([] if self._all_are_chosen else [label("merge_all")]), label("next_finding")]
+        return [(f"{' '.join(keys)}: {counted(count, 'finding')}".replace(" ", KEEP), "finding")]
+
+    def _shares(self, in_full: bool) -> Spans:
+        workload = self._workload
+        shares: list[Spans] = [
+            [
+                (f"{each.family.label if in_full else each.family} ".replace(" ", KEEP), "dim"),
+                (f"{pct:.0f}%" if (pct := each.share_pct or 0) >= 1 else "<1%", "strong"),
+            ]
+            for each in workload.timed_families
+        ]
+        start = "Surveyed:" if workload.is_surveyed else "Time:" * in_full
+        return joined([[(start, "")], *shares, self._hint()])
+
+    def _draw(self) -> None:
+        if not self._workload.is_worth_telling:
+            self.show(())
+            return
+        shares = self._shares(in_full=True)
+        lines = [shares if width_of(shares) <= self.size.width else self._shares(in_full=False)]
+        if self._shown is not None:
+            found = self._workload.findings[self._shown].with_places
+            lines += finding_text.paragraphs(self._shown, found)
+            lines.append([(self._workload.caveat, "dim")])
+        self.show(lines)

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from tests.support.reports import sample
+from tests.support.workloads import EAGER, saved_report
+
+
+@pytest.fixture
+def eager(tmp_path):
+    return saved_report(tmp_path / "eager.ncu-rep", EAGER)
+
+
+def data_of(ncutui, *arguments):
+    return json.loads(ncutui("summary", *arguments, "--format", "json").out)
+
+
+@pytest.mark.parametrize(
+    ("format_name", "row"),
+    [
+        ("text", "  60.0%   600 us  elementwise and copies, 12 launches\n"),
+        ("markdown", "| elementwise and copies | 60.0% | 600 us | 12 |\n"),
+    ],
+)
+def test_it_begins_with_the_families_and_their_findings(ncutui, eager, format_name, row):
+    out = ncutui("summary", eager, "--format", format_name).out
+    parts = [row, "matrix products", "could be fused", "sees no gaps", "ampere_sgemm"]
+    assert list(map(out.index, parts)) == sorted(map(out.index, parts))
+
+
+def test_the_json_has_them_too(ncutui, eager):
+    data = data_of(ncutui, eager)
+    assert data["families"] == [
+        {"family": "elementwise", "launches": 12, "total_ns": 600_000, "share_pct": 60},
+        {"family": "matmul", "launches": 4, "total_ns": 400_000, "share_pct": 40},
+    ]
+    found = [(each["kind"], each["saving_pct"]) for each in data["workload_findings"]]
+    assert found == [("fusion", 27), ("copies", 10)]
+
+
+def test_a_few_kernels_of_the_users_get_no_workload(ncutui):
+    assert "time goes" not in ncutui("summary", sample("cases_before")).out
+    data = data_of(ncutui, sample("cases_before"))
+    assert sum(each["total_ns"] for each in data["families"]) == data["total_ns"]
+    assert data["workload_findings"] == []
+
+
+def test_the_json_says_which_ncu_and_which_command_made_the_report(ncutui, eager):
+    data = data_of(ncutui, sample("stalls_basic_set"))
+    assert data["ncu_version"] == "2025.3"
+    assert data["command_line"].endswith("stalls_basic_set ./stalls")
+    data = data_of(ncutui, eager)
+    assert (data["ncu_version"], data["command_line"]) == (None, None)
+
+
+def test_a_survey_stands_in_for_the_whole_report_only(ncutui, tmp_path):
+    report = saved_report(tmp_path / "app-01.ncu-rep", EAGER[:2])
+    saved_report(tmp_path / "app.survey-01.ncu-rep", EAGER)
+    assert "Where the surveyed time goes" in ncutui("summary", report).out
+    data = data_of(ncutui, report)
+    assert sum(each["total_ns"] for each in data["families"]) == data["survey"]["total_ns"]
+    assert data["workload_findings"][0]["kind"] == "fusion"
+    assert "time goes" not in ncutui("summary", report, "-k", "0").out

@@ -1,0 +1,52 @@
+import pytest
+
+from tests.support.explorer import explore
+from tests.support.workloads import EAGER, saved_report
+
+
+@pytest.fixture
+def eager(tmp_path):
+    return saved_report(tmp_path / "eager.ncu-rep", EAGER)
+
+
+@pytest.mark.parametrize(
+    ("size", "shares"),
+    [
+        ((160, 45), "Time: elementwise and copies 60% matrix products 40% A w: 2 findings"),
+        ((60, 24), "elementwise 60% matmul 40% A w: 2 findings"),
+    ],
+)
+async def test_the_explorer_begins_with_where_the_time_goes(eager, size, shares):
+    async with explore(eager, size=size) as ui:
+        await ui.until(lambda: " ".join(ui.lines[1].split()) == shares)
+
+
+async def test_w_visits_the_workloads_findings_after_merging_all(eager):
+    async with explore(eager, size=(80, 24)) as ui:
+        await ui.until("2 findings")
+        await ui.press("w")
+        assert "could be fused" not in ui.text
+        await ui.press("A", "w")
+        assert "① Small kernels that could be fused Could save about 25%" in ui.words
+        assert "torch.compile" in ui.text
+        assert "sees no gaps" in ui.words
+        await ui.press("w")
+        assert "② Copies and casts" in ui.text
+        await ui.press("W")
+        assert "1 of 2" in ui.text
+        await ui.press("escape")
+        assert "could be fused" not in ui.text
+        await ui.press("w", "A")
+        assert "could be fused" not in ui.text
+
+
+async def test_a_filter_by_name_leaves_no_workload(eager):
+    async with explore(eager) as ui:
+        await ui.until("2 findings")
+        await ui.press("1", "/", *"sgemm", "enter")
+        await ui.until(lambda: "Time:" not in ui.text)
+
+
+async def test_a_few_kernels_have_no_such_line():
+    async with explore("cases_before") as ui:
+        assert "1 Kernels" in ui.lines[1]
