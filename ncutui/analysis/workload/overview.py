@@ -39,6 +39,7 @@ class Workload:
     findings: tuple[WorkloadFinding, ...] = ()
     is_surveyed: bool = False  # whether these are the survey's launches, and not the report's
     has_cold_caches: bool = False
+    kernel_count: int = 0
 
     @property
     def timed_families(self) -> list[FamilyTime]:
@@ -50,7 +51,7 @@ class Workload:
         others = (each for each in self.families if each.family is not Family.USER)
         is_mixed = sum(each.share_pct or 0 for each in others) > 100 - _MOSTLY_OWN_PCT
         are_many = sum(each.launches for each in self.families) >= _MANY_LAUNCHES
-        return bool(self.findings) or (are_many and is_mixed)
+        return bool(self.findings) or (are_many and is_mixed and self.kernel_count > 1)
 
     @property
     def caveat(self) -> str:
@@ -73,6 +74,13 @@ def _is_unbroken(launches: Sequence[Result]) -> bool:
     return skips <= _MOST_SKIPS * len(launches)
 
 
+def _was_filtered(kernel_count: int, command_line: str) -> bool:
+    """Old reports lack the command. If one holds a single kernel, it was probably picked out."""
+    if command_line:
+        return _FILTER.search(command_line) is not None
+    return kernel_count == 1
+
+
 def workload_of(
     launches: Sequence[Result], command_line: str = "", is_surveyed: bool = False
 ) -> Workload:
@@ -81,7 +89,9 @@ def workload_of(
     Findings need a launch's neighbours and its share of all, so a choice of kernels has none.
     """
     launches = sorted(launches, key=lambda launch: launch.id)
+    kernel_count = len({launch.name for launch in launches})
     is_judged = len(launches) >= _MANY_LAUNCHES and _is_unbroken(launches)
-    findings = workload_findings(launches) if is_judged and not _FILTER.search(command_line) else ()
+    is_filtered = not is_surveyed and _was_filtered(kernel_count, command_line)
+    findings = workload_findings(launches) if is_judged and not is_filtered else ()
     is_warm = is_surveyed or _WARM_CACHES.search(command_line)
-    return Workload(_family_times(launches), findings, is_surveyed, not is_warm)
+    return Workload(_family_times(launches), findings, is_surveyed, not is_warm, kernel_count)

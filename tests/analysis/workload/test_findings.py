@@ -19,8 +19,8 @@ from tests.support.workloads import (
 )
 
 
-def found(steps, kind, **options):
-    findings = workload_of(launches(steps), **options).findings
+def found(steps, kind, command_line="ncu ./app"):
+    findings = workload_of(launches(steps), command_line).findings
     return next((each.finding for each in findings if each.finding.kind == kind), None)
 
 
@@ -52,8 +52,9 @@ def test_launches_without_times_have_families_and_no_findings():
 @pytest.mark.parametrize(
     ("steps", "is_told"),
     [
-        ([(GEMM, 100)] * 10, True),
-        ([(GEMM, 100)] * 9, False),
+        ([(COMPILED, 100), *[(GEMM, 100)] * 9], True),
+        ([(COMPILED, 100), *[(GEMM, 100)] * 8], False),
+        ([(GEMM, 100)] * 10, False),
         ([(GEMM, 11), *[("mine", 10)] * 9], True),
         ([(GEMM, 9), *[("mine", 10)] * 9], False),
     ],
@@ -108,7 +109,7 @@ def test_setting_up_tensors_is_no_run_to_fuse(fills, is_found):
 
 @pytest.mark.parametrize("name", [COMPILED, "loop_add_fusion_1", "my_add"])
 def test_compiled_code_and_the_users_own_are_not_told_to_fuse(name):
-    assert not workload_of(launches([(name, 20)] * 30)).findings
+    assert not workload_of(launches([(name, 20)] * 30), "ncu ./app").findings
 
 
 @pytest.mark.parametrize(
@@ -136,6 +137,11 @@ def test_the_advice_on_fusing_suits_the_program(steps, advice):
 )
 def test_a_capture_of_chosen_kernels_has_no_findings(flags, is_found):
     assert bool(found(EAGER, "fusion", command_line=f"ncu {flags} ./app")) is is_found
+
+
+def test_one_kernel_in_a_report_without_its_command_may_have_been_chosen():
+    assert not found([(FILL, 2)] * 30, "tiny_launches", command_line="")
+    assert found([(FILL, 2), (ADD, 2)] * 15, "tiny_launches", command_line="")
 
 
 @pytest.mark.parametrize(("stretch", "is_found"), [(10, True), (5, False)])
@@ -208,7 +214,7 @@ def test_a_finding_has_the_costliest_place_with_a_line():
     forward = {"nvtx": ("step", "forward"), "call_site": "forward model.py:12"}
     backward = {"nvtx": ("backward",)}
     steps = [(ADD, 10, {"nvtx": ("loss",)})] * 2 + [(ADD, 10, forward)] * 4
-    (told,) = workload_of(launches(steps + [(ADD, 10, backward)] * 6)).findings
+    (told,) = workload_of(launches(steps + [(ADD, 10, backward)] * 6), "ncu ./app").findings
     assert (told.nvtx, told.finding.file, told.finding.line) == ("forward", "model.py", 12)
     assert told.with_places.evidence.endswith(
         "Chiefly in `backward`, then in `forward` at model.py:12."
