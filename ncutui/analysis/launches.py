@@ -33,9 +33,9 @@ _Key = TypeVar("_Key", bound=Hashable)
 class Grouping(StrEnum):
     NONE = "none"
     NAME = "name"
-    FAMILY = "family"
     NVTX = "NVTX range"
     CALL_SITE = "call site"
+    FAMILY = "family"
 
 
 def grouping_named(name: str | None) -> Grouping:

@@ -74,8 +74,8 @@ def _are_one_run(processes: Sequence[Process]) -> bool:
 
 
 def ranks_of(processes: Sequence[Process]) -> Ranks | None:
-    """None unless all of them are ranks of one run, and each has a time."""
-    if len(processes) < 2 or not _are_one_run(processes):
+    """Of two or more. None unless all are ranks of one run, and each has a time."""
+    if not _are_one_run(processes):
         return None
     times = {}
     for each in processes:

@@ -25,7 +25,7 @@ def script(request: Request, ncu: Ncu, read: ReadResults) -> Iterator[str]:
     run, chosen = Run(request.name, latest.number + 1), selection.of_pattern(request)
     if request.kernel is None:
         if os.path.exists(latest.survey) and not os.path.exists(latest.report):
-            kernels = selection.surveyed_kernels(read(latest.survey))
+            kernels = selection.surveyed_kernels(read(latest.survey), request.nvtx)
             run, chosen = (
                 latest,
                 selection.of_survey(selection.worth_capturing(kernels, request.top)),

@@ -69,7 +69,7 @@ class Recorder:
                 "the program runs twice: to time its kernels, and then to capture those that "
                 "take longest. With `-k NAME` it runs once."
             )
-            kernels = selection.surveyed_kernels(self._survey(run))
+            kernels = selection.surveyed_kernels(self._survey(run), self._request.nvtx)
             chosen = selection.worth_capturing(kernels, self._request.top)
             self._list(chosen, kernels)
             for kernel in chosen:
@@ -161,7 +161,7 @@ class Recorder:
         self._say(f"run 2 of 2: capturing {len(chosen)} of {counted(len(kernels), 'kernel')}")
         for kernel in chosen:
             share, time = units.share(kernel.total_ns, whole), units.duration(kernel.total_ns)
-            launches = counted(len(kernel.launches), "launch")
+            launches = counted(len(kernel.wanted), "launch")
             self._say(f"{share:>8}  {short_name(kernel.first.name)} ({time} in {launches})")
 
     def _capture(

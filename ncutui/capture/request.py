@@ -86,6 +86,7 @@ class Request:
     build: str | None = None
     options: tuple[Option, ...] = ()
     stop_early: bool = False
+    nvtx: str | None = None  # the survey's launches in this range decide what is captured
 
     def passes(self, *flags: str) -> bool:
         """Whether the user gives ncu one of these flags."""

@@ -16,6 +16,7 @@ from ncutui.capture.sampling import sampling_interval
 from ncutui.model.errors import UsageError
 from ncutui.model.names import bare
 from ncutui.model.report import Optix, Result
+from ncutui.model.selector import in_range, is_in_range
 from ncutui.model.survey import time_of
 
 # Kernels of NCCL, NVSHMEM, MSCCL and vLLM that wait for other processes.
@@ -43,6 +44,12 @@ class Kernel:
     """The surveyed launches of one kernel, each with the number by which ncu knows it."""
 
     launches: dict[Result, int]
+    nvtx: str | None = None
+
+    @property
+    def wanted(self) -> list[Result]:
+        """ncu also counts the launches outside the NVTX range, so they keep their numbers."""
+        return [launch for launch in self.launches if is_in_range(launch, self.nvtx)]
 
     @property
     def first(self) -> Result:
@@ -50,12 +57,12 @@ class Kernel:
 
     @property
     def total_ns(self) -> int:
-        return sum(map(time_of, self.launches))
+        return sum(map(time_of, self.wanted))
 
     def typical(self) -> list[Result]:
         """The launches that stand for most of its time, and not the first if another will do."""
         shapes = defaultdict(list)
-        for launch in self.launches:
+        for launch in self.wanted:
             shapes[launch.grid, launch.block].append(launch)
         times = {shape: sum(map(time_of, same)) for shape, same in shapes.items()}
         least = _WEIGHTY_SHAPE * max(times.values())
@@ -75,17 +82,20 @@ def _weighted_median(durations: Iterable[int]) -> int:
     return duration
 
 
-def surveyed_kernels(results: Iterable[Result]) -> list[Kernel]:
+def surveyed_kernels(results: Sequence[Result], nvtx: str | None = None) -> list[Kernel]:
     """The most time comes first."""
+    in_range(results, nvtx)  # a range that the program never enters is an error
     kernels: dict[str, dict[Result, int]] = defaultdict(dict)
     for result in results:
         launches = kernels[result.symbol]
         launches[result] = len(launches) + 1
-    return sorted(map(Kernel, kernels.values()), key=lambda kernel: -kernel.total_ns)
+    surveyed = (Kernel(launches, nvtx) for launches in kernels.values())
+    return sorted(surveyed, key=lambda kernel: -kernel.total_ns)
 
 
 def worth_capturing(kernels: Sequence[Kernel], top: int | None) -> list[Kernel]:
     """By default the user's own slowest kernel is among them, however small its share."""
+    kernels = [kernel for kernel in kernels if kernel.wanted]
     # An OptiX build runs no code that can be seen or changed.
     open_ones = [kernel for kernel in kernels if kernel.first.optix is not Optix.BUILD]
     ranked = open_ones or list(kernels)
@@ -169,6 +179,11 @@ def after_edit(kernel: Kernel, chosen: Sequence[Kernel], surveyed: Sequence[Kern
 
 def check_pattern(request: Request) -> None:
     pattern = request.kernel or ""
+    if request.kernel is not None and request.nvtx:
+        raise UsageError(
+            "--nvtx chooses among the launches of the first run, which -k skips. With -k, use "
+            "ncu's own filter: `--ncu-arg=--nvtx-include=RANGE/`"
+        )
     if pattern.isdecimal():
         raise UsageError(f"-k takes a kernel's name here: before a run there is no ID {pattern}")
     if re.search(_COLLECTIVES, pattern, re.IGNORECASE) and not _replays_collectives(request):

@@ -145,7 +145,8 @@ def record(
     from ncutui.cli.record import print_commands, record
 
     name = run_name(output, program)
-    request = Request(program, name, kernel, top, build, parse_options(ncu_arg), stop_early)
+    passed = parse_options(ncu_arg)
+    request = Request(program, name, kernel, top, build, passed, stop_early, options.nvtx)
     if dry_run:
         print_commands(options, request, ncu)
         return 0

@@ -59,7 +59,7 @@ def _print_hottest_lines(
     from ncutui.queries.request import Request
 
     results = tables.all_results(report, warn)
-    result = most_relevant(select(results, selector))
+    result = most_relevant(select(results, selector, options.nvtx))
     request = Request(line.VIEW, _HOTTEST_LINES, options.view_options, options.blame)
     table = tables.table([result], None, request, warn)
     rows, width = table.collect().drop("id", "kernel"), console.terminal_width() or _PAGE_WIDTH
@@ -114,6 +114,7 @@ def explore(
         release=reports.release,
         record_again=record_again,
         selector=selector,
+        nvtx=options.nvtx,
         options=replace(options.view_options, rank="caused")
         if options.blame
         else options.view_options,

@@ -100,5 +100,7 @@ def no_range(results: Sequence[Result], nvtx: str | None) -> UsageError:
     )
     reports = _first_few((result.report.name for result in results), 3)
     ranges = _first_few((_quoted(name) for _, name in by_depth), 12)
-    known = f"the ranges are {ranges}" if ranges else "none was recorded, which needs `ncu --nvtx`"
+    known = (
+        f"the ranges are {ranges}" if ranges else "there are none (ncu records them with `--nvtx`)"
+    )
     return UsageError(visible(f"no NVTX range of {reports} matches {_quoted(nvtx)}; {known}"))

@@ -18,6 +18,7 @@ def _process(results: Sequence[Result]) -> Process:
 
 def read_ranks(results: Sequence[Result]) -> Ranks | None:
     """A report whose session is damaged is not known to be a rank."""
-    with suppress(ReportError):
-        return ranks_of([_process(own) for own in by_report(results).values()])
+    if len(reports := by_report(results)) > 1:
+        with suppress(ReportError):
+            return ranks_of([_process(own) for own in reports.values()])
     return None

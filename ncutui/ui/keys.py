@@ -50,7 +50,7 @@ GROUPS = {
         Key("columns", "c", "Column set: stalls, execution, memory"),
     ),
     "Which launches matter?": (
-        Key("group", "x", "Group by name, NVTX range or call site, or not at all"),
+        Key("group", "x", "Group by name, NVTX range, call site or family, or not"),
         Key("merge_all", "A", "All listed results as one profile", yields=True),
         Key("add_metric", "+", "Add or remove a metric as a column"),
     ),

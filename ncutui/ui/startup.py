@@ -21,6 +21,7 @@ class Startup:
     baseline: Callable[[], Report] | None = None
     pairs: Sequence[tuple[str, str]] = ()
     selector: str | None = None
+    nvtx: str | None = None
     options: ViewOptions = field(default_factory=ViewOptions)
     warnings: Sequence[str] = ()
     theme: str = "auto"

@@ -104,6 +104,15 @@ def test_every_kernel_gets_a_typical_launch(launch, launches):
         assert any(kernel.launches[each] in numbers for each in kernel.typical())
 
 
+def test_a_range_chooses_the_kernels_and_their_launches(launch):
+    forward = [launch("a", 900), launch("a", 900), launch("b", 5000)]
+    backward = [launch(name, 10, nvtx=("backward",)) for name in "aa"]
+    kernels = selection.surveyed_kernels(forward + backward, "backward")
+    (chosen,) = selection.worth_capturing(kernels, None)
+    assert (chosen.first.symbol, chosen.total_ns) == ("a", 20)
+    assert selection.launch_numbers([chosen]) == [3]
+
+
 def test_the_users_kernel_is_captured_and_an_optix_build_is_not(launch):
     library = [launch(f"library{n}", 1000 - n, has_user_code=False) for n in range(6)]
     others = [launch("mine", 1), launch("optixAccelBuild", 9000, optix=Optix.BUILD)]

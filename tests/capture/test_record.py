@@ -66,6 +66,14 @@ def test_a_survey_of_very_many_launches_is_cut_and_says_so(ncutui, install):
     assert "timed 1,000 launches of 1 kernel" in out and "It was cut there" in out
 
 
+def test_a_range_needs_the_survey_and_must_be_in_it(ncutui, install):
+    ncu = install()
+    assert "which -k skips" in ncutui("record", "--nvtx", "step", "-k", "blur", "true").err
+    code, _, err = ncutui("record", "--nvtx", "step", "true")
+    assert (code, len(ncu.calls)) == (2, 1)
+    assert "no NVTX range of true.survey-01.ncu-rep matches 'step'" in err
+
+
 def test_the_survey_can_be_moved_and_resized(ncutui, install):
     install(launches=[*[[TINY, 1, 9_000_000]] * 4, [BLUR, 1, 5], *STEPS])
     err = ncutui("record", "--ncu-arg=--launch-skip=5", "--ncu-arg", "-c 4", "true").err

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ncutui.api import NcutuiError, open_report
 from ncutui.model.errors import ReportError
 from ncutui.reader.open_reports import report_paths
 from tests.support.reports import sample
@@ -84,6 +85,13 @@ def test_the_json_of_several_reports(runs, ncutui):
     assert [(each["report"], each["total_ns"]) for each in data["kernels"]] == [
         (each["report"], each["total_ns"]) for each in data["reports"]
     ]
+
+
+def test_the_api_opens_a_folder(runs):
+    with open_report("runs") as folder:
+        assert folder.view("kernel", "gather")["report"].to_list() == runs
+        with pytest.raises(NcutuiError, match="this folder holds 2"):
+            folder.diff(folder)
 
 
 def test_a_baseline_is_one_report(runs, ncutui):

@@ -44,6 +44,11 @@ def module(reference=1, functions=None, binary=b"", protected=False, files=None)
     )
 
 
+def nvtx(*ranges):
+    """A kernel's field for the ranges that its thread has pushed."""
+    return field(21, field(2, field(2, b"".join(field(3, field(1, name)) for name in ranges))))
+
+
 def stack(number, *frames):
     encoded = (
         field(1, field(1, module) + field(3, file) + field(4, function) + field(5, line))
@@ -57,11 +62,12 @@ class Builder:
         self.data = b"NVR\0" + framed(field(1, version))
         self._names = 0
         self._unwritten = []
+        self._process = b""
 
     def block(self, counts, messages, strings=()):
         payload = b"".join(map(framed, messages))
         table = field(4, b"".join(field(1, name) for name in strings))
-        self.data += framed(counts + table + field(5, len(payload))) + payload
+        self.data += framed(counts + self._process + table + field(5, len(payload))) + payload
         return self
 
     def module(self, **parts):
@@ -109,6 +115,14 @@ class Builder:
     def versions(self, by_provider):
         entries = (field(8, field(1, name) + field(2, text)) for name, text in by_provider.items())
         return self.block(field(3, b"".join(entries)), [])
+
+    def process(
+        self, pid, command="ncu ./app", program="./app", host="node", started=1_700_000_000
+    ):
+        """A process and its session, for the kernels that come next."""
+        session = field(2, started) + field(4, field(5, host)) + field(9, field(1, program))
+        self._process = field(6, field(1, pid) + field(3, "app"))
+        return self.block(field(3, session + field(11, command)), [])
 
     def save(self, path):
         path.write_bytes(self.data)

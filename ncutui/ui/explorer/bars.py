@@ -25,8 +25,11 @@ class Header(Note):
         reports, results = choice.scan.reports, choice.scan.results
         if not results:
             return
+        ranks = choice.scan.ranks
+        several = counted(len(reports), "rank" if ranks else "report")
         facts = [
-            (reports[0].name if len(reports) == 1 else counted(len(reports), "report"), "strong"),
+            (reports[0].name if len(reports) == 1 else several, "strong"),
+            (f"slowest {ranks.slowest.name}" if ranks else "", "warning"),
             (choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
             ("this result is only in the baseline" * choice.is_removed, "warning"),
             (", ".join(dict.fromkeys(result.device for result in choice.chosen)), "dim"),

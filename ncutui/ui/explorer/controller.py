@@ -52,7 +52,9 @@ class Controller:
         header: Header,
         new_worker: Callable[[], LatestJobWorker],
     ) -> None:
-        self.choice = ResultChoice(startup.selector, startup.pairs, bool(startup.baseline))
+        self.choice = ResultChoice(
+            startup.selector, startup.pairs, bool(startup.baseline), startup.nvtx
+        )
         self.state = ScreenState()
         self._startup, self._display, self._header = startup, display, header
         self._scanner, self._watcher = new_worker(), new_worker()
@@ -148,6 +150,8 @@ class Controller:
             return
         self._header.show_progress("scan", "reading", None if found.done else found.progress)
         self._list_results()
+        if found.ranks:
+            self._display.say(found.ranks.sentence, "accent")
         if found.done:
             self._watch()
             self._judge()

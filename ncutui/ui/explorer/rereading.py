@@ -8,6 +8,7 @@ from functools import partial
 from ncutui.analysis.launches import grouped
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Report, Result
+from ncutui.queries.ranks import read_ranks
 from ncutui.queries.tables import all_results
 from ncutui.ui.explorer.scanning import Scan
 from ncutui.ui.jobs import Job
@@ -41,7 +42,8 @@ def _read_again(startup: Startup, scan: Scan, on_screen: Collection[Report]) -> 
 
     return replace(
         scan,
-        results=renewed(scan.results),
+        results=(results := renewed(scan.results)),
+        ranks=read_ranks(results),
         baseline=renewed(scan.baseline),
         warnings=tuple(warnings),
     )

@@ -12,7 +12,7 @@ from ncutui.analysis.launches import by_report, most_relevant
 from ncutui.model.errors import NcutuiError, ReportError, UsageError
 from ncutui.model.names import short_name
 from ncutui.model.report import Report, Result
-from ncutui.model.selector import matcher, no_match
+from ncutui.model.selector import is_in_range, matcher, no_match, no_range
 from ncutui.ui.explorer.scanning import Scan
 
 # A longer list does not fit a tall terminal, even zoomed.
@@ -22,13 +22,19 @@ _MOST_MERGED = 32
 
 
 class ResultChoice:
-    def __init__(self, selector: str | None, named_pairs: NamedPairs, has_baseline: bool) -> None:
+    def __init__(
+        self,
+        selector: str | None,
+        named_pairs: NamedPairs,
+        has_baseline: bool,
+        nvtx: str | None = None,
+    ) -> None:
         self.scan = Scan()
         self.chosen: tuple[Result, ...] = ()
         self.opens_grouped = False  # whether the kernel list begins with its launches by name
         self.earlier_run: Mapping[Result, Result] = {}
         self._selector, self._named_pairs = selector, named_pairs
-        self._has_baseline = has_baseline
+        self._has_baseline, self._nvtx = has_baseline, nvtx
         self._marked: Result | None = None  # by the user; it wins over the baseline report
         self._paired: dict[Result, Result] = {}
         self._pairing_error: UsageError | None = None
@@ -43,15 +49,25 @@ class ResultChoice:
             self.chosen = self._suggestion()
             self.opens_grouped = bool(self.chosen) and self._is_workload()
             if self.opens_grouped:
-                launches = tuple(each for each in scan.results if each.name == self.chosen[0].name)
+                (first,) = self.chosen
+                launches = tuple(
+                    each
+                    for each in self._in_range
+                    if each.name == first.name and (scan.ranks or each.report is first.report)
+                )
                 self.chosen = launches if len(launches) <= _MOST_MERGED else self.chosen
+
+    @property
+    def _in_range(self) -> list[Result]:
+        return [result for result in self.scan.results if is_in_range(result, self._nvtx)]
 
     def _is_workload(self) -> bool:
         """Whether the list is too long to read, and is mostly repeats of the same kernels."""
-        results = self.scan.results
+        results, ranks = self._in_range, self.scan.ranks
         if self._selector or self._has_baseline or len(results) <= _MOST_UNGROUPED:
             return False
-        return 2 * len({result.name for result in results}) <= len(results)
+        groups = {(result.name, None if ranks else result.report) for result in results}
+        return 2 * len(groups) <= len(results)
 
     def choose(self, results: Sequence[Result]) -> None:
         self.chosen = tuple(results)
@@ -107,7 +123,9 @@ class ResultChoice:
             self._paired |= {after: before for before, after in pairs if before and after}
 
     def _suggestion(self) -> tuple[Result, ...]:
-        matching = list(filter(matcher(self._selector, self.scan.results), self.scan.results))
+        matching = list(filter(matcher(self._selector, self.scan.results), self._in_range))
+        if ranks := self.scan.ranks:
+            matching = by_report(matching).get(ranks.slowest, matching)
         paired = [Pair(self._paired[each], each) for each in matching if each in self._paired]
         largest = max((abs(pair.change_ns or 0) for pair in paired), default=0)
         changed = [pair.either for pair in paired if abs(pair.change_ns or 0) == largest]
@@ -120,8 +138,10 @@ class ResultChoice:
             return None
         if not self.scan.results:
             return ReportError("; ".join(self.scan.warnings))
+        if not self._in_range:
+            return no_range(self.scan.results, self._nvtx)
         if not self.chosen:
-            return no_match(self.scan.results, self._selector)
+            return no_match(self._in_range, self._selector, self._nvtx)
         return self._pairing_error if len(self.scan.reports) == 1 else None
 
     @property
@@ -137,6 +157,10 @@ class ResultChoice:
     @property
     def reports_in_use(self) -> set[Report]:
         return {*self.scan.all_reports, *(result.report for result in self._paired.values())}
+
+    @property
+    def has_unrelated_runs(self) -> bool:
+        return len(self.scan.reports) > 1 and not self.scan.ranks
 
     @property
     def is_removed(self) -> bool:

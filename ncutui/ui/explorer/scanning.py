@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ncutui.analysis.ranks import Ranks
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Report, Result
+from ncutui.queries.ranks import read_ranks
 from ncutui.queries.tables import all_results, each_result
 from ncutui.ui.jobs import Job
 from ncutui.ui.startup import Startup
@@ -23,6 +25,7 @@ class Scan:
     warnings: tuple[str, ...] = ()
     progress: float = 0
     done: bool = False
+    ranks: Ranks | None = None
 
     @property
     def reports(self) -> list[Report]:
@@ -63,4 +66,5 @@ def scan(startup: Startup, arrived: Callable[[Scan], None], job: Job) -> None:
             baseline = all_results(startup.baseline(), warnings.append)
         except ReportError as error:
             warnings.append(str(error))
-    job.deliver(partial(arrived, replace(so_far(1), baseline=tuple(baseline), done=True)))
+    whole = replace(so_far(1), baseline=tuple(baseline), done=True, ranks=read_ranks(results))
+    job.deliver(partial(arrived, whole))

@@ -49,7 +49,8 @@ class Explorer(Screen[None]):
         self._workload = WorkloadBar()
         new_worker = partial(environment(self).new_worker, self)
         self.controller = Controller(startup, self, self._header, new_worker)
-        self._kernels, self._metrics = KernelsPane(self.controller.choose), MetricsPane()
+        self._kernels = KernelsPane(self.controller.choose, startup.nvtx)
+        self._metrics = MetricsPane()
         self._source, self._table_page, self._charts = SourcePane(), TablePage(), ChartsPane()
         self._upper = (self._kernels, self._metrics)
         self._lower = (self._source, self._table_page, self._charts)
@@ -117,6 +118,7 @@ class Explorer(Screen[None]):
     def list_results(self, choice: ResultChoice) -> None:
         self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
         self._workload.show_report(choice.scan.results if choice.scan.done else ())
+        self._kernels.keep_reports_apart(choice.has_unrelated_runs)
         if choice.opens_grouped:
             self._kernels.open_grouped(choice.chosen)
         self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)

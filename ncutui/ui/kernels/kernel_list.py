@@ -13,6 +13,7 @@ from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.inputs import LaunchList
 from ncutui.model.report import Optix, Result, Value
+from ncutui.model.selector import is_in_range
 from ncutui.ui.widgets.table_spec import containing
 
 BY_ID, BY_TIME, BY_CHANGE = "index", "duration_ns", "change_size_ns"
@@ -43,7 +44,9 @@ class KernelList:
     metrics: dict[str, MetricColumn] = field(default_factory=dict)
     judged: Mapping[Result, Assessment] = field(default_factory=dict)
     grouping: Grouping = Grouping.NONE
-    unfolded: set[str] = field(default_factory=set)
+    keeps_reports_apart: bool = False
+    nvtx: str | None = None
+    unfolded: set[str | None] = field(default_factory=set)
     sort: str = BY_ID
     descending: bool = False
     # The kernel view is slow for thousands of launches, so it is kept with what it was made from.
@@ -75,6 +78,11 @@ class KernelList:
         compared = comparison.columns if comparison and self.comparing else ()
         return [*kernel.VIEW.columns, *map(kernel.metric_column, self.metrics), *compared]
 
+    def group_of(self, result: Result) -> str | None:
+        """A group holds the launches of one run: of one report, or of all of its ranks."""
+        name = group_name(result, self.grouping)
+        return f"{name} in {result.report.name}" if name and self.keeps_reports_apart else name
+
     def _kernel_view(self) -> pl.DataFrame:
         made_from = (self.pairs, self.comparing, dict(self.metrics))
         if self._view is None or self._view[0] != made_from:
@@ -100,7 +108,8 @@ class KernelList:
         rows = self._kernel_view().with_columns(
             pl.Series(BY_SAVING, list(map(self._saving_pct, results)), pl.Float64),
             pl.Series("outcome", list(map(self._outcome, results)), pl.String),
-            pl.Series("group", [group_name(each, self.grouping) for each in results], pl.String),
+            pl.Series("group", list(map(self.group_of, results)), pl.String),
+            pl.Series("label", [group_name(each, self.grouping) for each in results], pl.String),
             index=pl.int_range(pl.len()),
         )
         rows = rows.with_columns((pl.col(BY_SAVING) * pl.col(BY_TIME) / 100).alias(BY_TIME_SAVED))
@@ -108,8 +117,9 @@ class KernelList:
             # A kernel that was not profiled again is compared with nothing, and is not new.
             compared = [pair.either.report.name for pair in self.pairs if pair.before]
             rows = rows.with_columns(pl.when(pl.col("report").is_in(compared)).then("status"))
+        in_range = pl.Series([is_in_range(each, self.nvtx) for each in results], dtype=pl.Boolean)
         searched = ["kernel", "short_name", "nvtx", "process", *["report"] * self.several_reports]
-        return rows.filter(containing(search, searched))
+        return rows.filter(containing(search, searched), in_range)
 
     def rows(self, launches: pl.DataFrame) -> pl.DataFrame:
         return self._group_rows(launches) if self.grouped else self._sorted(launches)
@@ -132,9 +142,10 @@ class KernelList:
         saved = sum_or_blank(pl.col(BY_TIME_SAVED))
         more += [saved, (100 * saved / pl.col(BY_TIME).sum()).fill_nan(None).alias(BY_SAVING)]
         more.append(of_longest("outcome"))
+        more.append(pl.when(pl.col("report").n_unique() == 1).then(pl.col("report").first()))
         if self.comparing:
             more += [sum_or_blank(pl.col(f"{side}_duration_ns")) for side in Pair._fields]
-        label = pl.col("short_name" if self.grouping is Grouping.NAME else "group")
+        label = pl.col("short_name" if self.grouping is Grouping.NAME else "label")
         groups = launches.group_by("group", maintain_order=True).agg(
             *group_totals(), *more, short_name=label.first(), members="index"
         )

@@ -10,11 +10,12 @@ from ncutui.analysis.aggregation import Row
 from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.launches import Grouping
 from ncutui.analysis.views.metric import metric_view
+from ncutui.analysis.workload.families import family_of
 from ncutui.model import units
 from ncutui.model.errors import ReportError
 from ncutui.model.names import short_name
 from ncutui.model.report import Result, Value
-from ncutui.model.text import counted
+from ncutui.model.text import counted, visible
 from ncutui.queries.metrics import summarised_values
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
@@ -53,16 +54,19 @@ _ORDERS = {
 class KernelsPane(TablePane):
     """The kernel list shows the screen's choice of results, and reports the user's moves."""
 
-    def __init__(self, choose: Callable[[Sequence[Result] | None], None]) -> None:
+    def __init__(self, choose: Callable[[Sequence[Result] | None], None], nvtx: str | None) -> None:
         super().__init__("kernels", "1 Kernels")
         self.listed: tuple[Result, ...] = ()
         self._choose = choose
-        self._list = KernelList()
         self._has_baseline = False
+        self._list = KernelList(nvtx=nvtx)
         self._rebuilding = False
         self._worker = environment(self).new_worker(self)
         self._column_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._sort_by
+
+    def keep_reports_apart(self, apart: bool) -> None:
+        self._list.keeps_reports_apart = apart
 
     def open_grouped(self, chosen: Sequence[Result]) -> None:
         """Group by name, if nothing was chosen before and the user has not grouped the list.
@@ -71,7 +75,7 @@ class KernelsPane(TablePane):
         """
         if not (self.state.results or self._list.grouped):
             self._list.grouping = Grouping.NAME
-            self._list.unfolded = {chosen[0].name} if len(chosen) == 1 else set()
+            self._list.unfolded = {self._list.group_of(chosen[0])} if len(chosen) == 1 else set()
 
     def show_results(
         self, pairs: Sequence[Pair], comparing: bool, chosen: Sequence[Result]
@@ -100,7 +104,7 @@ class KernelsPane(TablePane):
         state, results = self._list, self._list.results
         launches = state.launches(self.search_text)
         self.listed = tuple(results[at] for at in launches["index"] if state.pairs[at].after)
-        why = "No result matches the filter. Esc clears it." if self.search_text else "Reading…"
+        why = "No result matches the filter. Esc clears it." if self._is_filtered else "Reading…"
         spec, cursor = kernel_table(state, launches, why), None
         if cursor_on in results:
             index = results.index(cursor_on)
@@ -126,6 +130,7 @@ class KernelsPane(TablePane):
             f"all {len(self.listed):,} merged" if self._shows_all else "",
             f"by {state.grouping}" if state.grouped else "",
             "" if unsorted else f"{'↓' if state.descending else '↑'} {orders[state.sort]}",
+            f"NVTX {visible(state.nvtx)}" if state.nvtx else "",
             filter_title(self.search_text),
         )
 
@@ -138,6 +143,13 @@ class KernelsPane(TablePane):
     def _current(self) -> Result | None:
         row = self.table.row
         return self._members(row)[0] if row else next(iter(self.state.results), None)
+
+    @property
+    def _is_filtered(self) -> bool:
+        return bool(self.search_text or self._list.nvtx)
+
+    def _clear_filter(self) -> None:
+        self.search_text, self._list.nvtx = "", None
 
     @property
     def _shows_all(self) -> bool:
@@ -173,10 +185,12 @@ class KernelsPane(TablePane):
         return [*notes, joined(others), name]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
+        share = f"{units.percent(float(rows['duration_pct'].sum()))} of the total"
+        reports = rows["report"].n_unique()
         parts = (
             counted(rows.height, "launch"),
             units.duration(float(rows["duration_ns"].sum())),
-            f"{units.percent(float(rows['duration_pct'].sum()))} of the total",
+            share if reports == 1 else f"in {reports} reports",
             counted(int(rows["samples"].sum()), "sample"),
         )
         return [(f": {', '.join(parts)}", "")]
@@ -191,8 +205,8 @@ class KernelsPane(TablePane):
         self._rearrange(self._current)
 
     def go_back(self) -> None:
-        if self.search_text:
-            self.search_text = ""
+        if self._is_filtered:
+            self._clear_filter()
             self.search()
         else:
             super().go_back()
@@ -226,6 +240,8 @@ class KernelsPane(TablePane):
             grouping = following(grouping)
         if grouping is Grouping.CALL_SITE and not any(result.call_site for result in results):
             grouping = following(grouping)
+        if grouping is Grouping.FAMILY and len(set(map(family_of, results))) < 2:
+            grouping = following(grouping)
         self._list.grouping, self._list.unfolded = grouping, set()
         self._rearrange(current)
 
@@ -253,7 +269,7 @@ class KernelsPane(TablePane):
             matching = [result for result in self._list.results if str(result.id) == text.strip()]
             here = self._current and self._current.report
             if matching:
-                self.search_text = ""
+                self._clear_filter()
                 self._rearrange(max(matching, key=lambda result: result.report is here))
             else:
                 self.say(f"There is no result with the ID '{text}'.", "warning")
