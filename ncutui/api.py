@@ -20,6 +20,7 @@ from ncutui.model.source import SourceSearch
 from ncutui.model.view_options import ViewOptions
 from ncutui.queries import tables
 from ncutui.queries.request import Request
+from ncutui.queries.versions import version_table
 from ncutui.reader.open_reports import OpenReports
 
 __all__ = ["NcutuiError", "Report", "ReportWarning", "open_report"]
@@ -47,6 +48,10 @@ def _selector(kernel: _Kernels) -> Selector:
     return None if kernel is None else tuple(map(str, _several(kernel)))
 
 
+def _named(pairs: Mapping[str | int, str | int] | None) -> list[tuple[str, str]]:
+    return [(str(old), str(new)) for old, new in (pairs or {}).items()]
+
+
 class Report(AbstractContextManager["Report"]):
     """An open report, from `open_report`. Close it, or use it in a `with` block."""
 
@@ -62,7 +67,9 @@ class Report(AbstractContextManager["Report"]):
 
     def _of_one_report(self) -> Sequence[Result]:
         if (count := len(by_report(self._results))) > 1:
-            raise UsageError(f"`diff` compares two reports, and this folder holds {count}")
+            raise UsageError(
+                f"`diff` compares two reports, and this folder holds {count}; see `versions`"
+            )
         return self._results
 
     def results(self) -> pl.DataFrame:
@@ -113,10 +120,23 @@ class Report(AbstractContextManager["Report"]):
         """The table of `ncutui diff BASELINE THIS --by BY -k KERNEL`."""
         options = ViewOptions(not_issued=not_issued, fold_library=fold_library)
         request = Request(view_named(by, compared=True), top, options, metrics=_several(metrics))
-        named = [(str(old), str(new)) for old, new in (pairs or {}).items()]
         before, after = (in_range(each._of_one_report(), nvtx) for each in (baseline, self))
-        chosen = tables.selected_pairs(before, after, _selector(kernel), named, _warn)
+        chosen = tables.selected_pairs(before, after, _selector(kernel), _named(pairs), _warn)
         return tables.diff_table(chosen, request, _warn).collect()
+
+    def versions(
+        self,
+        *later: "Report",
+        kernel: _Kernels = None,
+        top: int | None = None,
+        pairs: Mapping[str | int, str | int] | None = None,
+        nvtx: str | None = None,
+    ) -> pl.DataFrame:
+        """The table of `ncutui diff THIS LATER...`. A folder stands for each of its reports."""
+        reports = [own for each in (self, *later) for own in by_report(each._results).values()]
+        chosen = (in_range(results, nvtx) for results in reports)
+        request = Request(view_named("kernel"), top)
+        return version_table(chosen, _selector(kernel), _named(pairs), request, _warn).rows
 
     def close(self) -> None:
         self._all = None

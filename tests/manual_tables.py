@@ -4,7 +4,7 @@ Run `python -m tests.manual_tables`. Each page keeps its own text outside the tw
 """
 
 from ncutui.analysis.findings.registry import RULES
-from ncutui.analysis.views import columns
+from ncutui.analysis.views import columns, versions
 from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
 from ncutui.ui.keys import GROUPS, Keymap
 from tests.support.reports import ROOT
@@ -59,6 +59,8 @@ def column_tables():
         yield _view_section(
             f"diff --by {name}", "The largest change first.", view.comparison.columns
         )
+    about = "A row for each launch and report."
+    yield f"### diff of three or more reports\n\n{about}\n\n{_described(versions.COLUMNS)}"
     others = [each for each in columns.SHARED.values() if each not in {**_COUNTS, **_CHANGE}]
     others.remove(columns.SHARED_ACCESSES)
     yield f"## Shared columns\n\n{_described(others)}"

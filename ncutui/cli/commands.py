@@ -44,7 +44,7 @@ Other commands, each with its own --help:
   record      Profile a program with ncu.
   summary     Say what limits each kernel, and what to change.
   export      Print or write a table.
-  diff        Compare two reports.
+  diff        Compare two reports, or many versions.
   check       Say what a report has and lacks.
   completion  Print a script for shell completion.
 """
@@ -240,8 +240,10 @@ def export(
 
 
 @ncutui.command(epilog="Example: ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5")
-@click.argument("reports", nargs=2, type=REPORT, metavar="BEFORE AFTER")
-@click.option("--by", type=ViewName(compared=True), default="line", show_default=True)
+@click.argument("reports", nargs=-1, required=True, type=REPORT, metavar="FIRST SECOND [MORE]...")
+@click.option(
+    "--by", type=ViewName(compared=True), help="Default: line, and for three or more, kernel."
+)
 @click.option(
     "--fail-above",
     type=click.FloatRange(0),
@@ -253,8 +255,8 @@ def export(
 @shared_options
 def diff(
     options: Options,
-    reports: tuple[Path, Path],
-    by: str,
+    reports: tuple[Path, ...],
+    by: str | None,
     fail_above: float | None,
     pairs: tuple[tuple[str, str], ...],
     kernel: str | None,
@@ -263,22 +265,29 @@ def diff(
     format_name: str | None,
     output: str | None,
 ) -> int:
-    """Compare two reports. A summary goes to stderr, and the table to stdout."""
+    """Compare two reports. A summary goes to stderr, and the table to stdout.
+
+    Three or more, or a folder of runs, give a table of kernels against versions.
+    """
     from ncutui.analysis.views.registry import view_named
-    from ncutui.cli.diff import has_regressed, summarise
+    from ncutui.cli.diff import compare_two, compare_versions, has_regressed
     from ncutui.cli.output import Destination
-    from ncutui.queries import tables
     from ncutui.queries.request import Request
 
-    warn = console.Warnings()
-    request = Request(view_named(by, compared=True), top, options.view_options, metrics=metrics)
-    before, after = (options.results_of_one(path, warn) for path in reports)
-    chosen = tables.selected_pairs(before, after, kernel, pairs, warn)
-    table = tables.diff_table(chosen, request, warn)
-    summarise(chosen, options.view_options)
+    warn, paths = console.Warnings(), report_paths(reports)
+    if len(paths) == 1:
+        raise click.UsageError(f"diff needs two reports or more, and has only {paths[0]}")
+    view = view_named(by or ("line" if len(paths) == 2 else "kernel"), compared=True)
+    request = Request(view, top, options.view_options, metrics=metrics)
+    destination = Destination(format_name, output)
+    if len(paths) == 2:
+        table, chosen = compare_two(options, paths, kernel, pairs, request, warn)
+    else:
+        for_people = destination.format in ("table", "markdown")
+        table, chosen = compare_versions(options, reports, kernel, pairs, request, warn, for_people)
     # A regression fails the command even if nobody reads the table to its end.
     with suppress(BrokenPipeError):
-        Destination(format_name, output).write(table, options.ascii, reports)
+        destination.write(table, options.ascii, paths)
     return REGRESSION if fail_above is not None and has_regressed(chosen, fail_above, warn) else 0
 
 

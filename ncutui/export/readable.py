@@ -61,7 +61,8 @@ def _text_column(values: pl.Series, declared: Column, labels: dict[str, str]) ->
         cells = [", ".join(labels[name] for name in names if name) for names in lists]
     else:
         cells = [_cell(declared.format, value) for value in values]
-    return TextColumn(declared, cells, values.dtype.is_numeric())
+    is_figure = values.dtype.is_numeric() or declared.format is Format.DURATION
+    return TextColumn(declared, cells, is_figure)
 
 
 def _batches(parts: Iterable[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]:

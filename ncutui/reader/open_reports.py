@@ -119,7 +119,18 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         read: Callable[[Report], list[Result]],
         warn: Callable[[str], None],
     ) -> list[Result]:
-        """The results of files and folders, each report once.
+        """The results of files and folders, each report once."""
+        paths = dict.fromkeys(report_paths(arguments))
+        return [each for own in self.read_each(paths, arguments, read, warn) for each in own]
+
+    def read_each(
+        self,
+        paths: Iterable[Path],
+        arguments: Sequence[Path],
+        read: Callable[[Report], list[Result]],
+        warn: Callable[[str], None],
+    ) -> Iterator[list[Result]]:
+        """The results of one report after another, of the `paths` that `arguments` stand for.
 
         A bad file that only a folder has brought in is a warning, as long as another can be read.
         """
@@ -135,18 +146,19 @@ class OpenReports(AbstractContextManager["OpenReports"]):
                 errors.append(str(error))
 
         # Namesakes are told apart by their folders, so all are checked before any is named.
-        numbers, results = {}, []
-        for path in dict.fromkeys(report_paths(arguments)):
+        numbers, has_read = [], False
+        for path in paths:
             with forgiving(path):
-                numbers[path] = self.check(path)
-        for path, number in numbers.items():
+                numbers.append((path, self.check(path)))
+        for path, number in numbers:
             with forgiving(path):
-                results += read(self.report(number))
-        if not results:
+                results = read(self.report(number))
+                has_read = True
+                yield results
+        if not has_read:
             raise ReportError("; ".join(errors))
         for error in errors:
             warn(error)
-        return results
 
     def close(self) -> None:
         for report in list(self._reports):

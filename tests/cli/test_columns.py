@@ -138,6 +138,17 @@ ROWS = {
         "time_ns": 384, "value": 2699.2, "pct_of_peak": 91.049, "duration_ns": 245_888,
     }),
 }  # fmt: skip
+_CHANGE_OF_FMUL = {
+    "before_samples": 21_453,
+    "after_samples": 4700,
+    "before_cycles": 21_453 * 2048,
+    "after_cycles": 4700 * 2048,
+    "change_pct": -78.092,
+    "change_cycles": (4700 - 21_453) * 2048,
+    "before_inst_executed": 524_288,
+    "after_inst_executed": 524_288,
+    **_CHANGE,
+}
 DIFF_ROWS = {
     "kernel": {
         "before_duration_ns": 246_048,
@@ -177,6 +188,19 @@ DIFF_ROWS = {
         "origin": "user",
         **_CHANGE,
     },
+    "instruction": {
+        "function": "gather",
+        "file": {"stalls_tuned/stalls.cu"},
+        "before_line": 13,
+        "after_line": 15,
+        "sass": "FMUL R11, R4, R11",
+        "before_sass": "FMUL R11, R4, R11",
+        "before_address": "0x7f71df7a0170",
+        "after_address": "0x7f51677a0150",
+        "position": 26,
+        **_CHANGE_OF_FMUL,
+    },
+    "opcode": {"opcode": "FMUL", "category": "fp32", **_CHANGE_OF_FMUL},
     "metric": {
         "metric": "gpu__time_duration.sum",
         "before_value": "246048",

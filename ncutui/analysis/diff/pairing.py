@@ -10,7 +10,7 @@ from ncutui.analysis.short_names import short_names
 from ncutui.model.errors import UsageError
 from ncutui.model.names import bare
 from ncutui.model.report import Result
-from ncutui.model.selector import select
+from ncutui.model.selector import matcher, select
 from ncutui.model.text import visible
 
 # What `--pair OLD=NEW` gives: two names or selectors.
@@ -35,16 +35,21 @@ class Pair(NamedTuple):
         return None if old is None or new is None else new - old
 
 
+def _with_whole_name(results: Sequence[Result], name: str) -> list[Result]:
+    labels = short_names(result.name for result in results)
+    return [each for each in results if name in (each.name, labels[each.name], bare(each.name))]
+
+
+def has_name(results: Sequence[Result], name: str) -> bool:
+    """Whether one side of a named pair can be found among the results."""
+    return bool(_with_whole_name(results, name)) or any(map(matcher(name, results), results))
+
+
 def _launches_named(results: Sequence[Result], name: str) -> list[Result]:
     """One kernel's launches, or one launch. A whole name wins over a regular expression."""
     labels = short_names(result.name for result in results)
-    found = [
-        result
-        for result in results
-        if name in (result.name, labels[result.name], bare(result.name))
-    ]
     try:
-        found = found or select(results, name)
+        found = _with_whole_name(results, name) or select(results, name)
     except UsageError as error:
         raise UsageError(f"--pair, in {results[0].report.name}: {error}") from None
     if len(kernels := {labels[result.name] for result in found}) > 1:

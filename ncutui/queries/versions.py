@@ -1,0 +1,96 @@
+"""Three or more reports as versions of one program."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from ncutui.analysis.diff.conditions import condition_warnings
+from ncutui.analysis.diff.pairing import NamedPairs, Pair, has_name, renamings
+from ncutui.analysis.diff.versions import History, Versions
+from ncutui.analysis.views import kernel, versions
+from ncutui.model.errors import UsageError
+from ncutui.model.report import Result
+from ncutui.model.selector import Selector, matcher, select
+from ncutui.model.text import visible
+from ncutui.queries.request import Request, Warn
+
+
+@dataclass(frozen=True)
+class VersionTable:
+    rows: pl.DataFrame
+    reports: Sequence[str]
+    # The chosen launches of the last report, each with its partner in the first.
+    last_pairs: Sequence[Pair]
+
+
+def _check(request: Request) -> None:
+    if request.view is not kernel.VIEW:
+        raise UsageError(
+            f"three or more reports are compared by kernel; by {request.view.name}, name two"
+        )
+    if request.metrics:
+        raise UsageError(
+            "metrics are compared between two reports; for more, export them by kernel"
+        )
+
+
+def _chosen(
+    histories: Sequence[History], first: Sequence[Result], selector: Selector
+) -> list[History]:
+    """An ID is the first report's. A name can be that of any report."""
+    known = [result for each in histories for result in (each.first, *each.renamed.values())]
+    select(known, selector)
+    matches, matches_name = matcher(selector, known), matcher(selector, known, by_id=False)
+    with_id = set(filter(matches, first))
+    chosen = [
+        each
+        for each in histories
+        if each.first in with_id or any(map(matches_name, (each.first, *each.renamed.values())))
+    ]
+    if not chosen:
+        raise UsageError(f"an ID is that of the first report, and it has none like '{selector}'")
+    return chosen
+
+
+def version_table(
+    reports: Iterable[Sequence[Result]],
+    selector: Selector,
+    named: NamedPairs,
+    request: Request,
+    warn: Warn,
+) -> VersionTable:
+    """A report is not read from once the next has been asked for, and may be released by then.
+
+    A named pair holds in those reports that have its new name.
+    """
+    _check(request)
+    remaining = iter(reports)
+    first = next(remaining)
+    followed = Versions(first[0].report.name, first)
+    times_named, unused = Counter(followed.names), dict.fromkeys(named)
+    pairs: list[Pair] = []
+    for results in remaining:
+        name = results[0].report.name
+        times_named[name] += 1
+        name += f" ({times_named[name]})" * (times_named[name] > 1)
+        applied = [pair for pair in named if has_name(results, pair[1])]
+        unused = {pair: None for pair in unused if pair not in applied}
+        pairs = followed.add(name, results, applied)
+        if not any(map(all, pairs)):
+            warn(f"{name} has no kernel in common with {followed.names[0]}; see `--pair OLD=NEW`")
+        both = [*first, *results]
+        matches, matches_name = matcher(selector, both), matcher(selector, both, by_id=False)
+        pairs = [
+            pair
+            for pair in pairs
+            if (pair.before and matches(pair.before)) or matches_name(pair.either)
+        ]
+        for sentence in (*renamings(pairs), *condition_warnings(pairs)):
+            warn(f"{name}: {sentence}")
+    for old, new in unused:
+        raise UsageError(visible(f"--pair {old}={new}: no later report has '{new}'"))
+    chosen = versions.largest_change_first(_chosen(followed.histories, first, selector))
+    rows = versions.by_version(chosen[: request.top], followed.names)
+    return VersionTable(rows, followed.names, pairs)
