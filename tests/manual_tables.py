@@ -38,8 +38,9 @@ def _view_section(title, about, declared):
     declared = [each for each in dict.fromkeys(declared) if each.name not in ("id", "kernel")]
     shared, own = [], []
     for name, group in (("the counts", _COUNTS), ("the change", _CHANGE)):
-        if group.keys() <= set(declared):
-            declared = [column for column in declared if column not in group]
+        names = {column.name for column in group}
+        if names <= {column.name for column in declared}:
+            declared = [column for column in declared if column.name not in names]
             shared.append(f"[{name}](#{name.replace(' ', '-')})")
     for column in declared:
         if columns.SHARED.get(column.name) is column:

@@ -12,7 +12,7 @@ from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.columns import GROUP, LAUNCHES, REPORT, SHARED, STALLS
 from ncutui.model import units
 from ncutui.model.stalls import PREFIX
-from ncutui.model.text import file_name
+from ncutui.model.text import counted, file_name
 
 # As text, a row takes some kilobytes, so a larger table is formatted and written in batches.
 ROWS_IN_A_BATCH = 10_000
@@ -141,7 +141,10 @@ def _widths(columns: Sequence[TextColumn], room: int | None) -> list[int]:
 
 
 def aligned(columns: list[TextColumn], width: int | None) -> str:
+    wanted = {column.title for column in columns if column.declared.missed}
     columns = _for_terminal(columns, width) if width else columns
+    left_out = len(wanted - {column.title for column in columns})
+    note = f"No room for {counted(left_out, 'more column')}; `-o FILE.txt` writes all.\n"
     widths = _widths(columns, width)
 
     def fitted(text: str, column: TextColumn, size: int) -> str:
@@ -151,4 +154,5 @@ def aligned(columns: list[TextColumn], width: int | None) -> str:
         return set_cell_size(text, size - 3) + "..." if cut else set_cell_size(text, size)
 
     rows = zip(*([column.title, *column.cells] for column in columns), strict=True)
-    return "".join(_GAP.join(map(fitted, row, columns, widths)).rstrip() + "\n" for row in rows)
+    lines = (_GAP.join(map(fitted, row, columns, widths)).rstrip() + "\n" for row in rows)
+    return "".join(lines) + (note if left_out else "")

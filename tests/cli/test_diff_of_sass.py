@@ -63,3 +63,14 @@ def test_a_side_without_sass_makes_nothing_added_or_removed(view, ncutui):
     outcome = ncutui("diff", sample("no_sass"), STALLS, "--by", view, "--pair", "0=0", "-k", "0")
     assert {(row["status"], row["change_cycles"]) for row in outcome.rows} == {("", "")}
     assert "SASS" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("view", "kept"),
+    [("instruction", {"sass", "status"}), ("opcode", {"opcode", "after_inst_executed"})],
+)
+def test_80_columns_hold_what_matters(view, kept, ncutui, monkeypatch):
+    monkeypatch.setattr("ncutui.cli.console.terminal_width", lambda: 80)
+    out = ncutui("diff", STALLS, TUNED, "--by", view, "-k", "0", "--format", "table").out
+    assert kept <= set(out.partition("\n")[0].split())
+    assert max(map(len, out.splitlines())) <= 80

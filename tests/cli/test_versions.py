@@ -96,3 +96,10 @@ def test_the_api_agrees_with_two_reports(runs):
         assert rows["report"][-1] == "stalls.ncu-repz (2)"
     with open_report("runs") as folder:
         assert folder.versions(kernel="blur", top=1)["duration_ns"].to_list() == [1000, 500, 250]
+
+
+def test_a_narrow_terminal_keeps_the_first_and_the_latest_and_says_so(runs, ncutui, monkeypatch):
+    monkeypatch.setattr("ncutui.cli.console.terminal_width", lambda: 55)
+    heading, *_, note = ncutui("diff", "runs", "--format", "table").out.splitlines()
+    assert heading.split() == ["kernel", "launch", runs[0], runs[2]]
+    assert note.startswith("No room for 1 more column;")

@@ -1,6 +1,7 @@
 """What the declaration of a column says."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 
@@ -58,5 +59,15 @@ class Column:
     for_people: bool = True
     # A narrow terminal goes without the highest of these first. Columns with 0 stay.
     dispensable: int = 0
+    # Whether a narrow terminal says so when it goes without this.
+    missed: bool = False
     # Whether a table may lack it. Any other column that is missing is a bug, and raises.
     optional: bool = False
+
+
+def with_dispensable(declared: Iterable[Column], **by_name: int) -> tuple[Column, ...]:
+    """The same columns, of which a narrow terminal gives up others than it does elsewhere."""
+    return tuple(
+        replace(column, dispensable=by_name[column.name]) if column.name in by_name else column
+        for column in declared
+    )

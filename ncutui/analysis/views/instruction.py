@@ -1,14 +1,12 @@
 """Samples by instruction."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from ncutui.analysis.aggregation import ranked, with_ratios
 from ncutui.analysis.diff.instructions import compare_instructions
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
 from ncutui.analysis.views import columns
-from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.column import Column, Format, with_dispensable
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import Comparison, RowKind, View, of_kind
 from ncutui.model.origins import LIBRARY, USER
@@ -21,12 +19,11 @@ BEFORE_ADDRESS = Column(
     "before_address", "Was at", Format.ADDRESS, "the earlier address", for_people=False
 )
 _COMPARED = (
-    *(columns.FUNCTION, columns.FILE),
+    *(SASS, columns.FUNCTION, columns.FILE),
     Column("before_line", "Was", Format.IDENTIFIER, "the earlier line", dispensable=8),
     Column("after_line", "Line", Format.IDENTIFIER, "the later line", dispensable=3),
-    SASS,
-    *columns.CHANGE_IN_SAMPLES,
-    *(replace(column, dispensable=7) for column in columns.CHANGE_IN_EXECUTED),
+    *with_dispensable(columns.CHANGE_IN_SAMPLES, status=0, within_noise=5),
+    *with_dispensable(columns.CHANGE_IN_EXECUTED, before_inst_executed=7, after_inst_executed=7),
     Column(
         "before_sass", "Was", Format.SASS, "the earlier one; `sass` is the later", dispensable=9
     ),

@@ -7,7 +7,7 @@ from ncutui.analysis.diff.samples import compare_opcodes
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.opcodes import OPCODE_PATTERN, OPCODES, UNKNOWN
 from ncutui.analysis.views import columns
-from ncutui.analysis.views.column import Column, Format
+from ncutui.analysis.views.column import Column, Format, with_dispensable
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import Comparison, RowKind, View
 from ncutui.model.view_options import ViewOptions
@@ -78,6 +78,12 @@ VIEW = View(
     ),
     shown=(columns.BEFORE_EXECUTED, columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
     comparison=Comparison(
-        _compared, (OPCODE, CATEGORY, *columns.CHANGE_IN_SAMPLES, *columns.CHANGE_IN_EXECUTED)
+        _compared,
+        with_dispensable(
+            (OPCODE, CATEGORY, *columns.CHANGE_IN_SAMPLES, *columns.CHANGE_IN_EXECUTED),
+            within_noise=4,
+            category=3,
+            change_pct=1,
+        ),
     ),
 )

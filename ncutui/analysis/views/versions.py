@@ -80,5 +80,7 @@ def side_by_side(rows: pl.DataFrame, reports: Sequence[str]) -> tuple[pl.DataFra
         ]
         table = table.with_columns(pl.Series(report, [cell or "-" for cell in cells], pl.String))
         dispensable = count - 1 - version if version else 0
-        declared.append(Column(report, report, Format.DURATION, "", dispensable=dispensable))
+        declared.append(
+            Column(report, report, Format.DURATION, "", dispensable=dispensable, missed=True)
+        )
     return table, declared

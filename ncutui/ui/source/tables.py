@@ -121,7 +121,8 @@ class SourceTables:
     ) -> TableSpec:
         analysis, options = self.analysis, self.analysis.options
         compared = view.comparison.columns if view.comparison and analysis.baseline else ()
-        declared = (*view.columns, *more, *(each for each in compared if each.name in rows))
+        gained = set(rows.columns) - {each.name for each in view.columns}
+        declared = (*view.columns, *more, *(each for each in compared if each.name in gained))
         # Only a listing is scaled by other rows than its own.
         scale, is_listing = (rows, False) if scale is None else (scale, True)
         return TableSpec(
