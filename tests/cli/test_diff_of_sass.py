@@ -74,3 +74,9 @@ def test_80_columns_hold_what_matters(view, kept, ncutui, monkeypatch):
     out = ncutui("diff", STALLS, TUNED, "--by", view, "-k", "0", "--format", "table").out
     assert kept <= set(out.partition("\n")[0].split())
     assert max(map(len, out.splitlines())) <= 80
+
+
+def test_an_opcode_is_not_removed_because_only_the_later_report_counts_executions(ncutui):
+    rows = ncutui("diff", sample("stalls_basic_set"), STALLS, "--by", "opcode", "-k", "0").rows
+    assert "NOP" in {row["opcode"] for row in rows}
+    assert {row["status"] for row in rows} == {""}

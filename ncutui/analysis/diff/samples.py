@@ -106,7 +106,9 @@ def compare_opcodes(
         .when(pl.col("before").is_null())
         .then(pl.lit("added"))
     )
-    rows = view.with_columns(status=status).drop("before", "in_after")
+    # A mix lacks the opcodes that never ran only if its executions were counted.
+    are_alike = bool(before["inst_executed"].sum()) == bool(after["inst_executed"].sum())
+    rows = view.with_columns(status=pl.when(are_alike).then(status)).drop("before", "in_after")
     have_sass = all(side["opcode"].count() for side in (before, after))
     return with_both_counts(rows, view["before"].struct.unnest(), options, sides, have_sass)
 
