@@ -150,6 +150,16 @@ _CHANGE_OF_FMUL = {
     **_CHANGE,
 }
 DIFF_ROWS = {
+    "finding": {
+        "kind": "uncoalesced",
+        "title": "Uncoalesced load",
+        "status": "fixed",
+        "file": CU,
+        "before_line": 11,
+        "after_line": "",
+        "before_saving_pct": range(55, 80),
+        "after_saving_pct": "",
+    },
     "kernel": {
         "before_duration_ns": 246_048,
         "after_duration_ns": 76_512,
