@@ -1,6 +1,8 @@
 """What panes tell the screen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from textual.message import Message
@@ -50,6 +52,14 @@ class BaselineChosen(Message):
 @dataclass
 class RankChosen(Message):
     column: str
+
+
+@dataclass
+class CountingWanted(Message):
+    """The menu of the ways to count should open, with what only the source pane knows."""
+
+    rankings: Mapping[str, str]  # the columns that lines can be ranked by, by their names
+    column_set: StrEnum
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """How the kernel list is drawn and exported."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 
 import polars as pl
 
@@ -18,7 +17,8 @@ from ncutui.model.view_options import ViewOptions
 from ncutui.ui.kernels.kernel_list import BY_CHANGE, BY_ID, BY_SAVING, BY_TIME, KernelList
 from ncutui.ui.widgets.cells import change_column, declared_column, number_column
 from ncutui.ui.widgets.graphics import sparkline
-from ncutui.ui.widgets.spans import Spans, shortened, shortened_apart
+from ncutui.ui.widgets.names import Names
+from ncutui.ui.widgets.spans import Spans, shortened
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 _COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
@@ -31,7 +31,7 @@ def _stem(report_name: str) -> str:
 
 
 def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
-    fitted = cache(partial(shortened_apart, labels))
+    names = Names(labels)
 
     def cell(row: Row, width: int) -> Spans:
         fold = ""
@@ -39,7 +39,7 @@ def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
             is_group = row["index"] is None
             fold = ("▾ " if row["group"] in state.unfolded else "▸ ") if is_group else "  "
         flag = f" !{row['outlier_factor']:.0f}x" if row["outlier_factor"] else ""
-        name = fitted(width - len(fold) - len(flag))[row["short_name"]]
+        name = names.fitted(row["short_name"], width - len(fold) - len(flag))
         role = "dim" if row.get("status") == "removed" else ""
         return [(fold, "dim"), (name, role), (flag, "warning")]
 
@@ -50,18 +50,19 @@ def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
         cell,
         flexible=True,
         narrow_width=min(wanted, 10),
+        comfortable_width=wanted,
         sorts_by="short_name",
     )
 
 
 def _report_column(state: KernelList) -> TableColumn:
     stems = {_stem(result.report.name) for result in state.results}
-    fitted = cache(partial(shortened_apart, [*stems, ""]))
+    names = Names(stems)
     width = max(6, min(28, max(map(len, stems))))
     return TableColumn(
         columns.REPORT.label,
         width,
-        lambda row, size: [(fitted(size)[_stem(row["report"] or "")], "dim")],
+        lambda row, size: [(names.fitted(_stem(row["report"] or ""), size), "dim")],
         narrow_width=min(width, 9),
         sorts_by="report",
     )

@@ -9,7 +9,8 @@ from ncutui.analysis.views import line
 from ncutui.model import units
 from ncutui.model.origins import USER
 from ncutui.model.text import counted, place
-from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, width_of
+from ncutui.ui.widgets.names import Names
+from ncutui.ui.widgets.spans import Spans, fit, joined, width_of
 
 ABOUT_PROGRAMS = (
     "Each program has its share of the launch's samples, its calls for each launch index, and how "
@@ -32,14 +33,14 @@ def _frequency(program: ProgramShare) -> str:
     return "" if per_index is None else f"{per_index:,.2f} calls an index"
 
 
-def _program(program: ProgramShare, name_width: int, width: int) -> Spans:
+def _program(program: ProgramShare, names: Names, name_width: int, width: int) -> Spans:
     threads = program.active_threads
     figures = [
         fit([(units.percent(program.samples_pct), "")], 6, right=True),
         fit([(_frequency(program), "dim")], 21, right=True),
         fit([(f"{threads:.0f} of 32 threads" if threads else "", "dim")], 18, right=True),
     ]
-    text = fit([(shortened(program.name, name_width), USER)], name_width + 1)
+    text = fit([(names.fitted(program.name, name_width), USER)], name_width + 1)
     for figure in figures:
         text = [*text, *figure] if width_of(text) + width_of(figure) <= width else text
     return text
@@ -70,7 +71,8 @@ def optix_rows(overview: LaunchOverview, width: int, height: int) -> list[OptixR
     if program_rows > 1:
         shown = programs[:program_rows]
         name_width = min(_WIDEST_NAME, max((len(each.name) for each in shown), default=0))
-        rows = [OptixRow(_program(each, name_width, width), each.name) for each in shown]
+        names = Names([each.name for each in programs])
+        rows = [OptixRow(_program(each, names, name_width, width), each.name) for each in shown]
         if rest := programs[program_rows:]:
             more = joined([rows[-1].text, [(f"+{counted(len(rest), 'program')}", "dim")]])
             rows[-1] = rows[-1]._replace(text=more) if width_of(more) <= width else rows[-1]

@@ -13,8 +13,9 @@ from ncutui.model.names import short_name
 from ncutui.model.origins import ORIGIN_LABELS
 from ncutui.model.text import file_name, place
 from ncutui.model.view_options import CHANGE
+from ncutui.ui.widgets.names import function_names
 from ncutui.ui.widgets.note import KEEP
-from ncutui.ui.widgets.spans import Spans, joined, shortened
+from ncutui.ui.widgets.spans import Spans, joined
 from ncutui.ui.widgets.table_spec import TableColumn
 
 _LARGEST_SPELLED_OUT = 9_999_999
@@ -72,24 +73,28 @@ def value_text(column: Column, value: Any) -> str:
 
 
 def declared_column(
-    column: Column, width: int, optional: int = 0, whole: int | None = None, role: str = "dim"
+    column: Column,
+    width: int,
+    optional: int = 0,
+    whole: int | None = None,
+    role: str = "dim",
+    values: pl.Series | None = None,
 ) -> TableColumn:
-    """With `whole`, samples show as a share of it. `role` is that of plain text."""
+    """With `whole`, samples show as a share of it. `role` is that of plain text.
+
+    A name that is too long keeps what tells it from the column's other `values`.
+    """
     is_number = column.format in _NUMBERS
+    name_within = function_names(pl.Series(dtype=pl.String) if values is None else values)
 
     def cell(row: Row, size: int) -> Spans:
         value = row[column.name]
         if whole and column.format is Format.SAMPLES:
             return [(units.share(value or None, whole), "")]
+        if column.format is Format.NAME and isinstance(value, str):
+            return [(name_within(value, size), role)]
         text = value_text(column, value)
-        if column.format is Format.ORIGIN:
-            return [(text, text)]
-        return [
-            (
-                shortened(text, size) if column.format is Format.NAME else text,
-                "" if is_number else role,
-            )
-        ]
+        return [(text, text if column.format is Format.ORIGIN else "" if is_number else role)]
 
     return TableColumn(
         column.label, width, cell, is_number, optional=optional, sorts_by=column.name
@@ -114,11 +119,14 @@ def declared_columns(
         return bool(values.sum() if column.format is Format.SAMPLES else values.count())
 
     fixed = filter(has_values, columns[:-1] if flexible else columns)
-    shown = [declared_column(each, width(each), each.dispensable, whole) for each in fixed]
+    shown = [
+        declared_column(each, width(each), each.dispensable, whole, values=rows[each.name])
+        for each in fixed
+    ]
     if flexible:
-        shown.append(
-            replace(declared_column(columns[-1], width(columns[-1]), role=""), flexible=True)
-        )
+        last = columns[-1]
+        named = declared_column(last, width(last), role="", values=rows[last.name])
+        shown.append(replace(named, flexible=True))
     return shown
 
 
@@ -156,4 +164,11 @@ def change(row: Row) -> Spans:
 
 
 def change_column(sorts_by: str = CHANGE, width: int = 8) -> TableColumn:
-    return TableColumn("Change", width, lambda row, _: change(row), right=True, sorts_by=sorts_by)
+    return TableColumn(
+        "Change",
+        width,
+        lambda row, _: change(row),
+        right=True,
+        sorts_by=sorts_by,
+        exports=("change_pct",),
+    )

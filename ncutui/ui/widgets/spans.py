@@ -1,7 +1,5 @@
 """Styled text as plain pairs. It is never parsed as markup, so a report's text stays text."""
 
-import os
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -60,7 +58,7 @@ def _head(line: Spans, width: int) -> Iterable[Span]:
 
 
 def shortened(text: str, width: int) -> str:
-    """Cut in the middle: the end of a kernel's name is often what tells it apart."""
+    """Cut in the middle, for a text that stands alone. In a list, `Names` does better."""
     if len(text) <= width or width < 3:
         return text
     last_word = text.rpartition(" ")[2]
@@ -68,31 +66,6 @@ def shortened(text: str, width: int) -> str:
         return f"{text[: width - len(last_word) - 1]}…{last_word}"
     head = (width - 1) * 2 // 5
     return f"{text[:head]}…{text[head + 1 - width :]}"
-
-
-def shortened_apart(texts: Iterable[str], width: int) -> dict[str, str]:
-    """Each text cut to `width`, so that those which differ still do, where the width allows."""
-    lookalikes = defaultdict(list)
-    for text in set(texts):
-        lookalikes[shortened(text, width)].append(text)
-    cut = {}
-    for label, family in lookalikes.items():
-        # Keep the start, then a window that opens just before the first difference.
-        start = len(os.path.commonprefix(family)) - 1  # noqa: RUF071 (not paths)
-        for text in family:
-            if len(family) == 1 or len(text) <= width:
-                cut[text] = label
-            elif start < width - 3:
-                cut[text] = text[: width - 1] + "…"
-            else:
-                cut[text] = f"{text[: width // 3]}…" + shortened_end(
-                    text[start:], width - width // 3 - 1
-                )
-    return cut
-
-
-def shortened_end(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: max(0, width - 1)] + "…"
 
 
 def strip(line: Iterable[Span], palette: Palette, row: str = "page") -> Strip:

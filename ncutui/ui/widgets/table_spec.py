@@ -28,6 +28,10 @@ class TableColumn:
     optional: int = 0
     narrow_title: str = ""  # for when the title does not fit
     sorts_by: str | None = None
+    # The flexible column gets this much before any column with an `optional` above 1 is shown.
+    comfortable_width: int = 0
+    # The exported columns that hold what this one shows. Without any, it is `sorts_by`.
+    exports: Sequence[str] = ()
 
 
 def _same(rows: pl.DataFrame) -> pl.DataFrame:
@@ -81,9 +85,10 @@ def lay_out(
         return column.narrow_width if room < narrow_below and column.narrow_width else column.width
 
     kept = list(columns)
-    while (spare := room - sum(map(wanted, kept)) - gap(room) * (len(kept) - 1)) < 0:
+    comfort = sum(max(0, column.comfortable_width - wanted(column)) for column in kept)
+    while (spare := room - sum(map(wanted, kept)) - gap(room) * (len(kept) - 1)) < comfort:
         dropped = max(kept, key=lambda column: column.optional, default=None)
-        if dropped is None or not dropped.optional:
+        if dropped is None or dropped.optional <= (0 if spare < 0 else 1):
             break
         kept.remove(dropped)
     return [(column, max(1, wanted(column) + spare * column.flexible)) for column in kept]
