@@ -71,7 +71,7 @@ def column_tables():
 
 def rule_table():
     rows = [(f"`{rule.kind}`", rule.looks_for, rule.estimates) for rule in RULES]
-    yield _table(("`kind`", "Looks for", "The fix that is estimated"), rows)
+    yield _table(("`kind`", "The problem", "What the saving assumes"), rows)
 
 
 TABLES = {"findings.md": rule_table, "keys.md": key_tables, "columns.md": column_tables}

@@ -76,6 +76,12 @@ def test_the_generated_tables_are_current(name):
     assert page.read_text() == manual_tables.renewed(page), "run `python -m tests.manual_tables`"
 
 
+def test_the_readme_lists_every_page():
+    readme, *others = PAGES
+    links = set(re.findall(r"]\((.*?)\)", readme.read_text()))
+    assert {str(page.relative_to(ROOT)) for page in others} <= links
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for target, _, anchor in (

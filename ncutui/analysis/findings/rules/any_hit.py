@@ -97,7 +97,7 @@ RULE = FindingRule(
     kind="any_hit",
     find=find,
     applies=Applies.OPTIX_PROGRAMS,
-    looks_for="an any-hit program rejects 3% of its hits or fewer, or only ends the ray",
-    estimates="its calls go, with NVIDIA's work around them",
+    looks_for="An OptiX any-hit program rejects at most 3% of its hits, or only ends the ray.",
+    estimates="The program is skipped, which also saves NVIDIA's work around each call.",
     makes_moot=Symptom.LATENCY | Symptom.IDLE_THREADS,
 )

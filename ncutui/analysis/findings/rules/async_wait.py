@@ -46,9 +46,9 @@ RULE = FindingRule(
     kind="async_wait",
     find=find,
     applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
-    looks_for="warps wait for asynchronous copies",
-    estimates="twice as many stages; fewer blocks may then fit on an SM, which takes back part of"
-    " the gain",
+    looks_for="Warps wait for asynchronous copies.",
+    estimates="The pipeline gets twice as many stages. They need more shared memory, so fewer "
+    "blocks may fit on an SM.",
     chart="unit",
     symptom=Symptom.FEW_WARPS,
     explains=Symptom.LATENCY,

@@ -125,8 +125,9 @@ RULE = FindingRule(
     kind="atomics",
     find=find,
     applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
-    looks_for="L2's atomic units are busy, or a warp needs over two turns for an atomic",
-    estimates="one atomic for each warp if they go to a few addresses, or else half as many",
+    looks_for="Atomics queue up in L2, or the threads of a warp take turns at the same addresses.",
+    estimates="Updates are combined first. That leaves one atomic for each warp, or half of them "
+    "if they go to many addresses.",
     chart="memory",
     explains=Symptom.WAITS
     | Symptom.REPEATED_LOADS

@@ -107,9 +107,8 @@ RULE = FindingRule(
     kind="barrier",
     find=find,
     applies=Applies.ORDINARY_CODE,
-    looks_for="warps wait for others that have more to do; warps that all wait alike for loads do"
-    " not count",
-    estimates="80% of that wait goes",
+    looks_for="Warps wait at a barrier for others that have more to do.",
+    estimates="Sharing out the work removes 80% of that wait.",
     symptom=Symptom.BARRIER_WAITS,
     explains=Symptom.LATENCY | Symptom.IDLE_THREADS | Symptom.REPEATED_LOADS,
     limiter="barrier",

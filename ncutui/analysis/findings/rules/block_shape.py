@@ -91,9 +91,9 @@ RULE = FindingRule(
     kind="block_shape",
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="partial warps; blocks too narrow for coalesced accesses; blocks so large that the "
-    "recorded occupancy is a fifth higher with 128 or 256 threads",
-    estimates="full warps, coalesced accesses, or that occupancy",
+    looks_for="Blocks have partly filled warps, are too narrow for coalesced accesses, or are so "
+    "large that they lower the occupancy.",
+    estimates="The blocks get a shape without that problem.",
     chart="occupancy",
     limiter="occupancy",
     explains=Symptom.LATENCY

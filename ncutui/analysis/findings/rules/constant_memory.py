@@ -60,8 +60,8 @@ RULE = FindingRule(
     kind="constant_memory",
     find=find,
     applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
-    looks_for="indexed constant loads with 1.5 addresses for each warp or more",
-    estimates="one address for each warp",
+    looks_for="The threads of a warp read different addresses of constant memory.",
+    estimates="Each read is served in a single step.",
     chart="unit",
     explains=Symptom.WAITS,
 )

@@ -96,10 +96,10 @@ RULE = FindingRule(
     kind="data_reuse",
     find=find,
     applies=Applies.ANY_LAUNCH,
-    looks_for="data that is loaded four times or more from global memory, shared memory or L2; "
-    "several passes over one array; a sum that is stored at every step",
-    estimates="the next level of reuse, which removes about half of those loads; one pass less; "
-    "one store",
+    looks_for="The same data is loaded four times or more, a thread makes several passes over one "
+    "array, or it stores a running sum at every step.",
+    estimates="A tile saves about half of those loads, the thread makes fewer passes, or it "
+    "stores the sum once.",
     chart="memory",
     symptom=Symptom.REPEATED_LOADS,
     explains=Symptom.FEW_LOADS | Symptom.IDLE_TENSOR_CORES,

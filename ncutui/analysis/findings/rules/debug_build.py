@@ -35,8 +35,8 @@ RULE = FindingRule(
     kind="debug_build",
     find=find,
     applies=Applies.ANY_LAUNCH | Applies.OPTIX_LAUNCH | Applies.DEBUG_BUILD,
-    looks_for="built with `-G`",
-    estimates="a fifth of the instructions, and no local traffic",
+    looks_for="The kernel was built with `-G`.",
+    estimates="An optimised build runs a fifth of the instructions, and uses no local memory.",
     certain=True,
     always_told=True,
 )

@@ -129,9 +129,9 @@ RULE = FindingRule(
     kind="double_precision",
     find=find,
     applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
-    looks_for="doubles in a kernel whose data are narrower, or on a GPU that has few units for "
-    "them",
-    estimates="floats, with no conversions and shorter library functions",
+    looks_for="The kernel computes in doubles although its data are narrower, or on a GPU whose "
+    "doubles are slow.",
+    estimates="It computes in floats, with no conversions.",
     chart="unit",
     explains=Symptom.FEW_LOADS,
     explains_on_its_line=Symptom.IDLE_THREADS,

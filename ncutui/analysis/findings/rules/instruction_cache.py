@@ -47,8 +47,9 @@ RULE = FindingRule(
     find=find,
     # In OptiX the programs evict each other and NVIDIA's code, so no one of them is the cause.
     applies=Applies.ANY_LAUNCH,
-    looks_for="10% of the time goes to fetching instructions, in over 16 KiB of executed code",
-    estimates="80% of that wait goes",
+    looks_for="Warps spend at least 10% of their time waiting for instructions, in over 16 KiB of "
+    "executed code.",
+    estimates="Smaller code removes 80% of that wait.",
     symptom=Symptom.FETCH_WAITS,
     explains=Symptom.WAITS,
     limiter="fetch",

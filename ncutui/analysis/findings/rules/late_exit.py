@@ -52,7 +52,8 @@ RULE = FindingRule(
     kind="late_exit",
     find=find,
     applies=Applies.OPTIX_PROGRAMS,
-    looks_for="60% of an intersection program's calls report no hit, after over 200 instructions",
-    estimates="a cheap test comes first, and spares most misses the rest",
+    looks_for="At least 60% of the calls of an OptiX intersection program miss, and each runs "
+    "over 200 instructions.",
+    estimates="A cheap test at the start rules out most of the misses.",
     explains=Symptom.LATENCY | Symptom.IDLE_THREADS,
 )

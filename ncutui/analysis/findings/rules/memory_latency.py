@@ -181,10 +181,9 @@ RULE = FindingRule(
     kind="memory_latency",
     find=find,
     applies=Applies.ORDINARY_CODE,
-    looks_for="awaited loads with under 32 bytes in flight for each thread; the title says if they "
-    "form a chain, or could start before their loop or a barrier",
-    estimates="32 bytes in flight, and outside a loop at most twice as many loads; or the load "
-    "moves up",
+    looks_for="A thread waits for its loads one after the other: they form a chain, start late, "
+    "or are too few.",
+    estimates="The loads start earlier, or overlap until 32 bytes are in flight for each thread.",
     chart="memory",
     symptom=Symptom.FEW_LOADS,
 )

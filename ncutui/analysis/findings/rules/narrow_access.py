@@ -90,9 +90,8 @@ RULE = FindingRule(
     kind="narrow_access",
     find=find,
     applies=Applies.ANY_LAUNCH,
-    looks_for="contiguous accesses of under 4 bytes for each thread, or of 4 outside a loop or "
-    "into a tile",
-    estimates="16 bytes for each thread, until 64 are in flight",
+    looks_for="Coalesced accesses move 4 bytes or fewer for each thread.",
+    estimates="Each access moves up to 16 bytes for each thread.",
     chart="memory",
     symptom=Symptom.FEW_LOADS,
 )

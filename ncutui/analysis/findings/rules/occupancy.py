@@ -102,8 +102,9 @@ RULE = FindingRule(
     kind="occupancy",
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="registers, shared memory, barriers or small blocks limit the warps on an SM",
-    estimates="down to 2/3 of the registers or 1/4 of the shared memory, or blocks of a usual size",
+    looks_for="Registers, shared memory, barriers or small blocks limit the warps on an SM.",
+    estimates="The kernel needs as little as two thirds of its registers or a quarter of its "
+    "shared memory, or gets blocks of a usual size.",
     chart="occupancy",
     symptom=Symptom.FEW_WARPS,
     explains=Symptom.LATENCY,

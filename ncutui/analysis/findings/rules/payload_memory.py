@@ -31,7 +31,7 @@ RULE = FindingRule(
     kind="payload_memory",
     find=find,
     applies=Applies.OPTIX_LAUNCHES,
-    looks_for="programs reach their caller's local memory through a pointer in the payload",
-    estimates="payload values in registers: the accesses of both sides go",
+    looks_for="An OptiX payload points to a structure in local memory.",
+    estimates="The values travel in registers instead.",
     chart="memory",
 )

@@ -279,9 +279,9 @@ RULE = FindingRule(
     kind="slow_math",
     find=find,
     applies=Applies.ANY_CODE,
-    looks_for="the instructions or helpers of a division, remainder, root or precise function; "
-    "conversions that keep their pipe 30% busy",
-    estimates="about two instructions for each",
+    looks_for="Divisions, remainders, roots, precise math functions or conversions take many "
+    "instructions.",
+    estimates="Each is replaced by a fast form of about two instructions.",
     chart="unit",
     explains=Symptom.FEW_LOADS | Symptom.FETCH_WAITS,
     explains_on_its_line=Symptom.IDLE_THREADS,

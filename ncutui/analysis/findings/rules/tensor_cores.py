@@ -86,9 +86,9 @@ RULE = FindingRule(
     kind="tensor_cores",
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="long sums of products of 16-bit or 8-bit data on the ordinary pipes; for FP32 it is "
-    "a remark, since the precision would change",
-    estimates="a fifth of the time, or what DRAM needs",
+    looks_for="A matrix product of 16-bit or 8-bit data does not use the tensor cores. An FP32 "
+    "product gets only a remark, since its precision would change.",
+    estimates="On the tensor cores it takes a fifth of the time, unless DRAM needs longer.",
     chart="roofline",
     explains=Symptom.WAITS | Symptom.LAST_WAVE,
     remark=_remark,

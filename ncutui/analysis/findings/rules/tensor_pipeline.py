@@ -184,9 +184,9 @@ RULE = FindingRule(
     kind="tensor_pipeline",
     find=find,
     applies=Applies.ANY_LAUNCH,
-    looks_for="matrix instructions that are awaited one by one, or copies, barriers or an epilogue "
-    "that do not overlap them; the waits of a producer warp do not count",
-    estimates="about half of that time goes, until the tensor cores are at 90% of their peak",
+    looks_for="The tensor cores stand idle while warps wait for single matrix instructions, "
+    "copies or barriers, or store their results.",
+    estimates="About half of that time overlaps with multiplying.",
     chart="unit",
     symptom=Symptom.IDLE_TENSOR_CORES,
     explains_on_its_line=Symptom.FEW_WARPS,

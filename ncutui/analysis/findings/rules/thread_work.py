@@ -93,9 +93,9 @@ RULE = FindingRule(
     kind="thread_work",
     find=find,
     applies=Applies.ORDINARY_LAUNCHES,
-    looks_for="threads with at most four trips, of whose instructions 60% are their start, "
-    "indices, bounds checks or a reduction",
-    estimates="four elements for each thread, which share that overhead",
+    looks_for="Each thread handles so few elements that indices, bounds checks or a reduction "
+    "take 60% of its instructions.",
+    estimates="Each thread handles four times as many elements.",
     chart="unit",
     symptom=Symptom.FEW_LOADS,
     explains=Symptom.FEW_LOADS,

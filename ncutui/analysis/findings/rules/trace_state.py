@@ -69,8 +69,8 @@ RULE = FindingRule(
     kind="trace_state",
     find=find,
     applies=Applies.OPTIX_PROGRAMS,
-    looks_for="over 64 bytes a ray are stored and loaded around a trace call, as in recursion",
-    estimates="all but 64 bytes of those accesses go",
+    looks_for="An OptiX program saves and reloads over 64 bytes for each ray around a trace call.",
+    estimates="Only 64 bytes are saved and reloaded.",
     chart="memory",
     explains=Symptom.WAITS,
 )

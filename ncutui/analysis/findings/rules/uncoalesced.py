@@ -80,9 +80,9 @@ RULE = FindingRule(
     kind="uncoalesced",
     find=find,
     applies=Applies.ANY_CODE | Applies.DEBUG_BUILD,
-    looks_for="an access takes over 1.3 times its ideal sectors, and more than misalignment "
-    "explains",
-    estimates="the excess sectors go, in each level of memory that now moves them",
+    looks_for="A global access touches over 1.3 times the sectors that its data needs, and "
+    "misalignment does not explain it.",
+    estimates="It touches only the sectors that it needs.",
     chart="memory",
     symptom=Symptom.WASTED_SECTORS,
     explains=Symptom.WAITS | Symptom.REPEATED_LOADS | Symptom.IDLE_TENSOR_CORES,
