@@ -209,7 +209,9 @@ _TABLE = {
     "CCTL CCTLL CCTLT": Opcode(_C.OTHER, _P.LSU, latency=_L.LONG, results=0),
     "QSPC": Opcode(_C.OTHER, _P.LSU, latency=_L.SHORT),
     "UTCATOMSWS": Opcode(_C.OTHER, _P.UNIFORM, latency=_L.EITHER),
-    "NOP PMTRIG R2B SETCTAID SETLMEMBASE USETMAXREG UGETNEXTWORKID": Opcode(results=0),
+    """NOP PMTRIG R2B SETCTAID SETLMEMBASE USETMAXREG UGETNEXTWORKID UMEMSETS UREDGR USTGR
+    UVIRTCOUNT""": Opcode(results=0),
+    "RPCMOV": Opcode(),
 }
 
 OPCODES = {name: entry for names, entry in _TABLE.items() for name in names.split()}
