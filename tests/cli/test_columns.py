@@ -94,6 +94,11 @@ ROWS = {
         "sass": "FMUL R11, R4, R11", "ptx": "mul.f32 %f4, %f3, %f1;", "origin": "user",
         "samples": 21_453, "blamed": 0, "unresolved": 0, "caused": 22, "live_registers": 5,
     }),
+    "ptx": (STALLS, 0, {
+        "address": hex(140127057346928), "function": "gather", "file": CU, "line": 13,
+        "ptx": "mul.f32 %f4, %f3, %f1;", "instructions": 1, "opcodes": "FMUL", "origin": "user",
+        "samples": 21_453, "blamed": 0, "unresolved": 0, "caused": 22, "live_registers": 5,
+    }),
     "inline": (STALLS, 5, _BLEND),
     "call": (STALLS, 5, {**_BLEND, "calls": "", "kind": "inlined", "inferred": "false"}),
     "loop": (sample("cases_before"), 17, {

@@ -23,6 +23,7 @@ class RowKind(StrEnum):
     FUNCTION = "function"
     LINE = "line"
     INSTRUCTION = "instruction"
+    PTX = "PTX line"
     CALL = "call"
     LOOP = "loop"
     OPCODE = "opcode"
