@@ -1,7 +1,6 @@
 """Samples by PTX, held against what ncu_report says of the untouched file."""
 
 from collections import Counter
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -13,7 +12,7 @@ from tests.support.reports import sample, unpacked
 
 @pytest.mark.parametrize(("name", "index"), [("stalls", 5), ("stalls_debug", 0), ("python", 0)])
 def test_each_text_has_the_samples_that_ncu_report_gives_its_addresses(name, index, tmp_path):
-    plain = Path(tmp_path / "plain.ncu-rep")
+    plain = tmp_path / "plain.ncu-rep"
     plain.write_bytes(unpacked(name))
     samples = Counter()
     for metric, counts in ncu_report_facts(plain, [index])["results"][0]["counts"].items():

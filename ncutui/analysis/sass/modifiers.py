@@ -370,9 +370,8 @@ def _matrix_type(opcode: str, name: str, earlier: int) -> str:
 def _type(instruction: Instruction, opcode: str, position: int) -> str:
     modifiers, category = instruction.modifiers, instruction.entry.category
     name = modifiers[position]
-    earlier, count = (
-        sum(each in _TYPES for each in some) for some in (modifiers[:position], modifiers)
-    )
+    is_type = [each in _TYPES for each in modifiers]
+    earlier, count = sum(is_type[:position]), sum(is_type)
     if category is Category.TENSOR:
         return _matrix_type(opcode, name, earlier)
     if opcode.startswith(("F2", "I2", "FRND")):

@@ -40,7 +40,10 @@ def test_every_opcode_has_a_meaning_that_fits_one_line():
             {"@UP0": "whole warp, is true", "USHF": "once for the warp", ".R": "right",
              ".HI": "upper", "UR4": "uniform"},
         ),
-        ("UBLKCP.S.G [UR4], [UR6], UR8", {"UBLKCP": "TMA", ".S": "to shared", ".G": "from global", "UR4": ""}),
+        (
+            "UBLKCP.S.G [UR4], [UR6], UR8",
+            {"UBLKCP": "TMA", ".S": "to shared", ".G": "from global", "UR4": "uniform"},
+        ),
         ("@!PT LDS R0, [R1]", {"@!PT": "never", "LDS": "shared"}),
     ],
 )  # fmt: skip
