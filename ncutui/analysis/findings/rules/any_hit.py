@@ -1,4 +1,4 @@
-"""An OptiX any-hit program that is called for hit after hit, and lets them all stand."""
+"""An OptiX any-hit program that is called often, but rejects hardly any hit."""
 
 import re
 
@@ -19,8 +19,8 @@ from ncutui.model.units import percent
 
 # A program that rejects a larger share of its hits than this is doing the job that it is there for.
 _HARDLY_EVER = 0.03
-# What NVIDIA's code spends to leave traversal for a warp's call, and then to take it up again, in
-# instructions of average cost. Both were measured on a GPU that traverses in software.
+# For each call by a warp, NVIDIA's code runs about this many instructions to leave traversal, and
+# this many to resume it. Both were measured on a GPU that traverses in software.
 _LEAVING, _RESUMING = 40, 160
 
 
@@ -33,13 +33,15 @@ def _has_test(kernel: Kernel) -> bool:
 
 
 def _rejected_share(kernel: Kernel, program: Program) -> float | None:
-    """None if the report cannot tell."""
+    """The share of its hits that the program rejects, or None if the report cannot tell."""
     if IGNORE in program.reached:
         return program.reached[IGNORE] / program.calls
     if program.has_all_text and program.definition and not _mentions(program, "ignore"):
         return 0
-    # Without the SDK's text, counts must tell: nearly all calls take one path, and it leads to the
-    # closing brace or to a closest hit. A program with no test could as well reject them all.
+    # Without the source of the SDK's headers we cannot see calls of optixIgnoreIntersection, so the
+    # execution counts must decide. The program accepts its hits if nearly all calls take one path,
+    # and about as many reach its closing brace or a closest-hit program. A program without a test
+    # might just as well reject every hit.
     if not _has_test(kernel) and (not program.definition or _mentions(program, "ignore")):
         return None
     shares = (min(1, each.threads / program.calls) for each in kernel.own)
@@ -57,7 +59,7 @@ def _always_terminates(kernel: Kernel, program: Program) -> bool:
 
 
 def _weights(kernel: Kernel, program: Program) -> dict[Executed, float]:
-    """The program's own statements, before what it inlines and before its closing brace."""
+    """Points the finding at the program's own statements, not at inlined code or its last brace."""
     body = program.definition
     statements = [
         each

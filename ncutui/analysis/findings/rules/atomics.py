@@ -18,31 +18,32 @@ from ncutui.analysis.hardware.loads import BUSY_PCT, PEAK_PCT
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.model.units import compact
 
-# What is left of the atomics when each warp or block combines its updates first.
+# This share of the atomics is left when each warp or block combines its updates first.
 _LEFT = 1 / WARP_SIZE
-# Updates of many different addresses have less to combine.
+# More are left if they go to many different addresses, since fewer can then be combined.
 _LEFT_IF_SCATTERED = 0.5
-# Most of the wait for an atomic is the queue before it.
+# The fix removes this share of the wait for an atomic, most of which is spent in the queue.
 _WAIT_REMOVED = 0.8
-# Instructions are in one loop if they run about equally often.
+# An instruction is in the atomic's loop if it runs at least this share as often as the atomic.
 _SAME_LOOP = 0.9
-# Atomics with more than this share of the sectors are much of what a busy L2 does.
+# Atomics are blamed for a busy L2 if they touch more than this share of the kernel's sectors.
 _MUCH = 0.25
 # A compare-and-swap loop has fewer instructions than this.
 _LONGEST_RETRY_LOOP = 24
-# Threads with random addresses meet by chance, and then need about this many turns.
+# Threads with random addresses collide by chance, so up to this many turns for an atomic are
+# normal.
 _USUAL_TURNS = 2
 
 
 def _retry_loops(kernel: Kernel) -> Iterator[tuple[Executed, list[Executed], float]]:
-    """Each compare-and-swap that fails often, the loop that repeats it, and the tries it takes."""
+    """Yields each compare-and-swap that often fails, with its retry loop and its mean tries."""
     for at, each in enumerate(kernel.own):
         if not (each.is_atomic and {"CAS", "CAST"} & set(each.code.modifiers)):
             continue
         before = _in_loop_with(each, reversed(kernel.own[:at]))
         loop = [*before, *_in_loop_with(each, kernel.own[at:])]
         entries = kernel.own[at - len(before) - 1].executed if len(before) < at else 0
-        # A long run is the user's own loop, of which the atomic is only a part.
+        # A long loop is one of the user's own, and not a loop that only retries the atomic.
         if len(loop) < _LONGEST_RETRY_LOOP and each.executed > _USUAL_TURNS * entries > 0:
             yield each, loop, each.executed / entries
 
@@ -52,7 +53,7 @@ def _in_loop_with(atomic: Executed, neighbours: Iterable[Executed]) -> list[Exec
 
 
 def _queueing(kernel: Kernel, atomics: Sequence[Executed]) -> tuple[str, str, float] | None:
-    """The title, the evidence and the share that could not be combined, if atomics queue in L2."""
+    """If atomics queue up in L2, returns a title, the evidence and the share that a fix leaves."""
     busy = kernel.load(Unit.ATOMICS)
     share = summed(atomics, "sectors") / (summed(kernel.instructions, "sectors") or 1)
     fills_l2 = kernel.load(Unit.L2) >= PEAK_PCT and share > _MUCH
@@ -87,7 +88,7 @@ def _global(kernel: Kernel) -> Diagnosis | None:
 
 
 def _repeated(kernel: Kernel) -> Diagnosis | None:
-    """Atomics that the SM itself repeats: for each thread of a conflict, or after each failure."""
+    """Finds atomics that the SM repeats, for each conflicting thread or after each failed try."""
     removed: dict[Executed, float] = {}
     repeats: dict[Executed, float] = {}
     for each in kernel.own:

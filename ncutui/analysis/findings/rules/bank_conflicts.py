@@ -12,16 +12,16 @@ from ncutui.analysis.sass.awaited import is_group_product
 from ncutui.analysis.sass.opcodes import Pipe
 from ncutui.model.units import compact
 
-# An access conflicts from this multiple of its ideal wavefronts on.
+# An access has conflicts if it takes more than this many times its ideal wavefronts.
 _CONFLICTED = 1.2
 # About this share of a conflicted access's latency is spent on its wavefronts.
 _QUEUED_SHARE = 0.5
-# Threads that walk down a column meet at least this many at a time. Fewer suggest a short stride.
+# Threads that walk down a column conflict at least this many ways. Fewer suggest a short stride.
 _COLUMN_WAYS = 6
 
 
 def _alignment(kernel: Kernel) -> int:
-    """What padding must keep. The rows of a matrix fragment start at multiples of 16 bytes."""
+    """The bytes of alignment that padding must keep. Rows of a matrix fragment need 16."""
     shared = [each for each in kernel.own if each.wavefronts]
     if kernel.matrix_instructions or any(each.code.opcode in ("LDSM", "STSM") for each in shared):
         return WIDEST_ACCESS_BYTES

@@ -20,17 +20,19 @@ from ncutui.model.text import place
 
 # Work is never shared out perfectly, so some of the wait stays.
 _REMOVABLE = 0.8
-# A step of a tree reduction has at most this many instructions, and most warps have no part in it.
+# A step of a tree reduction has at most this many instructions, and less than this share of the
+# warps work in it.
 _SHORT_STEP, _FEW_WARPS = 20, 0.5
 
 
 def _stretches(instructions: Sequence[Executed]) -> Iterator[tuple[Executed, list[Executed]]]:
-    """Each barrier, with the instructions since the one before it."""
+    """Yields each barrier with the instructions that run between the previous barrier and it."""
     since: list[Executed] = []
     for at, each in enumerate(instructions):
         if each.code.opcode == "BAR":
             if each.looped:
-                # A loop's first barrier mostly follows the end of the loop.
+                # On every trip but the first, a loop's first barrier also follows the end of the
+                # loop.
                 tail = takewhile(lambda later: later.code.opcode != "BAR", instructions[at + 1 :])
                 is_first = not all(it.looped for it in since)
                 since = [it for it in (*since, *(tail if is_first else ())) if it.looped]
@@ -48,7 +50,11 @@ def _is_run_by_all(each: Executed, barrier: Executed) -> bool:
 
 
 def _uneven_share(barrier: Executed, before: Sequence[Executed]) -> float:
-    """Warps that all load and wait alike arrive late by chance, and no sharing of work helps."""
+    """The share of a barrier's wait that comes from uneven work.
+
+    Warps that all wait for the same loads arrive late only by chance, and sharing out the work
+    differently would not help them.
+    """
     alike = [each for each in before if _is_run_by_all(each, barrier)]
     return 1 - (ratio(summed(alike, "memory_wait"), summed(before, "time")) or 0) ** 2
 
@@ -68,14 +74,14 @@ def _spared(barrier: Executed, before: Sequence[Executed]) -> dict[Executed, flo
 
 
 def _awaited_place(barrier: Executed, before: Sequence[Executed]) -> str:
-    """A sentence on the code that only some of the warps run, to follow others."""
+    """A sentence to append to the evidence, on where the late warps spend their time."""
     late = {each: each.time for each in before if each.executed != barrier.executed}
     _, file, line = ranked_places(late)[0][0] if late else CodeLine()
     return f" Those that they wait for are mostly at {place(file, line)}." if file and line else ""
 
 
 def _uneven_waits(kernel: Kernel, stretches: Mapping[Executed, Sequence[Executed]]) -> Weights:
-    """The part of each barrier's wait that is for warps with more to do."""
+    """For each barrier, the samples that are spent waiting for warps with more to do."""
     if stretches:
         return {
             each: each.barrier_wait * _uneven_share(each, stretches[each]) for each in stretches

@@ -20,7 +20,7 @@ from ncutui.model.text import counted
 _FULL_WARPS = 0.8
 # The sizes that are tried in place of a large block. They suit nearly any kernel.
 _USUAL_SIZES = (256, 128)
-# A smaller block is worth telling if it lets this many times as many warps be resident.
+# A smaller block is advised if it allows at least this many times the occupancy.
 _CLEARLY_MORE = 1.2
 
 
@@ -32,7 +32,7 @@ def _partial_warps(kernel: Kernel) -> Diagnosis | None:
         f"Blocks of {counted(shape.threads, 'thread')} leave {1 - lanes:.0%} of their warps' lanes "
         "unused."
     )
-    # Full warps shorten the wait only if other blocks were waiting for their place.
+    # Packing the threads into full warps saves time only if blocks were waiting for a free SM.
     packed = lanes if shape.waves > 1 else 1
     latency = max(packed / gain_of_larger_blocks(shape), min(1, 1 / shape.waves))
     fix = Fix(load_per_sm=lanes, latency_factor=latency)

@@ -13,11 +13,11 @@ from ncutui.analysis.hardware.parts import Unit
 
 # The constant cache serves one address of a warp in about this many cycles.
 _CYCLES_PER_ADDRESS = 2
-# From this average on, more warps read two addresses than one.
+# Reads count as divergent if a warp reads at least this many addresses on average.
 _SEVERAL_ADDRESSES = 1.5
-# Without SASS, a busy constant cache is taken to serve four addresses for each read.
+# Without SASS we assume four addresses for each read, so that the fix leaves a quarter of the load.
 _LEFT_IF_UNKNOWN = 0.25
-# A read from shared memory takes this much less time than one that is repeated.
+# The fix moves the table to shared memory, which removes this share of each read's wait.
 _WAIT_REMOVED = 0.3
 _INDEXED = re.compile(r"\[R\d")
 

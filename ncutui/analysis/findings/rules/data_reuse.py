@@ -1,4 +1,4 @@
-"""The same data loaded again and again, and the level of memory from which to reuse it next."""
+"""Data that is loaded again and again, when it could be kept nearer to the threads."""
 
 from collections.abc import Iterator
 
@@ -21,10 +21,11 @@ from ncutui.analysis.hardware.loads import BUSY_PCT, load_store_pct
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import ratio
 
-# Without counts by instruction, threads that reuse data run at least this many instructions, and
-# their accesses take at most this many cycles of L1 for each cycle of the load and store pipe.
+# Without SASS, reuse is advised only if a thread runs at least this many instructions, and if L1 is
+# at most this many times as busy as the load and store pipe. A busier L1 points to wasteful
+# accesses.
 _LONG_THREAD, _MOST_CYCLES_PER_ACCESS = 200, 3
-# DRAM clearly delivers data again if it delivers this many times all that there is.
+# Data is clearly read again if DRAM delivers this many times all the memory that is allocated.
 _MORE_THAN_ONCE = 1.5
 
 
@@ -49,7 +50,7 @@ def _from_dram(kernel: Kernel) -> Diagnosis | None:
 
 
 def _rereads_on_the_sm(kernel: Kernel, pipe_pct: float) -> bool:
-    """L1 is busy with accesses that waste little, and DRAM has far less to do."""
+    """Whether L1 is busy with efficient accesses, and delivers far more data than DRAM does."""
     if not BUSY_PCT <= kernel.load(Unit.L1) <= _MOST_CYCLES_PER_ACCESS * pipe_pct:
         return False
     # A busy L1 delivers at least half a line in each cycle.

@@ -7,7 +7,8 @@ from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule
 from ncutui.analysis.hardware.parts import SHARED_BY_ALL_SMS, Unit
 
-# Optimised code runs about a fifth of the instructions, and overlaps its loads.
+# Optimised code runs about a fifth of the instructions, so the first share of the work goes. It
+# also overlaps its global accesses, which removes the second share of their wait.
 _REMOVED, _SHORTENED = 0.8, 0.4
 
 

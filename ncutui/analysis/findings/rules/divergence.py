@@ -20,7 +20,7 @@ _SCATTERED = 0.15
 
 
 def _is_lone_access(each: Executed) -> bool:
-    """One thread that stores a result for all is no divergence to cure."""
+    """Whether one thread accesses memory once for its whole warp, which needs no cure."""
     return bool(each.code.entry.space) and not each.looped and each.has_one_thread
 
 
@@ -31,12 +31,12 @@ def _lanes(kernel: Kernel) -> float:
     can_regroup = compute_capability(kernel.readings) in REORDERING_RAYS
     if (program := kernel.program) and (program.runs_in_traversal or not can_regroup):
         return program.calls / program.warp_calls
-    # A block that is no whole number of warps is a matter of the launch's shape.
+    # Partly filled warps are left to the rule `block_shape`.
     return WARP_SIZE * (kernel.shape.lanes_used if kernel.shape.blocks else 1)
 
 
 def _with_the_branch(kernel: Kernel, weights: Weights) -> tuple[str, Weights]:
-    """A sentence on where warps split, to follow others, and the instructions to blame."""
+    """Returns a sentence on where warps split, and the instructions that the finding points at."""
     branch = max(kernel.own, key=lambda each: each.divergent_branches)
     if not (branch.divergent_branches and branch.file and branch.line):
         return "", weights

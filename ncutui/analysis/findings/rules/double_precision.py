@@ -14,11 +14,12 @@ from ncutui.analysis.hardware.rates import double_slowness
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 
-# GPUs run doubles at half their float rate, or else at a small fraction of it.
+# Doubles count as slow from this ratio on. GPUs run them at half their float rate, or at far less.
 _SLOW_RATIO = 8
-# A float takes half the time of a double, or a tenth where doubles are slow.
+# Floats remove half of the wait for doubles, or nine tenths on a GPU whose doubles are slow.
 _WAIT_REMOVED, _SLOW_WAIT_REMOVED = 0.5, 0.9
-# A library's polynomial has at least this many terms, and this many for each conversion.
+# A line counts as a math function if it has this many multiply-adds, and this many operations on
+# doubles for each conversion.
 _POLYNOMIAL_TERMS, _TERMS_PER_CONVERSION = 8, 5
 # The float version of a library function has about 40% of the double version's instructions.
 _FUNCTION_SHRINKS = 0.6
@@ -36,7 +37,7 @@ def _is_double(each: Executed) -> bool:
 
 
 def _calls_function(instructions: Sequence[Executed]) -> bool:
-    """Library functions are polynomials, or start from a rough reciprocal or root."""
+    """Whether a line calls a math function, which shows as a polynomial or a rough reciprocal."""
     rough = any(name.endswith("64H") for each in instructions for name in each.code.modifiers)
     products, conversions = (
         sum(each.executed for each in instructions if test(each))
@@ -53,7 +54,8 @@ def is_accidental(kernel: Kernel) -> bool:
     if conversions := summed(filter(_converts, kernel.instructions), "executed"):
         written = (each for each in wide if each.category in (Category.STORE, Category.ATOMIC))
         return conversions >= summed(written, "executed")
-    # Doubles that no float feeds are the loaded data themselves, or are made from integers.
+    # Without conversions from floats, the doubles are intended if the kernel loads or stores wide
+    # data. Otherwise they are made from integers.
     return not summed(wide, "executed")
 
 

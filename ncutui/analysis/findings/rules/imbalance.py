@@ -41,7 +41,7 @@ def find(kernel: Kernel) -> Diagnosis | None:
     else:
         return None
     text = kernel.advise(launch.EVEN_BLOCKS)
-    # Once the long items are split, the last wave is no longer a whole block's time either.
+    # Splitting the long blocks also shortens the last wave, so all of the idle time can go.
     spread = (
         shape.active
         if shape.has_uneven_blocks and waves > 1

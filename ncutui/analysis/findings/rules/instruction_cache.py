@@ -10,9 +10,11 @@ from ncutui.model.units import quantity
 
 # Code that is smaller than this fits in an SM's instruction cache on every GPU from Volta on.
 _FITS_BYTES = 16_384
-# Code that fits still waits for its first fetch, and after branches.
+# Only this share of the wait can go. Smaller code still waits for its first fetch, and after
+# branches.
 _REMOVABLE = 0.8
-# Fetching matters from this share of the warps' time, in a launch whose start is at most that.
+# Waits for instructions matter from this share of the warps' time on, provided that starting the
+# launch takes no more than the same share of its duration.
 _NOTICEABLE = 0.1
 
 

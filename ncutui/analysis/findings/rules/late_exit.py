@@ -9,14 +9,20 @@ from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Sympt
 
 # A test ahead of the work is worth its own cost if at least this share of the calls report no hit.
 _MOSTLY_MISSES = 0.6
-# The instructions that stay for a miss: entering, fetching the primitive, a cheap test and leaving.
+# After the fix a miss still runs this many instructions: to enter, fetch the primitive, test and
+# leave.
 _CHEAP_MISS = 100
-# A cheap test lets some misses through, and a warp works on as long as one of its threads does.
+# A cheap test spares only this share of the misses' work. It lets some misses through, and a warp
+# works on as long as one of its threads does.
 _RULED_OUT = 0.8
 
 
 def _run_by_more_than(kernel: Kernel, calls: float) -> dict[Executed, float]:
-    """With the threads that run each. A loop is run by the calls that reach the code before it."""
+    """The instructions that more than `calls` calls reach, each with the threads that run it.
+
+    The counts inside a loop include its trips, so a loop counts as reached by the calls that reach
+    the code before it.
+    """
     work, reached = {}, 0.0
     for each in sorted(kernel.own, key=lambda each: each.address or 0):
         if not (each.looped or each.loop_entries or each.helper):
@@ -30,7 +36,8 @@ def find(kernel: Kernel) -> Diagnosis | None:
     program = kernel.program
     if not program or not program.name.startswith(INTERSECTION):
         return None
-    # Without the SDK's text, the hits that are shaded stand for those that are reported.
+    # Without the source of the SDK's headers we cannot count the reported hits, so the calls of
+    # closest-hit programs stand in for them.
     hits = program.reached.get(REPORT, sum(closest_hits(kernel.programs)) or program.calls)
     misses = program.calls - hits
     if misses < _MOSTLY_MISSES * program.calls:

@@ -28,7 +28,7 @@ _INDEXING = (Category.INTEGER, Category.UNIFORM, Category.MOVE)
 
 
 def _spare_registers(kernel: Kernel) -> int | None:
-    """How many more a thread could have, if its block is still to launch."""
+    """How many more registers a thread could have, with its block still able to launch."""
     shape = kernel.shape
     if not (shape.registers and shape.threads and shape.blocks):
         return None
@@ -41,7 +41,7 @@ def _for_spills(kernel: Kernel) -> str:
     spare, threads = _spare_registers(kernel), kernel.shape.threads or 1
     most = most_registers(threads)
     fewer_values = kernel.advise(memory.SPILLS)
-    # Warps with roles divide the registers among themselves.
+    # Producer and consumer warps divide the registers among themselves, so no limit is advised.
     if spare is None or kernel.has_roles:
         return fewer_values
     if spare > 0:
@@ -51,7 +51,7 @@ def _for_spills(kernel: Kernel) -> str:
 
 
 def _frame_bytes(kernel: Kernel) -> int:
-    """A function begins by taking its local memory off the stack pointer."""
+    """The size of the largest stack frame, which a function subtracts from the stack pointer R1."""
     sizes = (
         -c_int32(int(operand, 16)).value
         for each in kernel.own
@@ -74,7 +74,7 @@ def _for_arrays(kernel: Kernel) -> str:
 
 
 def _told(kernel: Kernel, sectors: Weights) -> tuple[str, str, str]:
-    """The title, further evidence and the advice, for the use that moves the most."""
+    """The title, extra evidence and advice for the use of local memory that has most traffic."""
     by_use: dict[str, float] = dict.fromkeys(LocalUse, 0)
     for each, count in sectors.items():
         by_use[each.local_use or LocalUse.UNKNOWN] += count

@@ -18,7 +18,8 @@ from ncutui.model.text import counted, listed
 _ENOUGH_BYTES = 32
 # Outside a loop, more loads in flight means more elements for each thread, and registers run out.
 _MOST_ELEMENTS = 2
-# Without SASS, a kernel must wait for memory this much of the time, and this share can go.
+# Without SASS, the rule applies if warps wait for memory for the first share of their time, and
+# assumes that the second share of that wait can go.
 _MOSTLY_WAITING, _HIDDEN_IF_UNKNOWN = 0.5, 0.4
 # A load that runs this many times for one address could have run once.
 _REPEATED = 4
@@ -44,7 +45,7 @@ def _waiting(kernel: Kernel, loads: Iterable[Executed]) -> str:
 
 
 def _chain_to(kernel: Kernel, load: Executed) -> list[Executed]:
-    """The loads that lead to a load's address, the first one first, and then the load itself."""
+    """The chain of loads that produce a load's address, in order, ending with the load itself."""
     chain = [load]
     while (before := kernel.dataflow.address_of(chain[0]).load) and before not in chain:
         chain.insert(0, before)
@@ -58,7 +59,7 @@ def _longest_chain_with(kernel: Kernel, worst: Executed) -> list[Executed]:
 
 
 def _first_step(kernel: Kernel, link: Executed, following: Executed) -> Executed | None:
-    """The instruction that takes one link's result on its way to the address of the next."""
+    """The first instruction that turns one load's result into the next load's address."""
     start, end = link.address or 0, following.address or 0
     wanted, step = set(registers_in(following.code.address or "")), None
     for each in reversed([it for it in kernel.own if start < (it.address or 0) < end]):
@@ -113,7 +114,7 @@ def _too_few_in_flight(kernel: Kernel) -> Diagnosis | None:
 
 
 def _is_awaited_link(kernel: Kernel, load: Executed) -> bool:
-    """In OptiX a thread has one ray, so the cure is a shorter chain and not more loads."""
+    """Whether an OptiX load needs an earlier load. A thread has one ray, so it cannot load more."""
     return kernel.dialect is Dialect.OPTIX and kernel.dataflow.is_gathered(load)
 
 
@@ -143,7 +144,7 @@ def _unchanged_in_its_loop(kernel: Kernel) -> Diagnosis | None:
 
 
 def _late_after_a_barrier(kernel: Kernel) -> Diagnosis | None:
-    """The compiler moves no load across a barrier, even of an array that nobody has written."""
+    """Finds loads that could start before a barrier, which the compiler never moves them across."""
     own, flow = kernel.own, kernel.dataflow
     barrier = next((at for at, each in enumerate(own) if each.code.opcode == "BAR"), len(own))
     earlier_wait = summed((each for each in own[:barrier] if each.is_global_load), "memory_wait")
@@ -155,7 +156,7 @@ def _late_after_a_barrier(kernel: Kernel) -> Diagnosis | None:
     }
     if not (late and earlier_wait):
         return None
-    # Its wait can hide behind that of the earlier loads, and no further.
+    # Once moved up, these loads overlap the earlier ones, so at most the wait for those is saved.
     hidden = min(1, earlier_wait / sum(late.values()))
     evidence = (
         f"It starts only after a barrier, though nothing before that writes its array. "

@@ -25,7 +25,11 @@ _ENOUGH_BYTES = 64
 
 
 def _is_narrow(each: Executed, fills_a_tile: bool) -> bool:
-    """In a loop, words are wide enough once it is unrolled, unless they fill a tile."""
+    """Whether a contiguous access moves too few bytes.
+
+    Accesses of 4 bytes in a loop are wide enough once the loop is unrolled, unless they fill a tile
+    in shared memory.
+    """
     width = each.code.access_bytes or WIDEST_ACCESS_BYTES
     if each.category not in (Category.LOAD, Category.STORE) or not each.sectors:
         return False
@@ -37,7 +41,7 @@ def _is_narrow(each: Executed, fills_a_tile: bool) -> bool:
 
 
 def _share_spared(each: Executed) -> float:
-    """Of the executions of a narrow access, if each moved as much as still helps."""
+    """The share of an access's executions that goes if it is widened for as long as that helps."""
     room = _ENOUGH_BYTES / each.bytes_in_flight if each.bytes_in_flight else WIDEST_ACCESS_BYTES
     return 1 - 1 / max(1, min(WIDEST_ACCESS_BYTES / each.width, room))
 
@@ -45,7 +49,7 @@ def _share_spared(each: Executed) -> float:
 def _with_their_loop(
     kernel: Kernel, removed: Weights, staged: set[Executed]
 ) -> dict[Executed, float]:
-    """Fewer loads of a tile also need fewer addresses, and fewer stores to shared memory."""
+    """The other instructions that wider loads of a tile spare: its addresses and its stores."""
     shares = {each.place: share for each, share in removed.items() if each in staged}
     work, accesses = useful_work(kernel.own), kernel.dataflow.accesses
     return {

@@ -21,19 +21,20 @@ _REGISTERS_KEPT, _SHARED_MEMORY_KEPT = 2 / 3, 0.25
 _FEWEST_REGISTERS = 32
 # Blocks with fewer threads than this run into the limit on an SM's blocks.
 _SMALL_BLOCK = 128
-# If the SM's shared memory would hold this many times the blocks, rounding is not what limits them.
+# The driver's carve-out is the limit if all of the SM's shared memory would hold this many times
+# the blocks. A smaller difference can be rounding.
 _SMALL_CARVE_OUT = 2
 
 
 def _room(kernel: Kernel, resource: Resource) -> float:
-    """How many times as many threads a resource would allow."""
+    """How many times the current number of blocks this resource alone would allow on an SM."""
     shape = kernel.shape
     return ratio(shape.blocks_allowed.get(resource), shape.blocks_per_sm) or math.inf
 
 
 def _registers(kernel: Kernel) -> tuple[float, str, str] | None:
     shape = kernel.shape
-    # Fewer registers would spill more, or cost a product the sums that it keeps in them.
+    # Fewer registers would mean more spills, or would take away a matrix product's accumulators.
     if any(each.local_use == LocalUse.SPILL for each in kernel.own) or matrix_product(kernel):
         return None
     allocated = shape.registers or _FEWEST_REGISTERS

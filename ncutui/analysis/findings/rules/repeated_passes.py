@@ -22,7 +22,7 @@ _RUNNING = 4
 
 
 def _passes(kernel: Kernel) -> dict[frozenset[Array], list[list[Executed]]]:
-    """By array, the accesses of each stretch of the kernel that goes over all of it."""
+    """For each array, the accesses of each loop that goes over all of it."""
     found: dict[frozenset[Array], dict[object, list[Executed]]] = {}
     for each in kernel.own:
         address = kernel.dataflow.address_of(each)
@@ -44,7 +44,11 @@ def _wait_per_sector(accesses: Sequence[Executed]) -> float:
 
 
 def _without(kernel: Kernel, spared: Weights, first: Sequence[Executed]) -> dict[Unit, float]:
-    """A later pass comes from DRAM as far as it waits as long as the first one does."""
+    """The factors on the units' loads once the `spared` loads are gone.
+
+    A later pass is taken to come from DRAM to the extent that it waits as long as the first pass
+    does.
+    """
     sectors = {each: each.sectors * share for each, share in spared.items()}
     factors = factors_without_sectors(kernel, sectors)
     loads = [each for each in first if each.is_global_load]
@@ -59,7 +63,8 @@ def several_passes(kernel: Kernel) -> Diagnosis | None:
     again: list[list[Executed]] = []
     firsts: list[Executed] = []
     for first, *later in _passes(kernel).values():
-        # The compiler makes several loops of one, for instance for the trips that unrolling leaves.
+        # A loop on the same line is no second pass. The compiler splits loops, as when unrolling
+        # leaves some trips over.
         repeats = [it for it in later if _loaded(it) and it[0].place != first[0].place]
         again += [[each for each in accesses if each.is_global_load] for accesses in repeats]
         firsts += first if repeats else ()

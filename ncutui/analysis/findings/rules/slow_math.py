@@ -28,20 +28,21 @@ from ncutui.model.units import compact
 
 @dataclass(frozen=True)
 class _Operation:
-    """`mark` matches the text of one instruction that each use of the operation runs.
+    """A costly operation, and how to recognise it in SASS.
 
-    Other code has such instructions too, so its line must also match each of `companions`.
+    `mark` matches one instruction that each use of the operation runs. Other code has such
+    instructions too, so the source line must also have a match for each of `companions`.
     """
 
     title: str
     mark: re.Pattern[str]
-    cost: int  # in instructions, about
+    cost: int  # roughly how many instructions one use takes
     advice: Advice
     companions: tuple[str, ...] = ()
 
 
 class _Costs(NamedTuple):
-    instructions: dict[_Operation, float]  # how many each operation runs
+    instructions: dict[_Operation, float]  # how many instructions each operation runs
     removed: dict[Executed, float]  # the share of each instruction that fast forms would spare
 
 
@@ -55,7 +56,8 @@ _POWER = _operation("Precise power function", r"^FRND ", 70, arithmetic.POWER)
 _DOUBLE_DIVISION = _operation(
     "Division of doubles", r"^MUFU\.RCP64H", 16, arithmetic.DOUBLE_DIVISION, "^DFMA"
 )
-# The reciprocal of a root starts from the same instruction, but tests for another range.
+# A reciprocal square root starts with the same instruction, so the constant of the range check
+# tells the two apart.
 _DOUBLE_ROOT = _operation(
     "Square root of doubles", r"^MUFU\.RSQ64H", 16, arithmetic.DOUBLE_ROOT, " 0x7ca00000"
 )
@@ -107,7 +109,7 @@ _AVOIDABLE = 0.65
 _KINDS_IN_A_FUNCTION = 6
 # The fast form of a function that is called saves this share of its instructions.
 _HELPER_REMOVED = 0.85
-# The next statement is within this many lines.
+# The line that really divides is looked for in this many lines, starting at the recorded one.
 _NEARBY_LINES = 4
 
 
@@ -127,7 +129,8 @@ def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
         return any(re.search(pattern, text) for text, _ in texts)
 
     uses = {it: count(it) for it in _OPERATIONS if all(map(has, it.companions))}
-    # A divisor that is not a constant gets its reciprocal rounded up, often outside the loop.
+    # Dividing by a variable begins with its reciprocal, rounded up (I2F.RP), often outside the
+    # loop.
     if has(r"^I2F\S*\.RP"):
         uses[_INTEGER] = count(_INTEGER)
     elif has(r"^FRND ") and has(r"^MUFU\.RCP ") and has(r" 1\.442695"):
@@ -158,7 +161,11 @@ def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
 
 
 def _costliest(costs: Mapping[_Operation, float]) -> _Operation:
-    """A division beside a root is mostly one by that root, and the root's advice covers both."""
+    """The operation that costs most.
+
+    A division beside a root usually divides by that root, and then the root is named, since its
+    advice covers both.
+    """
     top = max(costs, key=costs.__getitem__)
     roots = (root for root in (_DOUBLE_ROOT, _ROOT) if root in costs)
     return (
@@ -167,7 +174,7 @@ def _costliest(costs: Mapping[_Operation, float]) -> _Operation:
 
 
 def _is_named_function(kernel: Kernel, inlined: Sequence[Executed]) -> bool:
-    # A build with fast math has few kinds of instruction left on such a line.
+    # With fast math the call is already cheap, and its line has few different opcodes.
     varied = len({each.code.opcode for each in inlined}) >= _KINDS_IN_A_FUNCTION
     if not varied or _has_doubles(inlined):
         return False
@@ -198,7 +205,7 @@ def _operation_in(helper: str) -> _Operation | None:
 
 
 def _costs(kernel: Kernel, line: Sequence[Executed]) -> _Costs:
-    """Of the operations that are inlined into one line, and of those that it calls."""
+    """The costs of the operations that are inlined into a line, and of the helpers it calls."""
     inlined = [each for each in line if not each.helper and each.code.entry.space is None]
     costs, removed = _inlined_costs(kernel, inlined)
     for each in line:
@@ -211,10 +218,11 @@ def _costs(kernel: Kernel, line: Sequence[Executed]) -> _Costs:
 
 
 def _costly_lines(kernel: Kernel) -> Iterator[tuple[CodeLine, _Operation, Weights]]:
-    """Each with its costliest operation, and the share of each instruction that could go."""
+    """Yields each costly line, its costliest operation, and each instruction's removable share."""
     accidental = is_accidental(kernel)
     for place, line in by_place(kernel.own).items():
-        # Where doubles are an accident, they are the cause.
+        # Accidental doubles are the real cause of such a line's cost, and `double_precision`
+        # reports them.
         if accidental and place.line and _has_doubles(line):
             continue
         costs, removed = _costs(kernel, line)
@@ -247,7 +255,7 @@ def _functions(kernel: Kernel) -> Diagnosis | None:
 
 
 def _conversions(kernel: Kernel) -> Diagnosis | None:
-    """Those of doubles are another rule's, and those of a division are part of that."""
+    """Finds many conversions, apart from those of doubles and those that are part of a division."""
     lines = [it for it in by_place(kernel.own).values() if not _uses(it)]
     converts = [
         each

@@ -1,4 +1,4 @@
-"""Tensor cores that wait: for each other, for copies, for barriers, or for the epilogue."""
+"""Tensor cores that stand idle while warps wait for single products, copies or barriers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from ncutui.analysis.sass.awaited import is_group_product
 from ncutui.analysis.sass.loops import Loop
 from ncutui.analysis.sass.opcodes import Category
 
-# Of the waits for single products or late copies, this share goes in a full pipeline.
+# A full pipeline removes this share of the waits for single products, or for late copies.
 _PIPELINED = 0.6
 # Of the time around the products, this share can be made to overlap them.
 _OVERLAPPED = 0.5
@@ -26,7 +26,10 @@ _OVERLAPPED = 0.5
 def _diagnosis(
     kernel: Kernel, title: str, evidence: str, advice: Advice, saved: float, weights: Weights
 ) -> Diagnosis:
-    """`saved` is in samples. No more can go than the tensor cores now stand idle."""
+    """`saved` is in samples.
+
+    The saving is capped at the time for which the tensor cores are idle.
+    """
     fix = Fix(time_left=1 - min(tensor_headroom(kernel), saved / (kernel.time or 1)))
     evidence += f" The tensor cores are {kernel.load(Unit.TENSOR):.0f}% busy."
     return Diagnosis(title, evidence, kernel.advise(advice), fix, weights)
@@ -45,7 +48,8 @@ def _one_by_one(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
     awaited = [
         each for each, after in pairwise(order) if each in products and _waits_for_all(after)
     ]
-    # A step of several short groups, as in attention, has to wait for each group's result.
+    # Products can be batched only if they add to the same registers. Separate short groups, as in
+    # attention, must each be awaited.
     continue_a_sum = len({each.code.writes for each in awaited}) < len(awaited)
     if len(awaited) < len(products) or not continue_a_sum:
         return None
@@ -60,7 +64,7 @@ def _one_by_one(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
 
 
 def _copies_ahead(kernel: Kernel, body: Sequence[Executed], loads: Sequence[Executed]) -> bool:
-    """A pipeline of asynchronous copies starts its first ones before the loop."""
+    """Whether the copies run ahead, which shows in the first ones starting before the loop."""
     opcodes = {each.code.opcode for each in loads if each.copies_in}
     before = takewhile(lambda each: each is not body[0], kernel.own)
     return any(each.code.opcode in opcodes for each in before)
@@ -109,7 +113,7 @@ def _copies_in_turn(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | Non
 
 
 def _between_steps(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
-    """With a producer, what is left between two steps is barriers and their bookkeeping."""
+    """Finds a kernel with a producer warp that loses time at the barriers between two steps."""
     drains = [each for each in body if _waits_for_all(each)]
     if not (drains and kernel.has_roles) or any(each.is_float for each in body if each.time):
         return None
@@ -124,7 +128,10 @@ def _between_steps(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None
 
 
 def _late_copies(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
-    """A producer's own waits are left out, so these are the consumers' waits for its copies."""
+    """Finds warps that multiply and mostly wait for the copies of a producer warp.
+
+    The producer's own waits cost no time, and are not counted.
+    """
     weights = {each: each.memory_wait for each in tile_loads(kernel) if each.memory_wait}
     waited = sum(weights.values())
     if not kernel.has_roles or waited < summed(body, "time") / 2:
@@ -146,7 +153,7 @@ def _epilogue(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
     inside = set(body)
     after = [each for each in kernel.own if (each.address or 0) > last and each not in inside]
     weights = {each: each.time for each in after if each.time and not each.copies_in}
-    # Some work must follow, for the epilogue to overlap.
+    # The epilogue can overlap only with another block's work, so there must be more than one wave.
     if kernel.shape.blocks_per_sm != 1 or not weights or (kernel.shape.waves or 0) <= 1:
         return None
     spent = sum(weights.values())

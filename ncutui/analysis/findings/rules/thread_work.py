@@ -1,4 +1,4 @@
-"""Threads with so little to do that their start, indices and share of a reduction outweigh it."""
+"""Threads with so little work that their indices, tests and reduction cost more than it does."""
 
 from ncutui.analysis.advice import reuse
 from ncutui.analysis.findings.estimate import Fix
@@ -9,12 +9,13 @@ from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Sympt
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.sass.opcodes import Category
 
-# The step that is estimated: this many elements for each thread.
+# The estimate assumes that each thread gets this many times its elements.
 _ELEMENTS = 4
 # A thread has little to do if no access runs more often than this, and its overhead is at least
 # this share of its instructions.
 _FEW_TRIPS, _MOSTLY_OVERHEAD = 4, 0.6
-# The least overhead for each access that wider accesses alone would not remove.
+# Without a reduction, the rule needs this many overhead instructions for each access. Wider
+# accesses alone would remove less overhead than that.
 _HEAVY_INDEXING = 12
 # More elements bring more loads in flight, until registers run out at about twice as many.
 _MORE_IN_FLIGHT = 2
@@ -24,12 +25,12 @@ _TITLE = "Too little work for a thread"
 
 
 def _reduces(each: Executed) -> bool:
-    """One barrier may only guard a tile, but shuffles and a loop of barriers combine values."""
+    """Whether an instruction is part of a reduction: a shuffle, or a barrier in a loop."""
     return each.category is Category.WARP or (each.looped and each.code.opcode == "BAR")
 
 
 def _overhead(kernel: Kernel, reduces: bool) -> list[Executed]:
-    """What a thread would run no more often if it had several elements."""
+    """The instructions that a thread would run no more often if it had several elements."""
     body = [it for it in kernel.own if it.function == kernel.own[0].function and not it.helper]
     work = useful_work(body)
     steps = {each.loop for each in body if each.loop and _reduces(each)}

@@ -1,4 +1,4 @@
-"""The forms of `data_reuse` that tiles cure: in shared memory, in registers, and larger ones."""
+"""The forms of `data_reuse` that a tile cures: in shared memory, in registers, or a larger one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,18 +36,21 @@ from ncutui.model.units import compact
 
 # Data that is loaded at least this many times is worth keeping nearer.
 OFTEN = 4
-# A tile serves a load with this share of the work of L1, and a fragment with the second share,
-# since loads of fragments from global memory touch many lines.
+# From a tile in shared memory, a load costs L1 this share of what it did. A matrix fragment costs
+# the second share, which is smaller because its loads from global memory touch many cache lines.
 TILE_COST, _FRAGMENT_COST = 0.6, 0.25
 # Of the wait for data that other threads load too, a tile removes this share.
 _WAIT_REMOVED = 0.7
-# Registers hold 8x8 results and little more, which need 0.25 loads for each product.
+# Below this many loads for each product, no larger tile fits. Registers hold little more than 8x8
+# results, which need 0.25.
 _FEWEST_LOADS = 0.3
-# One result a thread needs 2 loads for each product, and a column of results little over 1.
+# Above this many loads for each product, a thread computes only one result. That needs 2 loads,
+# while a column of results needs little more than 1.
 _LOADS_OF_ONE_RESULT = 1.5
-# From one result a thread to several, over half of the loads go. Later steps gain less.
+# Going from one result for each thread to several removes the first share of the loads. Each later
+# step removes the second.
 _FIRST_STEP, LATER_STEP = 0.55, 0.4
-# A thread needs this much arithmetic before its loads from shared memory are worth saving.
+# Loads from shared memory are worth saving only if a thread runs this many arithmetic instructions.
 _LEAST_ARITHMETIC = 32
 # Warp tiles can grow while a thread keeps fewer sums than this, and block tiles while an SM does.
 _MOST_SUMS_OF_A_THREAD, _MOST_SUMS_OF_AN_SM = 64, REGISTERS_PER_SM / 2
@@ -59,7 +62,7 @@ SEVERAL_RESULTS = "several neighbouring results"
 
 
 def _arithmetic(kernel: Kernel) -> float:
-    """The warp instructions that compute with loaded data."""
+    """Counts the warp instructions that compute with loaded data."""
     floats = [each for each in kernel.own if each.is_float]
     integers = [
         each
@@ -74,7 +77,7 @@ def _words(accesses: Sequence[Executed]) -> float:
 
 
 def _indexing(kernel: Kernel, loads: Sequence[Executed]) -> list[Executed]:
-    """What their loops spend on addresses and on going round, which several results share."""
+    """The indexing and control in the loops of `loads`, which several results can share."""
     loops = {each.loop for each in loads if each.loop}
     kinds = (Category.INTEGER, Category.UNIFORM, Category.CONTROL, Category.MOVE)
     work = useful_work(kernel.own)
@@ -112,11 +115,11 @@ def from_global(kernel: Kernel) -> Diagnosis | None:
 
 
 class _Step(NamedTuple):
-    """To more results for each thread or warp."""
+    """A step of tuning that gives each thread or warp more results to compute."""
 
     evidence: str
     advice: str
-    share: float  # of the loads from shared memory that go
+    share: float  # the share of the loads from shared memory that it removes
 
 
 def _larger_warp_tile(kernel: Kernel) -> _Step | None:
@@ -166,7 +169,7 @@ def from_shared(kernel: Kernel) -> Diagnosis | None:
     step = _larger_warp_tile(kernel) if by_warps else _larger_thread_tile(kernel, loads)
     if step is None:
         return None
-    # Conflicts are another rule's to cure, so only what the loads would ideally take is counted.
+    # Bank conflicts are left to their own rule, so only the ideal wavefronts count here.
     ideal = {each: step.share * each.ideal_wavefronts / each.wavefronts for each in loads}
     fix = Fix(
         removed=dict.fromkeys(_indexing(kernel, loads), step.share) | ideal,
@@ -179,7 +182,7 @@ def from_shared(kernel: Kernel) -> Diagnosis | None:
 
 
 def _has_room_for_sums(kernel: Kernel) -> bool:
-    """Whether an SM could keep twice the sums of the warps that multiply."""
+    """Whether an SM has the registers for twice as many accumulators as it holds now."""
     matrix = kernel.matrix_instructions
     entries = max((each.loop_entries or each.executed for each in matrix), default=0)
     multiplying = min(kernel.shape.warps_per_block or 0, entries / (kernel.shape.blocks or 1))
@@ -188,7 +191,7 @@ def _has_room_for_sums(kernel: Kernel) -> bool:
 
 
 def _is_held_up_by_l2(kernel: Kernel) -> bool:
-    """Then fewer blocks with more sums each are worth it, if a thread has registers for them."""
+    """Whether L2 is busy, and a thread has the registers for a larger tile to relieve it."""
     can_grow = 0 < accumulators(kernel) < 2 * _MOST_SUMS_OF_A_THREAD
     return kernel.load(Unit.L2) >= BUSY_PCT and (can_grow or not kernel.matrix_instructions)
 
@@ -206,7 +209,7 @@ def from_l2(kernel: Kernel) -> Diagnosis | None:
     fix = Fix(
         removed=dict.fromkeys(loads, 1 / 2),
         unit_factors={Unit.L2: max(1 / 2, min(1, passing))},
-        # With room, each step's fixed costs are shared by twice the products.
+        # If the larger tile fits, twice as many products share the fixed costs of each step.
         time_left=1 - tensor_headroom(kernel) / 2 if has_room else None,
     )
     evidence = f"The blocks fetch each byte from L2 about {compact(round(times))} times."

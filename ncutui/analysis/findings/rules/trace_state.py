@@ -14,12 +14,12 @@ from ncutui.model.units import quantity
 
 # Any loop over samples or bounces needs a few values: up to this many bytes stored and loaded.
 _NEEDED_BYTES = 64
-# Rays that hit programs trace go deep if there are this many of them for each of the others.
+# Recursion counts as deep if closest-hit programs trace this many rays for each ray from elsewhere.
 _DEEP = 2
 
 
 def _depth(kernel: Kernel, program: Program) -> float:
-    """Its trace calls for each one that does not come from a hit."""
+    """How many rays a closest-hit program traces for each ray that other kinds of program trace."""
     first = sum(e.traces for e in kernel.programs.values() if not e.name.startswith(CLOSEST_HIT))
     return program.traces / first if first and program.name.startswith(CLOSEST_HIT) else 0
 
@@ -54,7 +54,8 @@ def find(kernel: Kernel) -> Diagnosis | None:
     advice = kernel.advise(optix.ARRAY_ACROSS_TRACE if is_array else optix.SAVED_ACROSS_TRACE)
     title = f"{'Array' if is_array else 'Values'} live across a trace"
     stores = [each for each in accesses if each.category is Category.STORE]
-    # A program that saves nothing once it has resumed traces only once, so more rays go deeper.
+    # A program that stores nothing after its first trace call traces only once. Its further rays
+    # then mean deeper recursion, and not a loop.
     traces_once = all(each.address in program.first_part for each in stores)
     if traces_once and (depth := _depth(kernel, program)) >= _DEEP:
         evidence += f" The program recurses, with {depth:.3g} further rays for each first one."

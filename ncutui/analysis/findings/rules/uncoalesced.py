@@ -12,18 +12,23 @@ from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.sass.opcodes import Category
 from ncutui.model.units import compact
 
-# An access wastes sectors from this multiple of the ideal on, and a library's from the second.
+# An access is wasteful above this multiple of its ideal sectors. A library's must exceed the
+# second.
 _WASTEFUL, _WASTEFUL_IN_A_LIBRARY = 1.3, 3
-# An access that touches fewer lines ends about this much sooner.
+# Coalescing an access removes about this share of its wait.
 _WAIT_REMOVED = 0.3
 
 
 def _wastes(each: Executed) -> bool:
-    """One sector more than the ideal is only misalignment. Atomics have a rule of their own."""
+    """Whether an access is uncoalesced.
+
+    One extra sector is only misalignment, and atomics have a rule of their own.
+    """
     return (
         each.sectors > max(_WASTEFUL * each.ideal_sectors, each.ideal_sectors + each.executed)
         and not each.is_atomic
-        # A copy is split up by the layout of its target too, which shows as bank conflicts.
+        # An asynchronous copy also takes extra sectors when its target has bank conflicts, and then
+        # those are the cause.
         and each.wavefronts <= each.ideal_wavefronts
     )
 
