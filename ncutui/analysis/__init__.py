@@ -1,1 +1,1 @@
-"""The model to views: functions on polars frames."""
+"""Everything that is computed from a report, as pure functions: views, findings and comparisons."""

@@ -14,9 +14,10 @@ Row = dict[str, Any]
 
 
 def with_shared_instructions(frame: pl.DataFrame) -> pl.DataFrame:
-    """Conflict ways are per shared-memory access, so only those may count.
+    """Adds `shared_inst_executed`, the count of accesses to shared memory.
 
-    An execution with every thread predicated off is no access, and needs no ideal wavefront.
+    Conflict ways are averaged over these. An execution with every thread predicated off is no
+    access, and is left out by having no ideal wavefront.
     """
     accesses = pl.min_horizontal("inst_executed", "shared_wavefronts_ideal")
     shared = pl.when(pl.col("shared_wavefronts") > 0).then(accesses)
@@ -24,7 +25,7 @@ def with_shared_instructions(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def sum_or_blank(column: pl.Expr) -> pl.Expr:
-    """Blank, not zero, where nothing was measured."""
+    """The column's sum. It is blank, and not zero, if nothing was measured."""
     return pl.when(column.count() > 0).then(column.sum())
 
 
@@ -36,7 +37,7 @@ _AGGREGATES: dict[object, Callable[[pl.Expr], pl.Expr]] = {
 
 
 def sums(columns: Sequence[str]) -> list[pl.Expr]:
-    """Aggregates each of `columns` that declares how, and the stall reasons."""
+    """Expressions that aggregate each of `columns` as declared, and sum the stall reasons."""
     return [
         *(
             _AGGREGATES[column.aggregate](pl.col(name))
@@ -65,13 +66,13 @@ def with_ratios(view: pl.DataFrame, whole: Row) -> pl.DataFrame:
 
 
 def with_zero_samples(view: pl.DataFrame, whole: Row) -> pl.DataFrame:
-    """Rows that own no instruction have no samples, if there was sampling at all."""
+    """Gives rows without instructions zero samples, unless the report has no samples at all."""
     sampled = [name for name in ("samples", "not_issued") if whole[name] is not None]
     return view.with_columns(pl.col([*sampled, *stall_columns(view.columns)]).fill_null(0))
 
 
 def of_hottest(name: str, options: ViewOptions) -> pl.Expr:
-    """In an aggregation: the value that the group's hottest instruction has."""
+    """An aggregation that gives the value of the group's hottest instruction."""
     return pl.col(name).get(pl.col(options.weight).fill_null(0).arg_max())
 
 

@@ -8,9 +8,10 @@ RAY_GENERATION = "__raygen__"
 
 
 def function_calls(profile: Profile) -> pl.DataFrame:
-    """`function`, `calls` by thread, `warp_calls`, `calls_per_launch_index` and `active_threads`.
+    """A row for each function, or no rows if instructions were not counted.
 
-    The last two are blank outside OptiX. There are no rows if instructions were not counted.
+    `calls` counts threads and `warp_calls` counts warps. `calls_per_launch_index` and
+    `active_threads` are blank outside OptiX.
     """
     entries = pl.DataFrame(
         [(each.function, each.start) for each in profile.routines if each.is_entry],

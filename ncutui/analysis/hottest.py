@@ -1,7 +1,7 @@
 """The user's costliest lines, and the lines that call an inlined one.
 
-A call such as `barrier.wait()` has no instruction of its own: they all stand in a library's header.
-The user can change only the call, so here it is charged with them.
+A call such as `barrier.wait()` has no instructions of its own, because they all belong to lines of
+a library's header. The user can change only the call, so here it is charged with them.
 """
 
 from typing import NamedTuple
@@ -27,8 +27,8 @@ class Caller(NamedTuple):
 def charged_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
     """The ranked lines, each with the library code that was inlined into it.
 
-    `inlined_library` is the part of a line's samples that this adds, and `is_own` tells the user's
-    lines from those of libraries that no line of theirs called.
+    `inlined_library` is the part of a line's samples that comes from that code. `is_own` is false
+    for a library's line that no line of the user's called.
     """
     folded, options = analysis.with_library_folded(), analysis.options
     frame, key = folded.frame().drop_nulls("line"), ["file", "line"]
@@ -45,7 +45,7 @@ def charged_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
 
 
 def hottest_own_line(analysis: ProfileAnalysis) -> Row | None:
-    """A row of `charged_lines`, or None if no line of the user's has samples.
+    """The user's hottest row of `charged_lines`, or None if no line of theirs has samples.
 
     To ask what it waits for, use `analysis.with_library_folded()`.
     """
@@ -68,7 +68,11 @@ def _instructions_of(analysis: ProfileAnalysis, row: Row) -> pl.DataFrame:
 
 
 def callers(analysis: ProfileAnalysis, row: Row) -> list[Caller]:
-    """Where a line was inlined, the hottest first. The user's calls come before a library's."""
+    """The lines into which a row's line was inlined, the hottest first.
+
+    Each instruction counts for the innermost call in the user's code, or else for the innermost
+    call in a library.
+    """
     weight = analysis.options.weight
     calls = (
         _instructions_of(analysis, row).select("calls", weight).with_row_index().explode("calls")

@@ -34,9 +34,10 @@ def fold_library(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def one_line_functions_in(frame: pl.DataFrame) -> set[tuple[str, int]]:
-    """The lines that hold all the code of the inlined functions that they are in.
+    """The lines that are the whole body of an inlined function.
 
-    A function into which another was inlined has more code than its own lines show.
+    A function into which another was inlined does not count, since it has more code than its own
+    line shows.
     """
     if not has_chains(frame):
         return set()

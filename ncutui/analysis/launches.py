@@ -19,11 +19,13 @@ from ncutui.model.view_options import GROUPINGS
 
 OUTLIER_FACTOR = 2
 _MIN_TWINS = 3
-# Halfway between equal work and the work that would explain an outlier's time.
+# A launch was given a larger problem if it does more than this many times the usual work. That is
+# halfway to the work that would explain an outlier's time.
 _SAME_WORK = (1 + OUTLIER_FACTOR) / 2
 
 _INSTRUCTIONS = "smsp__inst_executed.sum"
-# Times the duration, this is in proportion to the data moved. Even the basic set has it.
+# This load, multiplied by the duration, is proportional to the data moved. Even ncu's basic set has
+# it.
 _L2_LOAD = "lts__t_sectors.avg.pct_of_peak_sustained_elapsed"
 WORK_METRICS = (_INSTRUCTIONS, _L2_LOAD)
 
@@ -39,7 +41,7 @@ class Grouping(StrEnum):
 
 
 def grouping_named(name: str | None) -> Grouping:
-    """As `--group` spells it."""
+    """The grouping for a value of `--group`."""
     if name is not None and name not in GROUPINGS:
         raise UsageError(f"cannot group by '{name}'; choose from {', '.join(GROUPINGS)}")
     return Grouping[(name or "none").upper().replace("-", "_")]
@@ -69,7 +71,10 @@ def surveyed_pct(result: Result) -> float | None:
 
 
 def kernel_cost(launches: Sequence[Result]) -> tuple[float, int, int]:
-    """What ranks a kernel. A survey has timed all of its launches, and not only these."""
+    """The sort key of a kernel.
+
+    Its share in the survey comes first, as that covers all launches.
+    """
     return surveyed_pct(launches[0]) or 0, *cost(launches)
 
 
@@ -125,11 +130,11 @@ def _work(result: Result) -> dict[str, float]:
 
 
 def outliers(results: Sequence[Result]) -> dict[Result, float]:
-    """Launches far slower than the median of their twins: those of the same name, shape and work.
+    """Launches far slower than others of the same name, grid, block and work, each with its factor.
 
-    The shape alone does not tell the work: a grid can be sized to the GPU and not to the data, and
-    a matrix product's is blind to its inner dimension. A launch that both executes more
-    instructions and moves more data was given a larger problem, and is no twin.
+    Equal grids need not mean equal work: a grid can be sized to the GPU and not to the data, and
+    that of a matrix product does not depend on the inner dimension. So a launch that both executes
+    more instructions and moves more data is taken to have a larger problem, and is no outlier.
     """
     factors = {}
     timed = filter(duration_of, results)
@@ -151,7 +156,7 @@ def outliers(results: Sequence[Result]) -> dict[Result, float]:
 
 
 def dimensions(size: Sequence[int]) -> str:
-    """Trailing ones are left out: `128x128`."""
+    """A grid or block size as text without trailing ones, such as `128x128`."""
     return re.sub(r"(x1)+$", "", "x".join(map(str, size)))
 
 

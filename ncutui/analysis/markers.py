@@ -1,4 +1,4 @@
-"""NVIDIA's source markers, found by row."""
+"""The notes that NVIDIA's rules attach to lines and instructions, looked up by a table's row."""
 
 import re
 from collections import defaultdict
@@ -10,8 +10,8 @@ from ncutui.analysis.aggregation import Row
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model.report import Marker
 
-# Such a note gives a row's share of the samples, which the screen shows anyway. The rule that
-# leaves it has changed its identifier between versions.
+# Notes with this text only give a row's share of the samples, which the screen shows anyway. They
+# are matched by text, because their rule's identifier differs between versions.
 _REPEATS_OUR_FIGURES = re.compile("responsible for .* warp stalls")
 _NUMBERS = re.compile(r"[\d.,]+")
 

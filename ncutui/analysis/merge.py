@@ -1,7 +1,8 @@
-"""Several results as one profile.
+"""Merging several results into one profile.
 
 Code is matched by function and offset, so a kernel is one set of rows wherever each process loaded
-it. Every routine gets addresses of its own: those that it first had, if they are free.
+it. Two builds of one function differ in their fingerprints, and keep separate rows. A routine keeps
+the addresses that it first had, unless other code is already there.
 """
 
 from bisect import bisect_left, insort
@@ -17,7 +18,8 @@ from ncutui.model.report import Marker, Profile, Result, Routine
 from ncutui.model.source import SourceText
 from ncutui.model.stalls import stall_columns
 
-# Rows outside any routine keep their addresses, so the function must tell them from the others.
+# Rows outside any routine are never moved, so they can share an address with a routine's row. The
+# function tells the two apart.
 _KEY = ["address", "function"]
 _ROWS_BETWEEN_SUMS = 100_000
 # Code whose place is taken moves up by multiples of this, which keeps its address's last digits.
@@ -47,7 +49,8 @@ class _Layout:
         for routine, move in zip(routines, moves, strict=True):
             known = self.routines.get(_identity(routine))
             end = move.to + routine.end - routine.start
-            # Where only its samples show how long a routine is, a later result can show more of it.
+            # A routine's end can be known only from its samples, and then a later result can show
+            # that it is longer.
             if known is None or end > known.end:
                 insort(self._taken, (move.to, end))
                 self.routines[_identity(routine)] = replace(
@@ -78,7 +81,7 @@ def _moved(frame: pl.DataFrame, moves: Sequence[Move]) -> pl.DataFrame:
 
 
 def _weighted(profile: Profile, finest: int | None) -> pl.DataFrame:
-    """A sample that was taken at twice the finest interval counts as two."""
+    """The profile's frame in samples of the finest interval: one at twice that counts as two."""
     interval = profile.interval_cycles
     if not finest or not interval or interval == finest:
         return profile.frame
@@ -102,7 +105,10 @@ def _summed(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 def _new_markers(
     profile: Profile, moves: Sequence[Move], marked: dict[Marker, list[Marker]]
 ) -> dict[Marker, list[Marker]]:
-    """The markers by rule and place, where no earlier result has one: their figures differ."""
+    """A profile's markers by rule and place, except where an earlier result has one.
+
+    Those would repeat the same note with other figures.
+    """
     addresses = AddressMap(moves)
     new: dict[Marker, list[Marker]] = {}
     for marker in profile.markers:
@@ -138,7 +144,7 @@ def merged(results: Sequence[Result], profiles: Iterable[Profile]) -> Profile:
         parts.append(replace(profile, frame=pl.DataFrame(), routines=(), markers=()))
         for file in frame["file"].drop_nulls().unique():
             owners.setdefault(file, parts[-1])
-        # Only the owner of a file needs its module's embedded text any longer.
+        # From here on, a module's embedded source is kept in memory only through `owners`.
         parts[-1] = replace(parts[-1], source=parts[0].source)
 
     def source(file: str) -> SourceText:

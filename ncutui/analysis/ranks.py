@@ -1,7 +1,8 @@
 """Telling the ranks of one MPI run from unrelated runs, and finding the slowest.
 
-A report does not record its rank. Runs that follow one another on one GPU can be seconds apart, and
-alike in all else, so it takes a rank in the name that ncu was given, or a GPU for each.
+A report does not record its rank, and runs that follow one another on one GPU can look just like
+ranks. So reports count as ranks only if each had a GPU of its own, or if the file name that ncu was
+given holds a rank.
 """
 
 import re
@@ -27,7 +28,7 @@ class Process:
 
     results: Sequence[Result]
     capture: Capture
-    gpu: object  # its place in the machine
+    gpu: object  # identifies the GPU within its host
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _are_one_run(processes: Sequence[Process]) -> bool:
 
 
 def ranks_of(processes: Sequence[Process]) -> Ranks | None:
-    """Of two or more. None unless all are ranks of one run, and each has a time."""
+    """The times of two or more processes, or None unless all are timed ranks of one run."""
     if not _are_one_run(processes):
         return None
     times = {}

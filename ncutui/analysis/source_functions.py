@@ -1,4 +1,4 @@
-"""Which source function each line stands in, by tree-sitter."""
+"""Finding the function that each source line is in, by parsing the file with tree-sitter."""
 
 import importlib
 from collections.abc import Callable, Iterator, Mapping
@@ -69,9 +69,9 @@ def enclosing_functions(path: str, lines: tuple[str, ...]) -> Mapping[int, str]:
 
 
 def with_callee_names(frame: pl.DataFrame, source: Callable[[str], SourceText]) -> pl.DataFrame:
-    """Correct the inlined callees that carry their kernel's name, as all do in Triton 3.9.
+    """Renames inlined callees that carry their kernel's name, as all do in Triton 3.9.
 
-    Such a callee is the Python function in which the chain's next line stands.
+    The right name is that of the Python function around the next line of the chain.
     """
     outermost = frame["calls"].list.first().struct.field("function")
     misnamed = (outermost == frame["function"]).arg_true()

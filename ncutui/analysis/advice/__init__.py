@@ -1,1 +1,1 @@
-"""The words of advice, once, by cause and language. Findings and stall reasons share them."""
+"""The text of all advice, by cause and language. Findings and stall reasons share it."""

@@ -35,7 +35,7 @@ def _of_python(profile: Profile, file: str) -> Dialect:
     found = [dialect for mark, dialect in _DECORATORS.items() if re.search(mark, text)]
     if len(found) == 1:
         return found[0]
-    # Numba mangles its kernels' names, so one that came this far is not Numba's.
+    # Numba's kernels were already recognised by their names, so this one is not Numba's.
     is_triton = Dialect.TRITON in found or any("triton" in name for name in profile.files)
     return Dialect.TRITON if is_triton else Dialect.OTHER
 

@@ -126,5 +126,5 @@ _WIDER = {
 
 
 def in_brief(reason: str) -> str:
-    """What a line with this reason does, to follow "mostly". It is empty for an unknown one."""
+    """A phrase for a stall reason that can follow "mostly". It is empty for an unknown reason."""
     return _WIDER.get(reason) or (REASONS[reason].waits if reason in REASONS else "")

@@ -1,11 +1,11 @@
-"""A piece of advice, and the language that decides its words."""
+"""A piece of advice, with its variants for the languages that kernels are written in."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Dialect(StrEnum):
-    """How the code was written."""
+    """The language or framework that a kernel was written in."""
 
     CUDA = "cuda"
     OPTIX = "optix"

@@ -10,7 +10,7 @@ from ncutui.analysis.sass.work import Work
 
 
 class WorkWords(NamedTuple):
-    """How one such instruction and several are called, why they make warps wait, and the cure."""
+    """The words for one kind of instruction: its names, why it makes warps wait, and the cure."""
 
     one: str
     many: str

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Framework(StrEnum):
-    """What launches one library kernel for each operator of the user's program."""
+    """A framework that launches one library kernel for each operator of the user's program."""
 
     PYTORCH = "PyTorch"
     CUPY = "CuPy"

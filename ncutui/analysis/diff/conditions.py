@@ -26,7 +26,7 @@ def _has_other_default_clock(before: Result, after: Result) -> bool:
 
 
 def _clock_warnings(pairs: list[_Both]) -> Iterator[str]:
-    """Clocks wander from launch to launch, so the longest pair stands for all that differ."""
+    """Yields at most one warning. Of the pairs whose clocks differ, it quotes the longest."""
     if unequal := [pair for pair in pairs if clocks_differ(*map(_clock, pair))]:
         before, after = max(unequal, key=lambda pair: total_duration(pair) or 0)
         where = f" in {len(unequal):,} of {len(pairs):,} pairs" if len(pairs) > 1 else ""

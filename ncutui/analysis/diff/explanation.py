@@ -13,7 +13,7 @@ from ncutui.analysis.launches import duration_of
 from ncutui.model.report import Result
 from ncutui.model.units import compact, with_prefix
 
-# Work that keeps its unit less busy than this many percent explains no time.
+# A change in work is not mentioned if its unit is less busy than this many percent on both sides.
 _IDLE_PCT = 5
 
 
@@ -94,7 +94,7 @@ def _moved_rates(old: Verdict, new: Verdict) -> Iterator[Moved]:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Of one launch against its counterpart."""
+    """Why one launch's time differs from that of its counterpart in the baseline."""
 
     before: Judged
     after: Judged
@@ -115,7 +115,7 @@ class Explanation:
 
     @property
     def moved(self) -> list[Moved]:
-        """The launch's resources, its work, its rates, and last what limits it."""
+        """The figures that differ: first resources, then work, rates and the limit."""
         old, new = verdict_of(self.before.result), verdict_of(self.after.result)
         if not (old and new):
             return self.work

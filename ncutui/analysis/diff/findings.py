@@ -58,10 +58,11 @@ def is_faster(change_pct: float | None) -> bool:
 def _partners(
     before: Sequence[Finding], after: Sequence[Finding], took_a_step: bool
 ) -> dict[Finding, Finding]:
-    """Each later finding's earlier self. Lines do not count, since an edit moves them.
+    """Maps each later finding to the same finding in the earlier run.
 
-    A kind's title names its step, so another title after a step is the next one. If no step has
-    saved both work and time, it is the same cause in other words.
+    Lines are ignored, since an edit moves them. One kind can have several titles, each for another
+    step of tuning. If the change saved both work and time (`took_a_step`), another title is the
+    next step, and so a new finding. Otherwise it is the same cause in other words.
     """
     keys: list[Callable[[Finding], object]] = [
         lambda each: (each.kind, each.title, bare(each.function or "")),
@@ -77,7 +78,7 @@ def _partners(
 
 
 def _would_show(side: Assessment, other: Assessment) -> bool:
-    """Whether one side's capture is good for all that the other side's has shown."""
+    """Whether `side` was captured fully enough to show any finding that `other` has."""
     lacks_more = side.fuller_capture and side.fuller_capture != other.fuller_capture
     return side.outcome is not Outcome.CANNOT_TELL and not lacks_more
 
@@ -91,7 +92,7 @@ def _kept(old: Finding, new: Finding, got_faster: bool) -> Status:
 def finding_changes(
     before: Assessment, after: Assessment, change_pct: float | None
 ) -> list[FindingChange]:
-    """The earlier findings in their order, and then the new ones. `change_pct` is the time's."""
+    """The earlier findings in order, then the new ones. `change_pct` is the change in duration."""
     got_faster = is_faster(change_pct)
     totals = zip(before.work, after.work, strict=True)
     does_less = any(old and new is not None and old > MOVED * new for old, new in totals)

@@ -12,7 +12,7 @@ from ncutui.analysis.sass.opcodes import OPCODE_PATTERN
 from ncutui.model.report import Profile
 from ncutui.model.view_options import ViewOptions
 
-_Function = tuple[str, bool]  # its name, and whether this is its part that has SASS
+_Function = tuple[str, bool]  # its name, and whether these are its instructions with SASS
 _Code = dict[_Function, tuple[list[int], list[Traits]]]
 
 
@@ -60,7 +60,7 @@ def _aligned_rows(old: _Code, new: _Code) -> Iterator[tuple[int | None, int | No
 def compare_instructions(
     before: pl.DataFrame, after: pl.DataFrame, options: ViewOptions, sides: tuple[Profile, Profile]
 ) -> pl.DataFrame:
-    """Of two instruction frames with SASS. The rows come in the order of a listing."""
+    """Compares two instruction frames with SASS. The rows come in the order of a listing."""
     before = before.with_columns(pl.col("function").replace(function_partners(*sides)))
     before, after = map(_with_unread_code_summed, (before, after))
     rows = pl.DataFrame(

@@ -9,9 +9,9 @@ _MAX_EDIT_PAIRS = 2500
 
 
 def align(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
-    """Line numbers before to line numbers after, one to one. Spacing does not matter.
+    """Maps earlier line numbers to later ones, one to one, ignoring white space.
 
-    First come the runs that are equal, then lines that moved elsewhere, then edited lines.
+    Equal stretches are matched first, then lines that moved elsewhere, and then edited lines.
     """
     old, new = (["".join(line.split()) for line in text] for text in (before, after))
     if old == new:
@@ -36,7 +36,11 @@ def align(before: Sequence[str], after: Sequence[str]) -> dict[int, int]:
 
 
 def _pair_moved(old: Sequence[str], new: Sequence[str], pairs: dict[int, int]) -> None:
-    """A line that is left over once on each side has moved, and takes equal neighbours along."""
+    """Adds moved lines to `pairs`.
+
+    A line has moved if its text is unmatched exactly once on each side. Its neighbours are matched
+    with it for as long as they are equal too.
+    """
     taken = set(pairs.values())
     free_old = [index for index in range(len(old)) if index not in pairs]
     free_new = [index for index in range(len(new)) if index not in taken]

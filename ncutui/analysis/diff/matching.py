@@ -8,7 +8,7 @@ from ncutui.model.names import bare
 def match_by_keys(
     before: Iterable[str], after: Iterable[str], keys: Sequence[Callable[[str], object]]
 ) -> dict[str, str]:
-    """Pair what each key in turn singles out on both sides."""
+    """Tries each key in turn, and pairs the names that it singles out on both sides."""
     olds, news, pairs = set(before), set(after), {}
     for key in keys:
         groups: dict[object, tuple[list[str], list[str]]] = {}
@@ -24,9 +24,10 @@ def match_by_keys(
 
 
 def match_names(before: Mapping[str, bool], after: Mapping[str, bool]) -> dict[str, str]:
-    """Each name maps to whether it is the user's code, which never pairs with a library's by guess.
+    """Pairs earlier names with later ones. The arguments say of each name whether it is the user's.
 
-    Tuning often changes a template argument, so a name may match without its arguments.
+    Tuning often changes a template argument, so names also match without their arguments. Such a
+    guess never pairs the user's code with a library's.
     """
     is_users = {**before, **after}
     return match_by_keys(before, after, [str, lambda name: (bare(name), is_users[name])])

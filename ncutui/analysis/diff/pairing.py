@@ -18,7 +18,7 @@ NamedPairs = Sequence[tuple[str, str]]
 
 
 class Pair(NamedTuple):
-    """At least one side is present."""
+    """A result and its counterpart in the baseline. At least one of the two is present."""
 
     before: Result | None
     after: Result | None
@@ -46,7 +46,10 @@ def has_name(results: Sequence[Result], name: str) -> bool:
 
 
 def _launches_named(results: Sequence[Result], name: str) -> list[Result]:
-    """One kernel's launches, or one launch. A whole name wins over a regular expression."""
+    """The launches that one side of `--pair` names.
+
+    An exact name wins over a regular expression.
+    """
     labels = short_names(result.name for result in results)
     try:
         found = _with_whole_name(results, name) or select(results, name)
@@ -61,7 +64,8 @@ def _launches_named(results: Sequence[Result], name: str) -> list[Result]:
 def _partners(before: Sequence[Result], after: Sequence[Result]) -> dict[str, str]:
     olds, news = ({r.name: r.has_user_code for r in side} for side in (before, after))
     partners = match_names(olds, news)
-    # A kernel that is the user's only one on both sides was renamed. So was a report's only one.
+    # If each side has just one kernel of the user's, or just one kernel at all, we take it to have
+    # been renamed.
     for users in (True, False):
         old, new = ([name for name in side if side[name] == users] for side in (olds, news))
         alone = len(old) == len(new) == 1 and (users or len(olds) == len(news) == 1)
@@ -82,9 +86,9 @@ def _by_name(before: Sequence[Result], after: Sequence[Result]) -> Iterator[Pair
 def pair_up(
     before: Sequence[Result], after: Sequence[Result], named: NamedPairs = ()
 ) -> list[Pair]:
-    """By name, and among launches of one name the first with the first, and so on.
+    """Pairs results by kernel name, and the launches of one kernel in their order.
 
-    A result that loses its partner to a named pair gets no other: nobody asked for that pair.
+    A result whose partner is taken by a pair in `named` stays unpaired.
     """
     pairs: list[Pair] = []
     olds: set[Result | None] = set()

@@ -1,4 +1,4 @@
-"""Two runs of a program, kernel by kernel: what `summary --baseline` tells."""
+"""Two runs of a program compared kernel by kernel, for `summary --baseline`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -84,7 +84,7 @@ def by_kernel(pairs: Sequence[Pair]) -> list[KernelRuns]:
 
 
 def worth_explaining(kernels: Sequence[KernelRuns], count: int) -> list[KernelRuns]:
-    """Those that changed, or else the longest: a change that did not help also has a story."""
+    """The kernels whose time changed. If none did, the longest, to show why nothing was gained."""
     paired = [kernel for kernel in kernels if kernel.longest_pair]
     longest = sorted(paired, key=lambda kernel: -(total_duration(kernel.after) or 0))[:1]
     return ([kernel for kernel in paired if not kernel.is_unchanged] or longest)[:count]

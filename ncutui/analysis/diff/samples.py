@@ -1,4 +1,4 @@
-"""A view beside the same view of a baseline.
+"""Comparing a view with the same view of a baseline.
 
 A compared view keeps the columns of the later one, and gains rows for what only the baseline has.
 """
@@ -16,7 +16,8 @@ from ncutui.model.source import SourceText
 from ncutui.model.text import path_parts
 from ncutui.model.view_options import CHANGE, ViewOptions
 
-# Counts are taken as Poisson. Three standard deviations keep chance out of a long table.
+# Sample counts are taken to be Poisson. With three standard deviations, even a long table rarely
+# shows a chance difference as a change.
 NOISE_SIGMAS = 3
 
 
@@ -44,7 +45,10 @@ def percent_change(before: pl.Expr, after: pl.Expr) -> pl.Expr:
 
 
 def with_change(view: pl.DataFrame, scales: Scales, measured: bool = True) -> pl.DataFrame:
-    """From before_samples and after_samples. A row that one side lacks costs nothing there."""
+    """Adds the columns of the change, from `before_samples` and `after_samples`.
+
+    A row that one side lacks counts as zero there.
+    """
     before = pl.col("before_samples").cast(pl.Float64) * scales.before
     after = pl.col("after_samples").cast(pl.Float64) * scales.after
     change = pl.when(measured).then(after.fill_null(0) - before.fill_null(0))
@@ -70,10 +74,11 @@ def with_both_counts(
     sides: tuple[Profile, Profile],
     have_sass: bool,
 ) -> pl.DataFrame:
-    """`old` has the earlier counts of each row of `view`, which has a `status`.
+    """Adds the samples and executions of both sides to `view`, which must have a `status`.
 
-    A report has no count for an instruction that never ran, which here is a zero. Unless both
-    sides `have_sass`, a row that one of them lacks says nothing about a change.
+    `old` has the earlier counts of each row of `view`. A report has no count for an instruction
+    that never ran, so that becomes a zero. Unless both sides `have_sass`, a row that one of them
+    lacks says nothing about a change.
     """
 
     def executed(rows: pl.DataFrame, side: Profile, absent: str) -> pl.Expr:
@@ -106,7 +111,8 @@ def compare_opcodes(
         .when(pl.col("before").is_null())
         .then(pl.lit("added"))
     )
-    # A mix lacks the opcodes that never ran only if its executions were counted.
+    # A report that counts executions leaves out the opcodes that never ran, and one that does not
+    # keeps them. So opcodes are called added or removed only if both reports are of the same sort.
     are_alike = bool(before["inst_executed"].sum()) == bool(after["inst_executed"].sum())
     rows = view.with_columns(status=pl.when(are_alike).then(status)).drop("before", "in_after")
     have_sass = all(side["opcode"].count() for side in (before, after))
@@ -146,7 +152,7 @@ def _inlined_names(profile: Profile) -> list[str]:
 
 
 def function_partners(before: Profile, after: Profile) -> dict[str, str]:
-    """Earlier function names to later ones. The kernels themselves pair whatever their names."""
+    """Maps earlier function names to later ones. The two kernels pair whatever their names."""
     olds, news = (
         {
             function: origin == USER
@@ -164,7 +170,7 @@ def function_partners(before: Profile, after: Profile) -> dict[str, str]:
 
 
 def _match_files(olds: set[str], news: set[str], sides: tuple[Profile, Profile]) -> dict[str, str]:
-    """By the longest common end of the path: two builds seldom share a folder."""
+    """Pairs files by the longest common end of their paths, as two builds seldom share a folder."""
 
     def ending(count: int) -> Callable[[str], object]:
         return lambda path: tuple(path_parts(path.casefold())[-count:])

@@ -11,9 +11,10 @@ from ncutui.analysis.diff.subsequence import common_subsequence
 from ncutui.analysis.sass.opcodes import OPCODES, Flow
 
 _JUMPS = [name for name, entry in OPCODES.items() if entry.flow is not Flow.NEXT]
-# The numbers in these are addresses. In a move they can be: that of a return, or of a variable.
+# The numbers in these instructions are ignored. In a jump they are addresses, and in a move they
+# can be the address of a return or of a variable.
 _WITH_ADDRESSES = "|".join([*_JUMPS, "BSSY", "LEPC", "WARPSYNC", "U?MOV", r"IMAD\.MOV"])
-# What changes from one build to the next although the instruction does the same.
+# These parts of the text change from build to build, although the instruction does the same.
 _INCIDENTAL = (
     (r"`\(.*\)|\d+@\w+\(.*\)|\.reuse", ""),  # labels, relocations and hints
     (r"!?\b(U?R|U?P|S?B)\d+\b", "$1"),  # registers, predicates and barriers
@@ -62,7 +63,7 @@ class _Pairing:
     def __init__(self, old: Sequence[Traits], new: Sequence[Traits]) -> None:
         self._old, self._new = old, new
         self.pairs: dict[int, int] = {}
-        self.in_order: dict[int, int] = {}  # those of the pairs that rise on both sides
+        self.in_order: dict[int, int] = {}  # the pairs that keep their order on both sides
 
     def _free(self) -> tuple[list[int], list[int]]:
         taken = set(self.pairs.values())
@@ -72,7 +73,7 @@ class _Pairing:
         )
 
     def pair_in_order(self, key: _Key) -> None:
-        """Only between the same two neighbours, of those that are in order already."""
+        """Pairs instructions with equal keys in order, without crossing a pair in `in_order`."""
         olds, news = self._free()
         if not (olds and news):
             return
@@ -85,7 +86,10 @@ class _Pairing:
             self.pairs[olds[i]] = self.in_order[olds[i]] = news[j]
 
     def pair_anywhere(self, key: _Key) -> None:
-        """The first with the first, and so on. An instruction whose key is None stays free."""
+        """Pairs instructions with equal keys, wherever they are.
+
+        One whose key is None stays free.
+        """
         olds, news = self._free()
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for index in news:
@@ -97,10 +101,11 @@ class _Pairing:
 
 
 def align(old: Sequence[Traits], new: Sequence[Traits]) -> Iterator[AlignedRow]:
-    """Every instruction in one row, in the later order, with removed ones where they stood.
+    """Yields a row for each instruction, in the later order, with removed ones where they stood.
 
-    The compiler interleaves lines freely, so an instruction that is out of order still pairs if
-    it comes from the same line, or ran as often.
+    The compiler interleaves lines freely, so an instruction that is out of order still pairs if it
+    comes from the same line, or ran as often. The data flow is not followed, so among equal
+    instructions the pairing is a guess.
     """
     if [each.shape for each in old] == [each.shape for each in new]:
         yield from (AlignedRow(index, index, None) for index in range(len(old)))

@@ -1,4 +1,4 @@
-"""A longest common subsequence, in a time that repeated items do not lengthen.
+"""A longest common subsequence that stays quick when items repeat.
 
 `difflib` slows down with the square of the repeats, and an unrolled loop is little else.
 """
@@ -13,7 +13,7 @@ _Items = Sequence[Hashable]
 
 
 def common_subsequence(old: _Items, new: _Items) -> list[tuple[int, int]]:
-    """The indexes of equal items, rising on both sides.
+    """The index pairs of a common subsequence, in order.
 
     Sequences too long for one table are cut in two, and the result may then not be the longest.
     """
@@ -42,9 +42,10 @@ def _in_parts(old: _Items, new: _Items) -> list[tuple[int, int]]:
 
 
 def _cut(old: _Items, new: _Items) -> tuple[int, int]:
-    """At an item that each side has once, if the middle of `old` has any, and else in half.
+    """Where to cut both sequences: at an item that occurs once in each, or else in half.
 
-    Of those items, the one with the median shift is the least likely to have moved on its own.
+    Only items in the middle half of `old` are tried. The one whose position shifts by the median
+    amount is chosen, since it is the least likely to have moved on its own.
     """
     old_counts, new_counts = Counter(old), Counter(new)
     position = {item: index for index, item in enumerate(new)}

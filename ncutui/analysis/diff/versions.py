@@ -19,7 +19,7 @@ class Timing(NamedTuple):
 
 @dataclass
 class History:
-    """One launch. `first` is its result in the first version that has it."""
+    """One launch through all versions. `first` is its result in the first version that has it."""
 
     first: Result
     launch: int  # which of the launches of its name it is, from 1
@@ -28,7 +28,11 @@ class History:
 
 
 class Versions:
-    """Each version pairs with the first. What the first lacks pairs by its exact name."""
+    """The histories of all launches.
+
+    Each version is paired with the first. A kernel that the first version lacks is followed by its
+    exact name.
+    """
 
     def __init__(self, name: str, first: Sequence[Result]) -> None:
         self.names = [name]
@@ -41,7 +45,10 @@ class Versions:
         return list(self._histories.values())
 
     def _new_launches(self, results: Sequence[Result], counts: Counter[str]) -> list[History]:
-        """`counts` has, by name, the launches that come before these."""
+        """Starts or extends the histories of `results`.
+
+        `counts` has each name's earlier launches.
+        """
         found = []
         for result in results:
             counts[result.name] += 1
@@ -56,7 +63,7 @@ class Versions:
             history.renamed.setdefault(result.name, result)
 
     def add(self, name: str, results: Sequence[Result], named: NamedPairs) -> list[Pair]:
-        """Returns its pairs with the first version."""
+        """Adds a version, and returns its pairs with the first version."""
         self.names.append(name)
         pairs = pair_up(self.first, results, named)
         for before, after in pairs:

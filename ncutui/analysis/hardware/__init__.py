@@ -1,1 +1,1 @@
-"""The one reader of metrics: how a result used the GPU, and what is true of each architecture."""
+"""What a result's metrics say about its use of the GPU, and facts about each architecture."""

@@ -1,8 +1,8 @@
-"""What is true of NVIDIA's GPUs from Volta to Blackwell. Nothing here is a guess.
+"""Documented facts about NVIDIA's GPUs from Volta to Blackwell.
 
-The limits and the rates are from the CUDA C++ Programming Guide's tables of compute capabilities
-and of arithmetic throughput, and the halved rate from each architecture's white paper.
-A report's own peaks come first wherever it has them, and the tests hold this table against them.
+The limits and rates are from the CUDA C++ Programming Guide's tables of compute capabilities and of
+arithmetic throughput. `halves_fp32_sums` is from each architecture's white paper. A report's own
+peaks are used wherever it has them, and the tests compare this table with them.
 """
 
 import math
@@ -26,7 +26,7 @@ REGISTER_STEP = 8
 
 
 class Architecture(NamedTuple):
-    """Rates are fused multiply-adds for each SM and cycle."""
+    """The facts of one compute capability. Rates are fused multiply-adds for each SM and cycle."""
 
     name: str
     fp32_rate: int
@@ -71,7 +71,7 @@ def compute_capability(readings: Readings) -> tuple[int, int] | None:
 
 
 def architecture_of(readings: Readings) -> Architecture | None:
-    """None for a GPU that is not in the table, of which nothing is then assumed."""
+    """The GPU's facts, or None if it is not in the table. Nothing is then assumed about it."""
     capability = compute_capability(readings)
     return ARCHITECTURES.get(capability) if capability else None
 
@@ -81,7 +81,11 @@ def has_tensor_cores(readings: Readings) -> bool:
 
 
 def most_registers(threads: int) -> int:
-    """For each thread of a block that is to launch at all. Each scheduler has its own share."""
+    """The most registers that each thread can have, if a block of this size is to launch.
+
+    The registers are divided among the schedulers, so the warps are rounded up to a multiple of
+    those.
+    """
     warps = math.ceil(threads / WARP_SIZE / SCHEDULERS_PER_SM) * SCHEDULERS_PER_SM
     steps = REGISTERS_PER_SM // (warps * WARP_SIZE * REGISTER_STEP)
     return min(MOST_REGISTERS_PER_THREAD, steps * REGISTER_STEP)

@@ -1,4 +1,4 @@
-"""How busy L2's atomic units were where most atomics went."""
+"""Detecting atomics that queue up at a few addresses, from the load on L2's atomic units."""
 
 from ncutui.analysis.hardware.readings import OF_PEAK, Readings
 
@@ -12,9 +12,11 @@ METRICS = (_AVERAGE, _BUSIEST, _L2, _PARTITIONS, _SLICES_EACH)
 # An atomic waits for the one before it on its address, so that one address can keep only about a
 # third of its L2 slice's atomic unit busy.
 _ONE_ADDRESS_PCT = 33.0
-# Addresses are hashed over the slices, so only repeated ones load a slice this unevenly.
+# Addresses are hashed over L2's slices, so a slice with this many times the average load means that
+# addresses repeat.
 _UNEVEN = 2
-# An L2 is idle below this load, and does little but atomics below this multiple of their load.
+# L2 counts as idle below this load. It does little but atomics if its load is below this multiple
+# of theirs.
 _IDLE_PCT, _MOSTLY_ATOMICS = 10, 4
 
 
@@ -30,7 +32,10 @@ def _busiest_slice_pct(readings: Readings, average: float) -> float:
 
 
 def contention_pct(readings: Readings) -> float | None:
-    """How near the atomics come to the most that one address takes, if addresses repeat at all."""
+    """The busiest slice's load, in percent of what atomics on one address can reach.
+
+    It is None if the slices are loaded evenly, which means that addresses do not repeat.
+    """
     average = readings.number(_AVERAGE) or 0.0
     busiest = _busiest_slice_pct(readings, average)
     return min(100.0, 100 * busiest / _ONE_ADDRESS_PCT) if busiest > _UNEVEN * average else None

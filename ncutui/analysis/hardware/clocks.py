@@ -11,7 +11,7 @@ _SAME_CLOCK = 0.05
 
 
 def clock_hz(readings: Readings) -> float | None:
-    """That of the SMs, on average over the launch."""
+    """The clock of the SMs, averaged over the launch."""
     return readings.number(*_MEASURED) or None
 
 
@@ -20,7 +20,7 @@ def highest_clock_hz(readings: Readings) -> float | None:
 
 
 def clocks_differ(first_hz: float | None, second_hz: float | None) -> bool:
-    """Whether two times are not comparable as they are. Unknown clocks do not differ."""
+    """Whether two clocks differ too much for times to be compared. False if one is unknown."""
     if not (first_hz and second_hz):
         return False
     return abs(first_hz - second_hz) > _SAME_CLOCK * max(first_hz, second_hz)

@@ -18,15 +18,16 @@ METRICS = (*rates.METRICS, *traffic.METRICS, metrics.DURATION)
 
 # A kernel that takes at most this many times its floor has little left to gain.
 _LITTLE_HEADROOM = 1.2
-# From this headroom on, two significant digits leave no decimal.
+# Headrooms from this one on are shown without a decimal.
 _WHOLE_TIMES = 10
-# Arithmetic needs no longer than these pipes were busy, though they do other work too.
+# The time for which these pipes were busy is an upper bound on the arithmetic, as they do other
+# work too.
 _ARITHMETIC_PIPES = (Unit.FP32, Unit.FP64, Unit.FP16, Unit.TENSOR)
 
 
 @dataclass(frozen=True)
 class Floor:
-    """A part is None if it was not measured, and then it is known to matter little."""
+    """The two parts of the floor. One is None only if it is unmeasured and cannot matter much."""
 
     arithmetic_ns: float | None
     dram_ns: float | None
@@ -70,7 +71,10 @@ class Floor:
 def _arithmetic_share(
     readings: Readings, busy: Mapping[Unit, float], work: Sequence[Rate]
 ) -> float | None:
-    """The pipes work side by side, so the kind of arithmetic that needs longest decides."""
+    """The share of the duration that the arithmetic needs.
+
+    The pipes work side by side, so the kind of arithmetic that needs longest decides.
+    """
     shares = [each.share for each in work if each.share is not None]
     tensor = busy.get(Unit.TENSOR, 0) / 100
     # Where operations on tensor cores are not counted, the time of their pipe stands in.
@@ -80,7 +84,7 @@ def _arithmetic_share(
 
 
 def floor_of(readings: Readings, busy: Mapping[Unit, float], work: Sequence[Rate]) -> Floor | None:
-    """None unless the report has whichever of the two parts takes longer.
+    """The floor, or None if the report lacks the part that may be the longer one.
 
     `work` is the launch's `rates.arithmetic`.
     """

@@ -14,7 +14,7 @@ from ncutui.model import metrics
 LAUNCH_NS = 2500
 # Full SMs achieve about this share of their theoretical occupancy.
 USUAL_OCCUPANCY = 0.8
-# A launch always does some work, however short its measured time.
+# Starting a launch is never taken to be more than this share of its time, however short that is.
 _MOST_LAUNCH_SHARE = 0.95
 # A last wave that leaves the SMs busy for more of the time than this is as good as full.
 _FULL_WAVES = 0.95
@@ -70,8 +70,8 @@ class Shape:
     registers: int | None  # of each thread
     shared_bytes: float | None  # what each block asks for, without the driver's part
     shared_bytes_per_sm: float | None
-    blocks_in_shared_memory: int | None  # on one SM, with the largest carve-out
-    blocks_allowed: Mapping[Resource, int]  # on one SM at once, by each resource alone
+    blocks_in_shared_memory: int | None  # how many blocks fit on an SM with the largest carve-out
+    blocks_allowed: Mapping[Resource, int]  # how many blocks each resource alone allows on an SM
     # A cluster must fit into one group of SMs, which can leave room for fewer blocks in all.
     blocks_in_clusters: int | None
     achieved_pct: float | None
@@ -92,7 +92,8 @@ class Shape:
         if self.theoretical_pct and round(self.theoretical_pct) >= 100:
             return []
         fewest = [each for each in Resource if self.blocks_allowed.get(each) == self.blocks_per_sm]
-        # An SM has barriers for as many blocks as it can hold, so they often tie without a part.
+        # An SM has barriers for as many blocks as it can hold, so that limit often equals the real
+        # one. It is named only if no other is as low.
         others: list[Resource] = [each for each in fewest if each is not Resource.BARRIERS]
         return (others or fewest) if self.blocks_allowed else []
 
@@ -117,7 +118,7 @@ class Shape:
 
     @property
     def blocks_at_once(self) -> int | None:
-        """On the whole GPU."""
+        """How many blocks the whole GPU can run at once."""
         fitting = (self.sms or 0) * (self.blocks_per_sm or 0)
         return min(fitting, self.blocks_in_clusters or fitting) or None
 
@@ -141,7 +142,7 @@ class Shape:
 
     @property
     def expected_least_active(self) -> float:
-        """The same for the least busy SM, which misses at most the last round."""
+        """The least that `least_active` could be if all blocks took equally long."""
         return math.floor(self._rounds) / math.ceil(self._rounds)
 
     @property
@@ -152,7 +153,7 @@ class Shape:
 
     @property
     def has_tail(self) -> bool:
-        """Whether the last blocks leave part of the GPU idle for longer than any launch does."""
+        """Whether a partial last wave leaves SMs idle for longer than is usual in any launch."""
         idle_ns = (1 - self.expected_active) * (self.duration_ns or 0)
         uneven = self.leaves_sms_empty or self.has_uneven_blocks
         return self.expected_active < _FULL_WAVES and idle_ns > _LEAST_TAIL_NS and not uneven
@@ -195,7 +196,7 @@ def _active(readings: Readings, duration_ns: float | None) -> float | None:
 
 
 def shared_memory_per_block(readings: Readings) -> float | None:
-    """With what the driver reserves in each block."""
+    """A block's shared memory in bytes, including what the driver reserves."""
     return total(map(readings.number, _SHARED_PARTS))
 
 
@@ -209,8 +210,9 @@ def _blocks_allowed(readings: Readings) -> dict[Resource, int]:
     for name, resource in _LIMITS.items():
         if blocks := readings.whole(name):
             allowed[resource] = min(blocks, allowed.get(resource, blocks))
-    # The driver sets aside just enough shared memory for the blocks that fit anyway, and would
-    # grant more. Only where shared memory alone is the limit has somebody chosen that carve-out.
+    # The recorded limit is for the carve-out in use, and the driver makes that just large enough
+    # for the blocks that fit anyway. So it is a real limit only if it is below all others.
+    # Otherwise we count the blocks that the largest carve-out would hold.
     recorded = allowed.pop(Resource.SHARED_MEMORY, None)
     if recorded and recorded >= min(allowed.values(), default=math.inf):
         recorded = max(recorded, _blocks_in_shared_memory(readings) or 0)

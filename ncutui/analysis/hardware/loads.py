@@ -8,12 +8,13 @@ from ncutui.analysis.hardware.parts import Unit, group_of, part_of
 from ncutui.analysis.hardware.readings import OF_PEAK, Readings, ratio
 from ncutui.model import metrics
 
-# From here on a unit is what the kernel mostly waits for, and from the second it is at its peak.
+# From the first load on, a unit counts as busy, and from the second as being at its peak.
 BUSY_PCT = 60
 PEAK_PCT = 80
-# Counters from different passes differ by about this many points, with no part behind the excess.
+# Counters from different replays differ by about this many points, so a smaller excess means
+# nothing.
 _NOISE_PCT = 1.0
-# Loads that are this close count as equal.
+# A load counts as equal to the highest if it is above this share of it.
 _NEARLY = 0.93
 
 ACTIVE_CYCLES = "sm__cycles_active.avg"
@@ -48,7 +49,7 @@ METRICS = (
 
 
 class PartLoad(NamedTuple):
-    """Over the whole launch and the whole GPU."""
+    """The load on one part, averaged over the whole launch and the whole GPU."""
 
     name: str
     unit: Unit
@@ -75,7 +76,7 @@ def _counters(readings: Readings) -> Iterable[str]:
 
 
 def _busiest_counters(readings: Readings) -> dict[str, PartLoad]:
-    """By the name of the part that they measure."""
+    """The busiest counter of each part, by the part's name."""
     found: dict[str, PartLoad] = {}
     for counter in _counters(readings):
         load = _read(readings, counter, *part_of(counter))
@@ -100,7 +101,7 @@ def part_loads(readings: Readings) -> list[PartLoad]:
         within = (load for load in found.values() if group_of(load.metric) is group)
         if whole and _exceeds(whole, within):
             found[whole.name] = whole
-    # This counter covers both caches, and stands for the busier.
+    # This counter covers both L1 and L2, so it is charged to the busier of the two.
     if internals := found.pop(parts.CACHE_INTERNALS, None):
         caches = [load for load in found.values() if load.unit in (Unit.L1, Unit.L2)]
         busier = max(caches, key=lambda load: load.pct, default=internals)
@@ -109,7 +110,10 @@ def part_loads(readings: Readings) -> list[PartLoad]:
 
 
 def limiting_part(loads: Sequence[PartLoad]) -> PartLoad:
-    """Of loads in the order of `part_loads`, the one that says most about the kernel."""
+    """The part that limits the kernel: the busiest, or the cause behind it if that is as busy.
+
+    `loads` must be in the order of `part_loads`.
+    """
     nearly = (load for load in loads if load.pct > _NEARLY * loads[0].pct)
     by_unit = {load.unit: load for load in reversed(list(nearly))}
     behind = _BEHIND.get(loads[0].unit, ())
@@ -126,6 +130,6 @@ def busy_pct(readings: Readings) -> dict[Unit, float]:
 
 
 def load_store_pct(readings: Readings) -> float | None:
-    """How busy the pipe was that issues accesses to L1, whatever each then costs."""
+    """The load on the pipe that issues accesses to L1. It counts accesses, not what each costs."""
     load = _read(readings, parts.LOAD_STORE, *part_of(parts.LOAD_STORE))
     return load.pct if load else None

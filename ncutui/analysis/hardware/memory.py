@@ -145,6 +145,12 @@ def _bulk_accesses(readings: Readings) -> Iterator[_Fields]:
 
 
 def _links(readings: Readings, cached: list[_Fields]) -> Iterator[_Fields]:
+    """Yields a row for each link of the diagram.
+
+    `pct_of_peak` is a share of L1's wavefronts for the links to the kernel, and of the SMs' ports
+    between L1 and L2, where `busy_pct` has L2's own side. For DRAM it is a share of the bandwidth
+    that reads and writes have together.
+    """
     busy = busy_pct(readings)
 
     def memory(name: str, hits: str = "") -> _Fields:
@@ -189,7 +195,7 @@ def memory_table(readings: Readings) -> pl.DataFrame:
     """
     cached = list(_cached_accesses(readings))
     every_link = list(_links(readings, cached))
-    # The throughputs alone, which are in nearly every report, do not make a diagram.
+    # Nearly every report has the units' loads, but a diagram needs some traffic too.
     links = _measured(every_link, *_TRAFFIC) and _measured(every_link, *_TRAFFIC, "busy_pct")
     accesses = [*cached, *_shared_accesses(readings), *_bulk_accesses(readings)]
     made = [row for row in accesses if any(map(row.get, _COUNTS))]

@@ -16,7 +16,7 @@ SCHEMA = {
     "reserved": pl.Int64(),
 }
 
-# The ends of the names of each resource's curves.
+# The metrics that hold each resource's curve have names that end like this.
 CURVES = {
     Resource.REGISTERS: "register_count",
     Resource.SHARED_MEMORY: "shared_mem_size",
@@ -31,7 +31,7 @@ _RESERVED = "launch__shared_mem_per_block_driver"
 
 
 def amount_in_use(readings: Readings, resource: Resource) -> float | None:
-    """The curve of shared memory includes what the driver reserves in each block."""
+    """How much of a resource the launch uses. Shared memory includes the driver's part."""
     if resource == Resource.SHARED_MEMORY:
         return shared_memory_per_block(readings)
     return readings.number(
@@ -40,7 +40,11 @@ def amount_in_use(readings: Readings, resource: Resource) -> float | None:
 
 
 def curve_of(readings: Readings, resource: Resource) -> list[tuple[int, float]]:
-    """The curve in percent is cut to whole numbers, and older reports lack it."""
+    """The occupancy in percent at each amount of a resource.
+
+    It is computed from the curve in warps if possible, since ncu's curve in percent has only whole
+    numbers, and older reports lack it.
+    """
     warps = readings.points(IN_WARPS + CURVES[resource])
     most = readings.number("device__attribute_max_warps_per_multiprocessor")
     if warps and most:

@@ -14,7 +14,8 @@ _OPERATIONS = {
     "fp32": {"ffma": 2, "fadd": 1, "fmul": 1, "ffma2": 4, "fadd2": 2, "fmul2": 2},
     "fp16": {"hfma": 4, "hadd": 2, "hmul": 2},
 }
-# Compilers load constants with a half-precision instruction: about this share of the peak.
+# Compilers load constants with a half-precision instruction, so FP16 work below this share of its
+# peak is not real arithmetic.
 INCIDENTAL_FP16 = 0.03
 _TENSOR_PREFIX = "sm__ops_path_tensor_"
 _TENSOR_PATH = re.compile(
@@ -96,7 +97,10 @@ def _scalar_work(readings: Readings) -> Iterator[Rate]:
 
 
 def _tensor_work(readings: Readings) -> Iterator[Rate]:
-    """The counters overlap, and only the narrowest has the peak of the instruction in use."""
+    """The rates on the tensor cores.
+
+    The counters overlap, and only the narrowest has the peak of the instruction in use.
+    """
     used = [
         _TensorPath(match[0], match[1], match[2], match[3], match[4])
         for name in readings.values
@@ -121,8 +125,8 @@ def _importance(work: Rate) -> tuple[bool, float]:
 
 
 def arithmetic(readings: Readings) -> list[Rate]:
-    """Each kind that was counted, the one nearest its peak first."""
-    # `ncu` records false zeros for whatever is no single kernel.
+    """The rate of each kind of arithmetic that was counted, the one nearest its peak first."""
+    # For an OptiX launch, a graph or a range, `ncu` records zeros that are not measurements.
     if not readings.is_plain_kernel:
         return []
     return sorted([*_scalar_work(readings), *_tensor_work(readings)], key=_importance, reverse=True)

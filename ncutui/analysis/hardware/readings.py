@@ -51,7 +51,10 @@ class Readings:
         return None
 
     def whole(self, *names: str) -> int | None:
-        """A count that means nothing when it is zero, such as that of the blocks."""
+        """A metric as an integer, or None if it is zero.
+
+        It suits counts such as that of the blocks.
+        """
         return int(self.number(*names) or 0) or None
 
     def points(self, name: str) -> list[tuple[int, float]]:

@@ -26,7 +26,8 @@ SCHEMA = {
     ),
 }
 
-# Each level's clock, the counters of its traffic from the newest name on, and their bytes.
+# For each level of memory: the unit whose clock it runs at, the counters of its traffic with the
+# newest name first, and the bytes that one count stands for.
 _LEVELS = {
     "dram": ("dram", ("dram__bytes",), 1),
     "l2": ("lts", ("lts__lts2xbar_cycles_active",), SECTOR_BYTES),

@@ -1,4 +1,4 @@
-"""One figure for a metric whose plain value is blank or a meaningless sum over its instances."""
+"""One figure for each PM series and occupancy curve, whose plain value is blank or meaningless."""
 
 from dataclasses import dataclass
 from statistics import fmean

@@ -25,7 +25,8 @@ SCHEMA = {
 
 SMS_ACTIVE, ISSUE, DRAM = "SMs active", "Issue", "DRAM"
 BUSIEST_IN_SM, FMA_HEAVY, TENSOR = "Busiest in SM", "FMA heavy", "Tensor"
-# The series that the chart can draw, in its order. Of a label's counters the first one counts.
+# The series that the chart can draw, in its order. Each uses the first of its counters that the
+# report has.
 LABELS = {
     SMS_ACTIVE: ("sm__cycles_active",),
     ISSUE: ("sm__inst_executed",),
@@ -56,7 +57,7 @@ Series = list[tuple[int, float]]
 
 
 class SampledWork(NamedTuple):
-    """One series, with times from the start of the work, and the work's length in that replay."""
+    """One series, timed from the start of the kernel, with the kernel's duration in that replay."""
 
     samples: Series
     duration_ns: int
@@ -140,7 +141,8 @@ def _of_peak(readings: Readings, name: str, series: Series) -> Sequence[float | 
     gaps = [later - time for (time, _), (later, _) in pairwise(series)]
     if _bare(name) != _ACTIVE_CYCLES or not clock or not gaps or not (interval := median(gaps)):
         return None
-    # A merged sample spans several intervals. The clock is another replay's mean, hence the cap.
+    # A sample that ncu merged spans several intervals. The clock is the mean of another replay, so
+    # the share can exceed 100% and is capped.
     spans = [max(1, round(gap / interval)) * interval for gap in (*gaps, interval)]
     return [
         min(100.0, 100 * cycles / (span * clock / 1e9))
@@ -185,7 +187,8 @@ def missing_timeline(readings: Readings) -> str | None:
         if major and (major, minor) < _FIRST_ARCHITECTURE:
             return "The report has no PM samples: PM sampling needs Turing or later."
         return not_collected(readings, "PM samples", "PmSampling")
-    # One series with a sample settles it, and cutting all of them takes as long as the table.
+    # One series with a sample is enough. They are tried one by one, since cutting all of them takes
+    # as long as making the table.
     bounds = {name: pairs for name, pairs in readings.instances.items() if not is_series(name)}
     singly = (
         replace(readings, instances={**bounds, name: pairs})

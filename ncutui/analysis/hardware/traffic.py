@@ -30,7 +30,7 @@ def dram_peak_bytes_per_second(readings: Readings) -> float | None:
 
 
 def dram_bytes_per_second(readings: Readings) -> float | None:
-    """None where DRAM is unmeasured. The default sections have only its load."""
+    """DRAM's traffic, or None if unmeasured. With ncu's default sections it comes from the load."""
     counted = readings.number(_DRAM_RATE)
     if counted is not None:
         return counted
@@ -48,12 +48,12 @@ def dram_bytes_read(readings: Readings) -> float | None:
 
 
 def bytes_from_l2(readings: Readings) -> float | None:
-    """What L2 delivered to the SMs."""
+    """The bytes that L2 delivered to the SMs."""
     return readings.number(f"{L2_READS}.sum")
 
 
 def bulk_bytes_read(readings: Readings) -> float:
-    """What bulk copies (TMA) fetched. No instruction's counters include it."""
+    """The bytes that bulk copies (TMA) fetched. No instruction's counters include them."""
     return readings.number(f"{BULK_READS}.sum") or 0
 
 
@@ -67,7 +67,7 @@ def l2_bytes(readings: Readings) -> float | None:
 
 
 def l2_sectors_for_sms(readings: Readings) -> float | None:
-    """Those that the SMs read from L2 and wrote to it."""
+    """The sectors that the SMs read from L2 or wrote to it."""
     return readings.number("lts__t_sectors_srcunit_tex.sum")
 
 
@@ -89,7 +89,7 @@ class Accesses(NamedTuple):
 
 
 def accesses(readings: Readings, operation: str) -> Accesses:
-    """`operation` is "ld" or "st"."""
+    """The totals of all loads if `operation` is "ld", or of all stores if it is "st"."""
     through_l1 = "l1tex__t_{}_pipe_lsu_mem_{}_op_" + operation + ".sum"
     names = (
         through_l1.format("requests", "global"),

@@ -15,7 +15,7 @@ def stall_share(readings: Readings, *reasons: str) -> float | None:
 
 
 def instructions_executed(readings: Readings) -> float | None:
-    """Counted once for each warp."""
+    """The instructions that the launch executed, counted by warp."""
     return readings.number("smsp__inst_executed.sum")
 
 

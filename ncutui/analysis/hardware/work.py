@@ -1,4 +1,4 @@
-"""How much a launch did, in the totals that a change to its code moves."""
+"""The totals of a launch's work, which show what a change to its code has saved."""
 
 from typing import NamedTuple
 

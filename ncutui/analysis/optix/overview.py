@@ -18,7 +18,10 @@ _HOTTEST_LINES = 3
 
 @dataclass(frozen=True)
 class ProgramShare:
-    """Calls are by thread. What the capture did not measure is None."""
+    """One program's part of a launch.
+
+    Calls are counted by thread, and what is unmeasured is None.
+    """
 
     name: str
     samples: int | None
@@ -70,7 +73,7 @@ def _hot_line(row: Row, own: int, analysis: ProfileAnalysis) -> HotLine:
 
 @remembered
 def launch_overview(analysis: ProfileAnalysis) -> LaunchOverview | None:
-    """None unless all of the profile is of OptiX launches."""
+    """The overview, or None unless every result of the profile is an OptiX launch."""
     results, weight = analysis.profile.results, analysis.options.weight
     if any(result.optix is not Optix.LAUNCH for result in results):
         return None

@@ -1,4 +1,4 @@
-"""Where a program stands in its source, and where it traces. OptiX keeps no inline chains."""
+"""Finding a program and its trace calls in the source text, as OptiX records no inline chains."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -39,7 +39,7 @@ def _tracing_functions(files: Iterable[str], source: Callable[[str], SourceText]
 def definition_of(
     program: str, files: Iterable[str], source: Callable[[str], SourceText]
 ) -> Definition | None:
-    """None if none of the files has its text, or a macro makes its name."""
+    """Where a program is defined, or None if no file has its text or a macro makes its name."""
     files = sorted(files)
     for file in files:
         lines = source(file).lines or ()

@@ -108,7 +108,11 @@ def _either(patterns: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=8192)
 def family_of_name(name: str, has_user_code: bool) -> Family:
-    """`has_user_code` is what the rules of origin say of the name. They know fewer libraries."""
+    """The family of a kernel's name.
+
+    `has_user_code` comes from the rules of origin. Those know fewer libraries than `_SIGNATURES`
+    does, so the signatures are tried first.
+    """
     for family, signatures in _SIGNATURES.items():
         if _either(signatures).match(name):
             return family
@@ -123,7 +127,6 @@ def family_of_name(name: str, has_user_code: bool) -> Family:
 
 
 def family_of(result: Result) -> Family:
-    """Every result is in exactly one family."""
     if result.optix:
         return Family.USER if result.has_user_code else Family.LIBRARY
     if result.kind is not Kind.KERNEL:

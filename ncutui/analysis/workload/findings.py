@@ -23,25 +23,28 @@ from ncutui.model.units import with_prefix
 
 # A change to the whole program is worth telling if it saves this share of the time.
 _LEAST_SAVING_PCT = 5
-# A fused optimiser takes one argument, so it is worth telling for less.
+# Fusing an optimiser takes only `fused=True`, so a smaller saving is worth telling.
 _LEAST_OPTIMISER_SAVING_PCT = 2
 # An operator usually reads two tensors and writes one. Fused to its neighbour, it reads only one.
 _TRAFFIC_SAVED = 2 / 3
-# A run with a smaller share of arithmetic is setting up unrelated tensors, which do not fuse.
+# If a smaller share of a run's launches compute anything, the run is setting up unrelated tensors,
+# which do not fuse.
 _LEAST_COMPUTING = 0.25
 # An optimiser makes at least so many passes over its lists. Clipping or averaging makes fewer.
 _LEAST_OPTIMISER_PASSES = 3
 # The host needs about this long to launch a kernel, so the GPU waits after a shorter one.
 _TINY_NS = 5000
-# A graph pays for its capture from so many tiny launches on, if they are this share of all.
+# A CUDA graph is advised from this many tiny launches on, if they are at least this share of all
+# launches.
 _LEAST_TINY, _LEAST_TINY_SHARE = 20, 1 / 3
-# Tiny launches with less of the time are queued while the large ones run, and leave no gaps.
+# Tiny launches with less than this percentage of the time are queued while the large ones run, and
+# leave no gaps.
 _LEAST_TINY_PCT = 5
 # Copies are worth telling from this share of the time on.
 _LEAST_COPIES_PCT = 5
 # Names do not say which copies are needed, so half of their time is taken to be avoidable.
 _COPIES_AVOIDED = 0.5
-# A sentence names the places with the most time, and has room for a name of this length.
+# The evidence names at most this many places, and cuts each name to this length.
 _MOST_PLACES, _LONGEST_PLACE = 2, 60
 
 _FILE_AND_LINE = re.compile(r"(?:^| )(\S+):(\d{1,9})$")
@@ -49,7 +52,7 @@ _FILE_AND_LINE = re.compile(r"(?:^| )(\S+):(\d{1,9})$")
 
 @dataclass(frozen=True)
 class WorkloadFinding:
-    """Its saving is a share of all launches' time, and its line is one of the host's code."""
+    """A finding whose saving is a share of all launches' time, and whose line is in host code."""
 
     finding: Finding
     nvtx: str | None
@@ -70,7 +73,10 @@ def _line_of(call_site: str) -> tuple[str | None, int | None]:
 
 
 def _costliest_places(launches: Sequence[Result]) -> list[tuple[str, str]]:
-    """Each is the innermost NVTX range and the call site. One of the two can be blank."""
+    """The places that launch the most time, each as its innermost NVTX range and its call site.
+
+    One of the two can be blank.
+    """
     times: Counter[tuple[str, str]] = Counter()
     for launch in launches:
         times["".join(launch.nvtx[-1:]), launch.call_site] += time_of(launch)
@@ -94,7 +100,10 @@ def _finding(
     cause: str,
     remedy: str,
 ) -> WorkloadFinding:
-    """`cause` goes on from the number of launches and their time."""
+    """Builds a finding.
+
+    `cause` completes a sentence that begins "12 launches (30% of the time)".
+    """
     places = _costliest_places(launches)
     where = f"Chiefly {', then '.join(_in_words(*place) for place in places)}." if places else ""
     # A backward pass runs in a thread without Python, so the costliest place can lack a line.
@@ -112,7 +121,7 @@ def _finding(
 
 
 def _moving(launches: Sequence[Result]) -> str:
-    """Such as ", moving 1.20 GB through DRAM", if all of them have that measured."""
+    """A phrase such as ", moving 1.20 GB through DRAM". It is empty unless all were measured."""
     moved = [traffic.dram_bytes(Readings(launch.metrics)) for launch in launches]
     known = [each for each in moved if each is not None]
     if len(known) < len(moved) or not sum(known):
@@ -121,7 +130,7 @@ def _moving(launches: Sequence[Result]) -> str:
 
 
 def _runs(launches: Sequence[Result], belongs: Callable[[Result], bool]) -> Iterator[list[Result]]:
-    """Launches that follow one another in one stream and one NVTX range, with none between."""
+    """Yields each unbroken series of launches that `belongs` accepts, in one stream and range."""
     known = {launch.id for launch in launches}
     for stream in grouped(launches, lambda launch: (launch.process, launch.stream)).values():
         run: list[Result] = []
@@ -137,7 +146,7 @@ def _runs(launches: Sequence[Result], belongs: Callable[[Result], bool]) -> Iter
 
 
 def _saved_by_fusing(run: Sequence[Result]) -> float:
-    """The longest launch stays. The others lose their start, and a part of their traffic."""
+    """The longest launch keeps its time. The others save their start and part of their traffic."""
     others = sorted(map(time_of, run))[:-1]
     return sum(min(ns, LAUNCH_NS) + _TRAFFIC_SAVED * max(0, ns - LAUNCH_NS) for ns in others)
 
@@ -221,7 +230,10 @@ _COPY_ADVICE = {
 
 
 def _copies(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
-    """A tiny copy moves little, and is told with the tiny launches."""
+    """Finds copies and casts.
+
+    Tiny ones move little, and are left to the finding on tiny launches.
+    """
     copies = [
         each
         for each in launches
@@ -238,7 +250,10 @@ def _copies(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None
 
 
 def workload_findings(launches: Sequence[Result]) -> tuple[WorkloadFinding, ...]:
-    """Of the launches of one run, in order. The largest saving comes first."""
+    """The findings of one run's launches, which must be in order.
+
+    The largest saving comes first.
+    """
     whole_ns = _time(launches)
     rules = (_fusion, _optimiser, _copies, _tiny_launches) if whole_ns else ()
     found = filter(None, (rule(launches, whole_ns) for rule in rules))

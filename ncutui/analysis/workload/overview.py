@@ -10,11 +10,12 @@ from ncutui.analysis.workload.families import Family, family_of
 from ncutui.analysis.workload.findings import WorkloadFinding, workload_findings
 from ncutui.model.report import Result
 
-# Fewer launches can be read one by one.
+# A report with fewer launches than this gets no overview, since they can be read one by one.
 _MANY_LAUNCHES = 10
 # Where the user's own kernels take this share of the time, the list of kernels says it all.
 _MOSTLY_OWN_PCT = 90
-# A choice of NVTX ranges skips launches only at their ends, and a choice by name skips far more.
+# Launches count as neighbours if at most this share of them follow a gap in the IDs. Choosing NVTX
+# ranges leaves gaps only at their ends, while choosing by name leaves far more.
 _MOST_SKIPS = 0.1
 # With these flags ncu passes over launches and leaves no gap in the IDs.
 _FILTER = re.compile(
@@ -33,7 +34,7 @@ class FamilyTime:
 
 @dataclass(frozen=True)
 class Workload:
-    """Every launch is in one of the families, of which the one with the most time comes first."""
+    """A run's time by family, the family with the most time first, and its findings."""
 
     families: tuple[FamilyTime, ...] = ()
     findings: tuple[WorkloadFinding, ...] = ()
@@ -75,7 +76,11 @@ def _is_unbroken(launches: Sequence[Result]) -> bool:
 
 
 def _was_filtered(kernel_count: int, command_line: str) -> bool:
-    """Old reports lack the command. If one holds a single kernel, it was probably picked out."""
+    """Whether ncu captured only chosen kernels.
+
+    Old reports lack the command line. If one of those holds a single kernel, that was probably
+    picked out.
+    """
     if command_line:
         return _FILTER.search(command_line) is not None
     return kernel_count == 1
@@ -84,9 +89,10 @@ def _was_filtered(kernel_count: int, command_line: str) -> bool:
 def workload_of(
     launches: Sequence[Result], command_line: str = "", is_surveyed: bool = False
 ) -> Workload:
-    """Of launches of one report, which `command_line` made.
+    """The workload of launches of one report. `command_line` is the ncu command that wrote it.
 
-    Findings need a launch's neighbours and its share of all, so a choice of kernels has none.
+    Findings need each launch's neighbours and its share of the whole, so a capture or a choice of
+    only some kernels has none.
     """
     launches = sorted(launches, key=lambda launch: launch.id)
     kernel_count = len({launch.name for launch in launches})
