@@ -13,7 +13,7 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 
 
 def build(command: str) -> None:
-    """Its output goes to stderr as it comes, and with the error if it fails."""
+    """Runs the build. Its output goes to stderr as it comes, and into the error if it fails."""
     printed = bytearray()
     with tempfile.NamedTemporaryFile("ab") as output, open(output.name, "rb") as reader:  # noqa: PTH123
 

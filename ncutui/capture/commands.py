@@ -1,4 +1,4 @@
-"""The command lines of the two passes, in the flags that the ncu at hand takes."""
+"""The ncu commands of the survey and the full capture, in the flags that this ncu takes."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,8 @@ from ncutui.model import metrics
 
 SURVEYED_LAUNCHES = 1000
 
-# The user's flags that say what to measure, and not which launches. The survey goes without them.
+# These flags say what to measure, and not which launches. If the user gives one, the survey does
+# not get it.
 _ONLY_FOR_DETAIL = (
     "--app-replay",
     "--apply-rules",
@@ -51,7 +52,10 @@ class Command:
         return replace(self, options=_overridden(self.options, [("--clock-control", "none")]))
 
     def words(self, log: Path | None = None) -> list[str]:
-        """Older versions take no `--` before the program."""
+        """The command's arguments.
+
+        There is no `--` before the program, since old versions refuse it.
+        """
         files = [("--log-file", _as_argument(log))] if log else []
         options = [*self.options, *files, ("--export", _as_argument(self.report))]
         flat = [word for option in options for word in option if word is not None]
@@ -66,7 +70,7 @@ def _as_argument(path: Path | str) -> str:
 
 
 def _overridden(ours: Iterable[Option], theirs: Iterable[Option]) -> tuple[Option, ...]:
-    """ncu refuses a flag that is given twice."""
+    """Our options, replaced by the user's where both have one. ncu refuses a repeated flag."""
     theirs = list(theirs)
     given = {flag for flag, _ in theirs}
     return (*(option for option in ours if option[0] not in given), *theirs)
@@ -92,13 +96,16 @@ def _command(
 
 
 def _in_both_passes(request: Request) -> Iterator[Option]:
-    """The passes match different kernels, so only a skip of all launches means the same in both."""
+    """The user's options, spelt so that they choose the same launches in both runs.
+
+    `--launch-skip` counts only the kernels that match, and the two runs match different kernels.
+    """
     for flag, value in request.options:
         yield ("--launch-skip-before-match" if flag == "--launch-skip" else flag), value
 
 
 def survey_command(ncu: Ncu, request: Request, report: Path) -> Command:
-    """One replay a launch, with the caches and clocks as the program has them."""
+    """The command that only times the launches. It leaves the caches and the clocks alone."""
     ours = [
         ("--metrics", metrics.DURATION),
         ("--cache-control", "none"),

@@ -16,7 +16,7 @@ from ncutui.model.text import visible
 
 
 def script(request: Request, ncu: Ncu, read: ReadResults) -> Iterator[str]:
-    """The second command depends on the survey, so it is exact only once the first has been run."""
+    """Yields the script's lines. The capture command is exact only once the survey exists."""
     if request.build:
         yield request.build
     if (folder := request.name.parent) != Path():

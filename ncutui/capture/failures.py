@@ -9,11 +9,12 @@ _CLOCKS = re.compile(r"\b(lock|set|control)\w* (the )?(GPU )?clock", re.IGNORECA
 _PROGRAM_FAILED = re.compile(r"application returned an error code \((-?\d+)\)")
 _SLOW_LAUNCH = "taking more time than expected"
 _NOT_WORTH_REPEATING = re.compile(
-    # We say these better.
+    # ncutui has clearer messages of its own for these.
     f"{_PROGRAM_FAILED.pattern}|{_SLOW_LAUNCH}|No kernels were profiled|--target-processes"
     "|No source files were imported|An error was reported by the driver"
-    # These come with a good run: of our own flags, of links between chips that the machine lacks,
-    # and of a thread without a Python stack, such as that of PyTorch's backward pass.
+    # These also appear in a good run. They are about our own flags, about links between chips that
+    # the machine lacks, or about a thread without a Python stack, such as that of PyTorch's
+    # backward pass.
     "|Note: Running with|metrics: ctc__|Could not collect CPU call stack"
 )
 _MOST_REPEATED, _MOST_NAMES = 8, 12
@@ -28,7 +29,8 @@ RAN_DIFFERENTLY = (
     "its first run, record it again. Otherwise name the kernel with `-k`."
 )
 
-# The first whose pattern is in one of ncu's errors is the cause: later errors follow from it.
+# The first entry whose pattern occurs in ncu's errors is the cause. Its other errors follow from
+# that one.
 _CAUSES = (
     (
         r"ERR_NVGPUCTRPERM",
@@ -85,13 +87,13 @@ def seems_to_hang(log: Log) -> int:
 
 
 def worth_repeating(log: Log) -> list[str]:
-    """ncu's own errors and warnings."""
+    """The errors and warnings of ncu that are worth showing to the user."""
     lines = dict.fromkeys([*log.errors, *log.warnings])
     return [line for line in lines if not _NOT_WORTH_REPEATING.search(line)][:_MOST_REPEATED]
 
 
 def _program_failure(code: int, used_gpu: bool) -> str:
-    """ncu gives a signal's number in the same way as an exit code."""
+    """Describes the program's failure. ncu reports a signal's number as if it were an exit code."""
     crashes = {signal.SIGABRT: "an abort", signal.SIGSEGV: "a segmentation fault"}
     meaning = f", which can stand for {crashes[signal.Signals(code)]}" if code in crashes else ""
     if used_gpu:
@@ -103,7 +105,7 @@ def _program_failure(code: int, used_gpu: bool) -> str:
 
 
 def explain(log: Log, exit_code: int, was_stopped: bool) -> str | None:
-    """None if nothing failed. A program that ncu was told to stop has not."""
+    """The cause and cure of a failed run, or None. Being ended by `--stop-early` is no failure."""
     for pattern, words in _CAUSES:
         if any(re.search(pattern, error) for error in log.errors):
             return words
@@ -117,7 +119,7 @@ def explain(log: Log, exit_code: int, was_stopped: bool) -> str | None:
 
 
 def why_nothing(log: Log, kernel: str | None, was_surveyed: bool) -> str:
-    """For a run that ended well and profiled no launch."""
+    """Explains why a run that did not fail has profiled no launch."""
     if not log.processes:
         return (
             "the program never used CUDA. If it hands the work to a scheduler, a container or "

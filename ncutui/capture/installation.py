@@ -31,7 +31,7 @@ _ESSENTIAL = frozenset({"--kernel-name", "--kernel-id", "--import-source", "--lo
 class Ncu:
     path: str
     flags: frozenset[str]
-    locks_at_boost: bool = False
+    locks_at_boost: bool = False  # ncu can lock the clocks at boost from version 2025.4 on
 
     @property
     def sampling_flag(self) -> str:
@@ -78,7 +78,7 @@ def _learn(path: str) -> Ncu:
 
 
 def find_ncu(named: str | None) -> Ncu:
-    """Other programs are called ncu too, so the search goes on past any that is not NVIDIA's."""
+    """Finds NVIDIA's ncu, passing over any other program of that name."""
     if named:
         return _learn(f"{named}/ncu" if os.path.isdir(named) else named)
     problems = []

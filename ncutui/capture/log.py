@@ -22,7 +22,7 @@ _PROBLEM = re.compile(r"==(ERROR|WARNING)== (.*)")
 
 
 def display_name(logged: str) -> str:
-    """ncu logs a name in the form that its filter matched: whole, bare or mangled."""
+    """The short name of a kernel, which ncu logs in whichever form its filter matched."""
     with suppress(ValueError):
         logged = pycxxfilt.demangle(logged) or logged if logged.startswith("_Z") else logged
     return visible(short_name(without_signature(_CAST.sub("", logged))))
@@ -30,7 +30,7 @@ def display_name(logged: str) -> str:
 
 @dataclass
 class Replay:
-    """How far ncu is with one launch."""
+    """The progress of ncu's replays of one launch."""
 
     logged_name: str
     percent: int = 0
@@ -42,7 +42,10 @@ class Replay:
 
 
 class Log:
-    """A launch's line grows while it is replayed, so the last line counts before it is whole."""
+    """What ncu has logged so far.
+
+    A launch's line grows while it is replayed, so the last line is read even before it is complete.
+    """
 
     def __init__(self, path: Path) -> None:
         self.processes = 0

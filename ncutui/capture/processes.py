@@ -35,7 +35,7 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 class _Family:
-    """A process and its descendants, remembered so that those whose parent has gone are found."""
+    """A process and its descendants. They are remembered, so that orphans can be ended too."""
 
     def __init__(self, pid: int) -> None:
         self._members = {psutil.Process(pid)}
@@ -50,9 +50,10 @@ class _Family:
         self._members |= seen
 
     def end(self, received: list[int]) -> None:
-        """The terminal has sent its Ctrl+C to all of them, so the first step only waits.
+        """Ends all members, with ever stronger signals.
 
-        Each further signal that we receive cuts one wait short.
+        The first step only waits, since the terminal has already sent them its Ctrl+C. Each further
+        signal that we receive cuts one wait short.
         """
         for number, seconds in _ESCALATION:
             self.count_again()

@@ -16,7 +16,7 @@ SECONDS_BETWEEN_UPDATES = 3.0
 
 
 class Progress:
-    """`limit` is the launch count after which ncu profiles no more."""
+    """Reports progress each time it is called. ncu profiles no more than `limit` launches."""
 
     def __init__(self, log: Log, say: Say, label: str, limit: int | None, stops: bool) -> None:
         self._log, self._say, self._label = log, say, label

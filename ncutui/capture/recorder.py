@@ -1,4 +1,4 @@
-"""From a program to its captured kernels: the build, the survey and the detail."""
+"""Recording a program: the build, the survey that times its launches, and the full capture."""
 
 import os
 import shlex
@@ -43,7 +43,7 @@ def _check_program(program: str) -> None:
 
 @contextmanager
 def _input_rewound() -> Iterator[None]:
-    """A file on stdin is there for the next run too. A pipe or a terminal cannot be rewound."""
+    """Rewinds stdin afterwards if it is a file, so that the next run can read it too."""
     start = None
     with suppress(OSError):
         start = os.lseek(_STDIN, 0, os.SEEK_CUR)
@@ -58,7 +58,7 @@ class Recorder:
     def __init__(self, request: Request, ncu: Ncu, read: ReadResults, say: Say) -> None:
         self._request, self._ncu, self._read, self._say = request, ncu, read, say
         self._can_lock_clocks = True
-        # By report and symbol: how to capture a kernel again.
+        # How to capture each kernel again, by its report and symbol.
         self._again: dict[tuple[Path, str], Selection] = {}
 
     def record(self) -> list[Result]:
@@ -78,7 +78,11 @@ class Recorder:
             return self._capture(run, selection.of_survey(chosen), "run 2 of 2", chosen)
 
     def record_again(self, result: Result) -> list[Result]:
-        """The result only picks among selections made earlier. It adds no word to a command."""
+        """Captures a result's kernel again.
+
+        The result only picks one of the selections that were made earlier, so no text from a report
+        reaches a command.
+        """
         if (chosen := self._again.get((result.report.path, result.symbol))) is None:
             raise CaptureError(f"{short_name(result.name)} was not captured by this command.")
         return self._record_once(chosen)
@@ -125,7 +129,7 @@ class Recorder:
     def _run(
         self, command: Command, run: Run, label: str, progress: type[Progress]
     ) -> tuple[Log, str | None]:
-        """The log, and what failed."""
+        """Runs ncu. Returns its log, and the explanation of a failure if there was one."""
         run.log.write_bytes(b"")
         log = Log(run.log)
         poll = progress(log, self._say, label, command.launch_limit, self._request.stop_early)

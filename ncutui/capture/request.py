@@ -81,7 +81,7 @@ def run_name(given: str | None, program: Sequence[str]) -> Path:
 class Request:
     program: tuple[str, ...]
     name: Path
-    kernel: str | None = None  # a regular expression, which makes a survey needless
+    kernel: str | None = None  # a regular expression; with one, there is no survey
     top: int | None = None
     build: str | None = None
     options: tuple[Option, ...] = ()

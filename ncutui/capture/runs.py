@@ -10,7 +10,7 @@ from ncutui.model.runs import Run
 
 
 def latest_run(name: Path) -> Run:
-    """Its number is 0 if there is none."""
+    """The run of this name with the highest number. That number is 0 if there is no run yet."""
     runs = []
     with suppress(OSError):
         runs = [run for run in map(Run.of, name.parent.iterdir()) if run and run.name == name]
@@ -19,7 +19,7 @@ def latest_run(name: Path) -> Run:
 
 @contextmanager
 def new_run(name: Path) -> Iterator[Run]:
-    """Creating the log claims the number, even against another ncutui that starts with us."""
+    """Starts the next run. Creating its log claims the number, even against a concurrent ncutui."""
     try:
         name.parent.mkdir(parents=True, exist_ok=True)
         for number in count(latest_run(name).number + 1):

@@ -11,19 +11,22 @@ from ncutui.model.survey import time_of
 
 _SM_COUNT = "device__attribute_multiprocessor_count"
 _FINEST_EXPONENT = 5
-# The GPU stores about one sample in two cycles. An H200's 132 SMs drop none at 256 cycles.
+# The whole GPU can store about one sample in two cycles. So the 132 SMs of an H200 lose none at an
+# interval of 256 cycles.
 _CYCLES_FOR_A_SAMPLE = 1.9
-# On that GPU ncu's own choice is 2,048 cycles, and nothing coarser is worth asking for.
+# ncu's default interval is this many times the finest one: 2,048 cycles on an H200. We never ask
+# for a coarser one.
 _FINER_THAN_DEFAULT = 8
 _CYCLES_PER_NANOSECOND = 2
-# With this many, a line that has 1% of the samples is known to within a tenth.
+# With this many samples, the count of a line that has 1% of them is known to within a tenth.
 ENOUGH_SAMPLES = 10_000
-# The buffer holds several times as many, which leaves room for an edit that slows the kernel.
+# ncu's buffer holds several times this many samples, which leaves room for an edit that slows the
+# kernel.
 _MOST_SAMPLES = 2_000_000
 
 
 def sampling_interval(launches: Sequence[Result]) -> int | None:
-    """The value for ncu's flag, or None where its own choice does as well. It holds for a run."""
+    """The value of ncu's sampling flag for these launches, or None if its default will do."""
     sms = launches[0].report.values(launches[0], [_SM_COUNT]).get(_SM_COUNT)
     times = [time for time in map(time_of, launches) if time]
     if not times or not isinstance(sms, int | float) or not sms >= 1:

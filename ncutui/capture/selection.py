@@ -1,8 +1,8 @@
-"""Choosing the launches to capture, and saying that choice in ncu's filters.
+"""Choosing the launches to capture, and expressing that choice in ncu's filters.
 
-ncu takes one pattern for names and one for the numbers of launches, which it counts for each
-name over all shapes and processes. It captures every combination of the two, so the numbers are
-chosen to bring few other launches.
+ncu numbers the launches of each kernel, over all grid sizes and processes. It takes one pattern for
+names and one for those numbers, and captures every combination of the two. So we choose numbers
+that bring along few unwanted launches.
 """
 
 import re
@@ -23,13 +23,14 @@ from ncutui.model.survey import time_of
 _COLLECTIVES = "nccl|nvshmem|msccl|cross_device_reduce"
 NOT_A_COLLECTIVE = f"^(?!.*({_COLLECTIVES}))"
 
-# A grid and block size stands for its kernel if it has this part of the time of the one with most.
+# A grid and block size is typical of its kernel if its launches take at least this share of the
+# time of the costliest size.
 _WEIGHTY_SHAPE = 0.5
 # Launches whose times are within this factor are taken to do the same work.
 _ALIKE = 1.5
 # A kernel with less of the time than this is not worth the seconds that its replay takes.
 _LEAST_SHARE = 0.005
-# Without a survey, the second launch is the warm one, and the first is there if it is the only one.
+# Without a survey we capture two launches: the second is warm, but there may be only a first.
 _FIRST_TWO = (1, 2)
 
 
@@ -48,7 +49,10 @@ class Kernel:
 
     @property
     def wanted(self) -> list[Result]:
-        """ncu also counts the launches outside the NVTX range, so they keep their numbers."""
+        """The launches in the NVTX range.
+
+        The others stay in `launches`, since ncu numbers them too.
+        """
         return [launch for launch in self.launches if is_in_range(launch, self.nvtx)]
 
     @property
@@ -60,7 +64,10 @@ class Kernel:
         return sum(map(time_of, self.wanted))
 
     def typical(self) -> list[Result]:
-        """The launches that stand for most of its time, and not the first if another will do."""
+        """The launches that represent most of the kernel's time.
+
+        The cold first one is a last resort.
+        """
         shapes = defaultdict(list)
         for launch in self.wanted:
             shapes[launch.grid, launch.block].append(launch)
@@ -83,7 +90,7 @@ def _weighted_median(durations: Iterable[int]) -> int:
 
 
 def surveyed_kernels(results: Sequence[Result], nvtx: str | None = None) -> list[Kernel]:
-    """The most time comes first."""
+    """The survey's kernels, the one with the most time first."""
     in_range(results, nvtx)  # a range that the program never enters is an error
     kernels: dict[str, dict[Result, int]] = defaultdict(dict)
     for result in results:
@@ -94,7 +101,7 @@ def surveyed_kernels(results: Sequence[Result], nvtx: str | None = None) -> list
 
 
 def worth_capturing(kernels: Sequence[Kernel], top: int | None) -> list[Kernel]:
-    """By default the user's own slowest kernel is among them, however small its share."""
+    """The kernels to capture. Without `top`, the user's own slowest kernel is always among them."""
     kernels = [kernel for kernel in kernels if kernel.wanted]
     # An OptiX build runs no code that can be seen or changed.
     open_ones = [kernel for kernel in kernels if kernel.first.optix is not Optix.BUILD]
@@ -117,10 +124,10 @@ def _captured(kernels: Iterable[Kernel], numbers: Collection[int]) -> list[Resul
 
 
 def launch_numbers(kernels: Sequence[Kernel]) -> list[int]:
-    """Numbers that give each kernel a typical launch, and as few other launches as may be.
+    """Launch numbers that give each kernel a typical launch, and few other launches.
 
-    Early numbers win a tie. The second run is likelier to reach them, since it may find in a cache
-    what the first had to tune.
+    Early numbers win a tie. The second run may have fewer launches, since it can find in a cache
+    what the first run had to tune.
     """
     launches = Counter(number for kernel in kernels for number in kernel.launches.values())
     lacking = [{kernel.launches[launch] for launch in kernel.typical()} for kernel in kernels]
@@ -136,7 +143,7 @@ def launch_numbers(kernels: Sequence[Kernel]) -> list[int]:
 def _filters(
     base: str, names: str, numbers: Sequence[int], count: int | None
 ) -> tuple[Option, ...]:
-    """Beside --kernel-id, ncu ignores --kernel-name and refuses --launch-skip."""
+    """ncu's filter flags. With --kernel-id, it ignores --kernel-name and refuses --launch-skip."""
     launches: Option = ("--kernel-name", f"regex:{names}")
     if numbers:
         # Colons separate the parts of this flag.
@@ -163,7 +170,7 @@ def of_survey(chosen: Sequence[Kernel]) -> Selection:
 
 
 def after_edit(kernel: Kernel, chosen: Sequence[Kernel], surveyed: Sequence[Kernel]) -> Selection:
-    """The launches of one kernel that `of_survey` gave.
+    """Selects again, for one kernel, the launches that `of_survey` selected.
 
     An edit can change a kernel's parameters, and with them its symbol. So the function's name alone
     is matched, unless other kernels share it.
@@ -202,7 +209,8 @@ def _replays_collectives(request: Request) -> bool:
 def of_pattern(request: Request) -> Selection:
     """The launches to capture without a survey. Without `-k`, those of every kernel."""
     pattern = request.kernel or ""
-    # A whole name begins with its return type and ends with its parameters, which foils anchors.
+    # A demangled name has a return type and parameters, so a pattern with ^ or $ is matched against
+    # the function's name alone.
     base = "function" if re.search(r"(?<![\[\\])\^|(?<!\\)\$", pattern) else "demangled"
     # ncu writes a number among a template's arguments with its type, as in `blur<(int)3>`.
     pattern = re.sub(r"(<|, )(?=-?\d)", r"\1(\\([\\w ]+\\))?", pattern)
@@ -212,7 +220,8 @@ def of_pattern(request: Request) -> Selection:
         names = f"{NOT_A_COLLECTIVE}.*({names})" if names else NOT_A_COLLECTIVE
     if request.passes("--launch-skip", "--launch-count"):
         return Selection(_filters(base, names, (), 1))
-    # ncu ends a program only when it has its count, so that must be one that will be reached.
+    # ncu ends a program early only once it has the full count of launches, so `--stop-early` needs
+    # a count that a single kernel reaches.
     top = request.top or (1 if request.stop_early else DEFAULT_KERNELS)
     count = len(_FIRST_TWO) * top if request.kernel else None
     return Selection(_filters(base, names, _FIRST_TWO, count))

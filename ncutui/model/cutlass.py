@@ -8,7 +8,7 @@ _CONSTANT = rf"(?:cute::tuple<)?cute::(?:C<|constant<int, ?){_NUMBER}> ?"
 _SHAPES = re.compile(
     rf"GemmShape<{', ?'.join([_NUMBER] * 3)}>|cute::tuple<{', ?'.join([_CONSTANT] * 3)}>"
 )
-# A shape with no more than this in all is that of a cluster, which is counted in blocks.
+# A shape whose sizes multiply to at most this is a cluster's, counted in blocks, and not a tile's.
 _LARGEST_CLUSTER = 16
 
 

@@ -38,7 +38,8 @@ _DATA = re.compile(
     re.VERBOSE,
 )
 _POINTED_TO = re.compile(r"_ptr<(?:\w+::)*(\w+)|\b(\w+)(?: const)?\*")
-# nvcc stands a tag in for a `__device__` lambda: the enclosing function and the lambda's number.
+# nvcc replaces a `__device__` lambda with a tag, which holds the enclosing function and the
+# lambda's number.
 _LAMBDA_TAG = re.compile(r"__nv_h?dl_\w*tag")
 
 
@@ -89,7 +90,8 @@ def _functors(template: Scope, depth: int = 0) -> Iterator[Functor]:
             continue
         as_lambda = lambda_name(parts)
         users = not library_of_function("::".join(part.name for part in parts))
-        # Only the unqualified types of the language and of CUDA are data without being a library's.
+        # The types of C++ and CUDA, such as `float4`, belong to no library, but they are data and
+        # not the user's functor.
         builtin = len(parts) == 1 and not owner.template and not owner.name[0].isupper()
         if users and not (builtin and _DATA.fullmatch(owner.name)) and owner.name[:2] != "CU":
             yield Functor(as_lambda or owner.name, bool(as_lambda), is_users=True)

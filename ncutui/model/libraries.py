@@ -36,8 +36,9 @@ def _either(words: str) -> str:
     return f"(?:{'|'.join(words.split())})"
 
 
-# What a file is, and the patterns that tell. They are searched for in the normalised path, which
-# gets a leading slash, and is put in lower case, as Windows paths can be.
+# Each key describes a kind of file, and its patterns recognise one. They are searched for in the
+# normalised path, with a leading slash added. The path is put in lower case, since case does not
+# matter on Windows.
 _FILES = {
     "part of the CUDA toolkit": rf"""
         ^/(usr/local|usr/lib|opt)/cuda(-[\d.]+)?/(include|nvvm)/ /cuda[-/]{_VERSION}/include/
@@ -86,7 +87,7 @@ TEMPLATE_LIBRARIES = r"""
 """
 _GPUS = "(maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell)"
 
-# What a function is, and patterns for the start of its qualified name.
+# Each key describes a kind of function, and its patterns match the start of a qualified name.
 _FUNCTIONS = {
     "a compiler's helper": rf"{_COMPILER_HELPERS} __pgi_\w+ __nv_(?!static_)\w+",
     "a CUDA intrinsic": r"""
@@ -119,7 +120,7 @@ def portable(path: str) -> str:
 
 @lru_cache(maxsize=4096)
 def library_of_file(path: str) -> str | None:
-    """What makes a file a library's, as words that follow "is"."""
+    """Why a file is a library's, such as "part of CUTLASS", or None if it is not."""
     path = "/" + portable(path).lstrip("/")
     if re.search(_KOKKOS_HEADER, path):
         return _KOKKOS
@@ -128,7 +129,7 @@ def library_of_file(path: str) -> str | None:
 
 
 def library_of_function(name: str) -> str | None:
-    """What makes a function's name a library's, as words that follow "is"."""
+    """Why a function is a library's, such as "a CUDA intrinsic", or None if it is not."""
     return next((what for what, tells in _FUNCTIONS.items() if _compiled(tells).match(name)), None)
 
 

@@ -21,7 +21,8 @@ ISSUE_RATE = "smsp__issue_active.avg.per_cycle_active"
 
 HEADLINES = (COMPUTE, MEMORY, OCCUPANCY, REGISTERS, ISSUE_RATE, DROPPED_BYTES, BUFFER_OVERFLOW)
 
-# Our column, then the metric's names from the newest to the oldest.
+# For each of our columns, the metric's names from the newest to the oldest. Reports from 2020 have
+# only `thread_inst_executed_true`, which leaves out threads whose predicate was false.
 COUNTERS: dict[str, tuple[str, ...]] = {
     "inst_executed": ("inst_executed",),
     "thread_inst_executed": ("thread_inst_executed", "thread_inst_executed_true"),

@@ -86,7 +86,8 @@ def _shortened(name: str) -> str:
     if functor and is_launcher(parts):
         return functor.name
     if functor and functor.is_users:
-        # The algorithm matters too: the same lambda can be reduced, scanned or sorted by.
+        # The library's algorithm is named too, since one lambda can serve a reduction, a scan or a
+        # sort.
         lambda_first = f"{functor.name} in {last.name}"
         return lambda_first if functor.is_lambda else f"{last.name}<{functor.name}>"
     is_short = len(last.template) <= _LONGEST_ARGUMENTS

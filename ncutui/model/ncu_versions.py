@@ -1,16 +1,17 @@
-"""Hints that the version of `ncu` which wrote a report can follow."""
+"""Adapting a hint about `ncu`'s flags to the version of `ncu` that wrote a report."""
 
 import re
 
 # The year and the release, such as (2025, 3). None stands for the newest.
 NcuVersion = tuple[int, int] | None
 
-# What is written today, from which version on, and what was written before that.
+# For each current spelling: the version that introduced it, and the spelling before that.
 _RENAMED = {
     "--warp-sampling-": ((2024, 1), "--sampling-"),
     "`ncu ": ((2020, 1), "`nv-nsight-cu-cli "),
 }
-# What older versions lack, from which version on it exists, and its name in a sentence.
+# For each flag or section that older versions lack: the version that added it, and its name in a
+# sentence.
 _ADDED = {
     "SpeedOfLight_RooflineChart": ((2020, 1), "The roofline"),
     "--replay-mode application": ((2020, 2), "Application replay"),
@@ -19,7 +20,7 @@ _ADDED = {
     "--source-folders": ((2023, 1), "Importing source from other folders"),
     "PmSampling": ((2023, 3), "PM sampling"),
     "--pm-sampling-": ((2023, 3), "PM sampling"),
-    # Before these could be chosen they were the only way, so there is nothing to say.
+    # Older versions always behave as these flags ask, so a sentence about them is simply dropped.
     "--replay-mode kernel": ((2020, 2), None),
     "--import-sass": ((2025, 3), None),
 }
@@ -39,10 +40,10 @@ def _sentence_for(sentence: str, version: tuple[int, int]) -> str:
 
 
 def hint_for(hint: str, version: NcuVersion) -> str:
-    """A hint that is written for today's `ncu`, with its flags as `version` spells them.
+    """Rewrites a hint for the newest `ncu` with the flags that `version` has.
 
-    A sentence with a flag that the version lacks gives way to one on which version has it. So
-    such a flag should stand in a sentence of its own.
+    A sentence with a flag that the version lacks is replaced by one that says which version has it.
+    So such a flag should stand in a sentence of its own.
     """
     if version is None:
         return hint

@@ -89,7 +89,7 @@ class OriginRules:
         return f"{ORIGIN_LABELS[origin].capitalize()}, because {reason}; {advice}."
 
     def _reason(self, function: str, file: str | None, origin: str | None) -> tuple[str, str]:
-        """The rules in the order in which `reader.attribution` applies them."""
+        """The origin and the reason for it. The order must match that of `reader.attribution`."""
         for what, (pattern, chosen) in (
             ("file", self._file_match(file) if file else ("", None)),
             ("function", self._function_match(function) if function else ("", None)),

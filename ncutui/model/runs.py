@@ -9,7 +9,7 @@ _FILE_NAME = re.compile(r"(.+?)(?:\.survey)?-([0-9]{2,9})\.ncu-(?:repz?|log)")
 
 @dataclass(frozen=True)
 class Run:
-    """The pattern `app-*.ncu-rep` lists the runs of one name in order, and none of the surveys."""
+    """One numbered run. Its files are named so that `app-*.ncu-rep` matches no survey."""
 
     name: Path
     number: int

@@ -20,7 +20,7 @@ _ID_RANGES = re.compile(rf"{_ID}(-{_ID})?(, ?{_ID}(-{_ID})?)*")
 def matcher(
     selector: Selector, among: Sequence[Result] = (), by_id: bool = True
 ) -> Callable[[Result], bool]:
-    """Text such as `1-4,7` stands for IDs, unless it matches a name `among` the results."""
+    """A test for the selected results. `1-4,7` means IDs, unless it matches a name in `among`."""
     if selector is None:
         return lambda _: True
     if isinstance(selector, tuple):
@@ -48,14 +48,14 @@ def _quoted(selector: Selector) -> str:
 
 
 def _spellings(name: str) -> Iterator[str]:
-    """Lazily, since taking a long name apart is slow."""
+    """Yields the forms of a name one by one, since taking a long name apart is slow."""
     yield name
     yield bare(name)
     yield short_name(name)
 
 
 def select(results: Sequence[Result], selector: Selector, nvtx: str | None = None) -> list[Result]:
-    """Each of several selectors must match, so that a mistake in one is not passed over."""
+    """The selected results. Each of several selectors must match, so that a typo is an error."""
     results = in_range(results, nvtx)
     for each in selector if isinstance(selector, tuple) and selector else [selector]:
         if not any(map(matcher(each, results), results)):

@@ -22,7 +22,10 @@ _SUFFIXES = {
 
 
 def language_of(path: str) -> Language:
-    """CUDA covers C and C++, and is the best guess for a name that is no file's."""
+    """A file's language by its extension.
+
+    CUDA covers C and C++, and is the guess for all others.
+    """
     known = (language for language, ends in _SUFFIXES.items() if path.lower().endswith(ends))
     return next(known, Language.CUDA)
 
@@ -41,7 +44,7 @@ class SourceText:
 
 @dataclass(frozen=True)
 class SourceSearch:
-    """Hints from one place, such as the flags. All of them come before the `weaker` ones."""
+    """Where to look for source, by the flags or by the settings. `weaker` is tried afterwards."""
 
     maps: tuple[tuple[str, str], ...] = ()
     folders: tuple[Path, ...] = ()

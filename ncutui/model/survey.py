@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 
 def kernel_of(result: Result) -> str:
-    """A survey holds no code, and so does not know which raygen program an OptiX launch ran."""
+    """The name under which a survey counts a result.
+
+    An OptiX launch goes by its symbol, since a survey holds no code and cannot tell which ray
+    generation program ran.
+    """
     return result.symbol if result.optix else result.name
 
 
@@ -26,7 +30,7 @@ def time_of(result: Result) -> int:
 class Survey:
     launches: Counter[str]
     nanoseconds: Counter[str]
-    is_cut: bool  # the program may have gone on launching
+    is_cut: bool  # whether it reached its limit, so that later launches may be missing
     results: tuple[Result, ...] = field(repr=False)  # only their names and times can be read
 
     @staticmethod
@@ -40,6 +44,6 @@ class Survey:
         return Survey(launches, nanoseconds, launches.total() == limit, results)
 
     def share_pct(self, result: Result) -> float | None:
-        """Of all the launches of the result's kernel."""
+        """The share of the surveyed time that all launches of the result's kernel take."""
         kernel, whole = kernel_of(result), self.nanoseconds.total()
         return 100 * self.nanoseconds[kernel] / whole if whole and kernel in self.launches else None

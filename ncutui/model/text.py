@@ -1,4 +1,4 @@
-"""Making foreign text harmless, and small helpers for our own sentences."""
+"""Making text from reports safe for a terminal, and small helpers for our own sentences."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ def _picture(match: re.Match[str]) -> str:
 
 
 def visible(text: str) -> str:
-    """One line in which nothing can act on a terminal."""
+    """The text as one line, with each control character replaced by a visible symbol."""
     return _CONTROLS.sub(_picture, text.expandtabs(TAB_WIDTH))
 
 

@@ -1,4 +1,4 @@
-"""Numbers for people. Missing is blank, and NaN says so."""
+"""Formatting numbers for people. A missing value is blank, and NaN is shown as "NaN"."""
 
 import math
 
@@ -33,7 +33,7 @@ def compact(value: float | None) -> str:
 
 
 def with_prefix(value: float, unit: str) -> str:
-    """Such as "9.58 TFLOP/s"."""
+    """A value with an SI prefix on its unit, such as "9.58 TFLOP/s"."""
     return _scaled(value, _PREFIXES, " ") + unit
 
 

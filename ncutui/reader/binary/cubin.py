@@ -21,7 +21,8 @@ class Cubin:
     """A module's functions and line table. What could not be read is missing."""
 
     functions: dict[int, Symbol] = field(default_factory=dict)  # by index in the symbol table
-    # By section, each sequence after its start, which is on the scale of `Symbol.value`.
+    # For each section, its line sequences with their starts. A start is comparable with
+    # `Symbol.value`.
     sequences: dict[int, list[tuple[int, LineSequence]]] = field(default_factory=dict)
     file_sizes: dict[str, int] = field(default_factory=dict)
     names: bytes = b""

@@ -20,8 +20,9 @@ _MAX_LINE, _MAX_ADDRESS = 1 << 31, 1 << 62
 _ADDRESS_BYTES = 8
 
 
-# The offset from the start of the sequence; the file; the line; the calling row, from 1, or 0 when
-# not inlined; and where the inlined function's name lies in .debug_str.
+# A row has five fields: the offset from the start of the sequence, the file, the line, the row of
+# the call that inlined it, and the offset of the inlined function's name in .debug_str. Rows are
+# counted from 1, and 0 means that the code is not inlined.
 LineEntry = tuple[int, str | None, int, int, int]
 
 

@@ -56,7 +56,8 @@ class Elf:
             raise ValueError("it is not a little-endian 64-bit file")
         self._binary = binary
         start, count, names_index = _FILE_HEADER.unpack_from(binary)
-        # Numbers too large for the file header stand in the first section's.
+        # If the count of sections or the index of their names is too large for the file header, the
+        # first section's header holds it.
         first = ElfSection(*_SECTION.unpack(binary[start : start + _SECTION.size]))
         table = binary[start : start + (count or first.size) * _SECTION.size]
         self._sections = list(map(ElfSection._make, _SECTION.iter_unpack(table)))

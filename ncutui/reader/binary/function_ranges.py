@@ -40,7 +40,11 @@ def _last_between(addresses: Sequence[int], start: int, end: int) -> int | None:
 
 
 def narrowest_wins(functions: Sequence[FunctionRange]) -> list[FunctionRange]:
-    """Disjoint pieces in address order. A callee can lie inside its kernel's own range."""
+    """Splits overlapping functions into disjoint pieces, in address order.
+
+    A callee can lie inside its kernel's range, so each address goes to the narrowest function that
+    holds it.
+    """
     waiting = sorted(functions, key=lambda function: function.start, reverse=True)
     edges = sorted({edge for function in functions for edge in (function.start, function.end)})
     covering: list[FunctionRange] = []
@@ -80,10 +84,11 @@ def opaque_functions(
     sampled: Sequence[int],
     end_of_sass: Callable[[int, int], int],
 ) -> list[FunctionRange]:
-    """Functions whose binary we cannot read, so that only their start is on record.
+    """The ranges of functions whose binary we cannot read, so that only their start is on record.
 
-    Instruction counters exist for exposed code alone, so the last one marks the end. Without
-    them, the end is where the SASS ends, and failing that the last sample before the next symbol.
+    Only the code that OptiX exposes has instruction counters, so a function ends at its last
+    counter. Without counters it ends where its SASS ends, or else at the last sample before the
+    next symbol.
     """
     functions = []
     for start, (symbol, module) in starts.items():

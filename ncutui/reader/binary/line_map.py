@@ -46,9 +46,10 @@ class LineMap:
         self._changes.setdefault(function.end, (None, None, 0))
 
     def clear_helpers(self, functions: Iterable[FunctionRange]) -> None:
-        """Take the line from code that only comes after it, as a compiler's helper does.
+        """Clears the line of compiler helpers, and of functions that have no line of their own.
 
-        The compiler appends its helpers to the kernel's section, and leaves the line table alone.
+        The compiler appends its helpers to the kernel's section and leaves the line table alone, so
+        they would otherwise get the kernel's last line.
         """
         noted = sorted(self._changes)
         for function in functions:

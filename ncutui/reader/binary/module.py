@@ -22,7 +22,7 @@ class Module:
         whole = schema.parse("Source", b"".join(messages))
         self.has_code = bool(whole.HasField("binary"))
         self.binary: bytes = whole.binary
-        # Only a new message gives the memory of a cleared field back.
+        # Protobuf keeps the memory of a cleared field, so the rest is copied into a new message.
         whole.ClearField("binary")
         self._message = schema.parse("Source", whole.SerializeToString())
         self.loaded = {
@@ -32,7 +32,10 @@ class Module:
 
     @property
     def protected(self) -> bool:
-        """OptiX modules are. We pass them to ncu_report as they are, and never look inside."""
+        """Whether it is protected, as OptiX modules are.
+
+        We pass those to ncu_report, and never look inside.
+        """
         return bool(self._message.flags & _PROTECTED)
 
     @property
@@ -60,7 +63,7 @@ class Module:
         return read_cubin(self.binary)
 
     def encoded(self) -> bytes:
-        """The module for ncu_report, from which a cubin's line table is hidden by another name.
+        """The module to give to ncu_report, with its line table renamed so that it is not found.
 
         We read that table ourselves. It slows the disassembly, and if malformed can crash it.
         """

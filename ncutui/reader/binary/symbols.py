@@ -1,4 +1,4 @@
-"""Symbol names to the names that people wrote."""
+"""Turning symbols back into the names that people wrote."""
 
 import re
 from functools import lru_cache
@@ -13,12 +13,19 @@ _LINKAGE_NAMESPACE = re.compile(r"\b_INTERNAL_\w+::|\(anonymous namespace\)::|\b
 
 
 def is_optix_symbol(symbol: str) -> bool:
-    """Without its underscores, only the driver's suffix tells a program from a user's `miss__x`."""
+    """Whether a symbol is an OptiX program's.
+
+    Without the leading underscores it also needs the driver's suffix, since a user's function can
+    be called `miss__x`.
+    """
     return is_optix_program(symbol) and bool(symbol[0] == "_" or _OPTIX_SUFFIX.search(symbol))
 
 
 def resumes_after_trace(symbol: str) -> bool:
-    """OptiX splits a program at each trace call, and numbers the parts from 0."""
+    """Whether this is a later part of a program.
+
+    OptiX splits it at each trace call, from `_ss_0`.
+    """
     return re.search(r"_ss_[1-9]\d*$", symbol) is not None and is_optix_program(symbol)
 
 

@@ -82,7 +82,7 @@ class _CutOffError(ReportError):
 
 
 class Container:
-    """Opening checks the file header only. The blocks are walked once, as far as anyone asks."""
+    """The index of a report. Opening checks only the header, and blocks are walked on demand."""
 
     def __init__(self, path: Path) -> None:
         self.warnings: list[str] = []
@@ -162,7 +162,8 @@ class Container:
         try:
             if more := self._storage.holds(self._offset + 1):
                 self._read_block(block)
-            # A module is written just before the result that needs it.
+            # A module is written just before the result that needs it, so a file that ends with one
+            # is cut off.
             elif self._storage.ended_early or self._offset == self._last_source_end:
                 raise _CutOffError(f"the file is cut off after byte {self._offset:,}")
         except (_CutOffError, _FramingError) as error:

@@ -102,13 +102,16 @@ class Record:
         return schema.new("Integers", wide=[key for key, _ in pairs]), [n for _, n in pairs]
 
     def fingerprint(self, name: str) -> bytes:
-        """Equal for metrics that differ only in name, as do all the reasons that never occur."""
+        """A metric's bytes without its name.
+
+        They are equal for all stall reasons that never occur.
+        """
         encoded = self.encoded(name)
         return encoded and encoded[schema.varint(encoded, 1)[1] :]
 
 
 class Records:
-    """A report's records by result ID. One can be as large as the file, so only the last stays."""
+    """Reads records by result ID. Only the last is cached, as one can be as large as the file."""
 
     def __init__(self, container: Container) -> None:
         self._container = container
@@ -120,7 +123,7 @@ class Records:
         return self._last.get(result_id, self._read)
 
     def aside(self, result_id: int) -> Record:
-        """A record for work in the background, which leaves the cached one in its place."""
+        """Reads a record for background work, without replacing the cached one."""
         return self._last.peek(result_id) or self._read(result_id)
 
     def clear(self) -> None:

@@ -76,7 +76,8 @@ _MESSAGES = {
     "Marker": "line:uint32=2 address:uint64=3 text:bytes=4 file:bytes=6",
 }
 
-# In the order of a block's payload: the header's count field and the message's name.
+# For each kind of result, in the order of a block's payload: the header's field that counts it, and
+# the name of its message.
 RESULT_KINDS = {
     Kind.KERNEL: ("kernels", "Kernel"),
     Kind.RANGE: ("ranges", "Range"),
@@ -110,7 +111,7 @@ def new(name: str, /, **fields: object) -> Any:
 
 
 def parse(name: str, data: bytes, called: str = "") -> Any:
-    """`called` is the message's name in an error, if `name` is only one way to declare it."""
+    """Parses `data` as the message `name`. An error calls it `called`, if that is given."""
     try:
         return _CLASSES[name].FromString(data)
     except DecodeError:

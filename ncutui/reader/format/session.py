@@ -21,7 +21,10 @@ def _program(executable: Any) -> str:
 
 
 def read_session(messages: Sequence[bytes]) -> list[tuple[str, str]]:
-    """The environment is left out: it often holds secrets, and exports get passed around."""
+    """The session's facts as labels and values.
+
+    The environment is left out: it often holds secrets, and exports get passed around.
+    """
     session = schema.parse("Session", b"".join(messages))
     target, program = session.target, session.executable
     created = ""

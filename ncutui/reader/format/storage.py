@@ -20,9 +20,10 @@ else:
     from backports import zstd
 
 MAX_REPORT_BYTES = 64 << 30
-# Real reports shrink about 50 times. The ratio is only enforced past the first size.
+# Real reports compress about 50 times. The limit on the ratio applies only once this many bytes are
+# unpacked.
 RATIO_CHECKED_FROM, MAX_RATIO = 256 << 20, 2000
-# Each takes up to two file descriptors, of which a process often has 1,024.
+# Each open report takes up to two file descriptors, and a process often has only 1,024.
 MAX_OPEN_REPORTS = 64
 CLOSED = "the report is closed"
 
@@ -40,9 +41,9 @@ def _fingerprint(status: os.stat_result) -> tuple[int, ...]:
 
 
 class PlainStorage:
-    """Reads by offset rather than through a mapping, so that a large file stays out of memory.
+    """An uncompressed report. It is read by offset and not mapped, so that it stays out of memory.
 
-    Only the storages that were read last keep their files open. The others open them again.
+    Only the `MAX_OPEN_REPORTS` that were read last keep their files open. The others reopen them.
     """
 
     ended_early = False
@@ -69,7 +70,7 @@ class PlainStorage:
         return offset / self._file_size
 
     def read(self, offset: int, size: int) -> bytes:
-        """Up to `size` bytes."""
+        """Reads `size` bytes, or fewer at the end of the file."""
         _note_use(self)
         with self._lock:
             return self._read_file(offset, size)
@@ -206,7 +207,7 @@ def _note_use(storage: PlainStorage) -> None:
 
 
 def _ends(handle: int, size: int) -> bytes:
-    """The first and the last bytes of a file's first `size`."""
+    """The start and the end of a file's first `size` bytes, which show if it was rewritten."""
     length = min(size, _ENDS)
     return os.pread(handle, length, 0) + os.pread(handle, length, size - length)
 
