@@ -24,7 +24,7 @@ class Status(StrEnum):
 
 
 class FindingChange(NamedTuple):
-    """There is no status if the side that lacks the finding could not have shown it."""
+    """A finding before and after. `status` is None if one capture could not have shown it."""
 
     before: Finding | None
     after: Finding | None

@@ -67,7 +67,7 @@ class Shape:
     blocks: int | None
     threads: int | None
     sms: int | None
-    registers: int | None  # of each thread
+    registers: int | None  # the registers of each thread
     shared_bytes: float | None  # what each block asks for, without the driver's part
     shared_bytes_per_sm: float | None
     blocks_in_shared_memory: int | None  # how many blocks fit on an SM with the largest carve-out

@@ -42,7 +42,7 @@ def dram_bytes(readings: Readings) -> float | None:
 
 
 def dram_bytes_read(readings: Readings) -> float | None:
-    """Where reads are not counted apart, all of DRAM's traffic stands in for them."""
+    """The bytes read from DRAM. If reads are not counted separately, it is all of the traffic."""
     read = readings.number(*(f"{name}.sum" for name in DRAM_READS))
     return dram_bytes(readings) if read is None else read
 

@@ -10,7 +10,7 @@ _INSTRUCTIONS = "smsp__inst_executed.sum"
 
 
 class Work(NamedTuple):
-    """A total is None where it was not measured."""
+    """The totals of one launch. A total is None if it was not measured."""
 
     instructions: float | None = None
     global_bytes: float | None = None  # in whole sectors, as L1 serves them

@@ -36,7 +36,7 @@ class HotLine:
     file: str
     line: int
     function: str
-    own_pct: float  # of the samples in the user's code
+    own_pct: float  # its share of the samples in the user's code
     reason: str | None
     source: str | None
 

@@ -15,7 +15,7 @@ class Work(Enum):
     COPIES = auto()
     CASTS = auto()
     CHANGES_LAYOUT = auto()
-    FILLS = auto()  # with a constant or with random numbers
+    FILLS = auto()  # fills a tensor with a constant or with random numbers
     UPDATES_LIST = auto()  # one step of arithmetic on each tensor of a list
     OTHER = auto()  # a compiler does not fuse it, or it is fused already
 

@@ -33,7 +33,7 @@ class LineSequence:
     address: int = 0
     address_field: int = 0  # where `address` lies in the section: relocations name this
     size: int = 0
-    checksum: int = 0  # of its rows and their files, but not of its address
+    checksum: int = 0  # covers its rows and their files, but not its address
     rows: list[LineEntry] = field(default_factory=list)
 
 

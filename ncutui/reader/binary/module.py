@@ -49,7 +49,7 @@ class Module:
 
     @cached_property
     def embedded_files(self) -> dict[str, bytes]:
-        """A file that ncu could not find is listed with no content."""
+        """The source files in the report. One that ncu could not find is empty, and is left out."""
         return {
             decode(file.name): file.content for file in self._message.files.files if file.content
         }

@@ -33,7 +33,7 @@ _CHUNK, _ENDS = 1 << 20, 4096
 
 
 class UnavailableError(ReportError):
-    """The report's bytes can no longer be read, through no fault of their own."""
+    """The report is not damaged, but cannot be read: it was closed or changed, or I/O failed."""
 
 
 def _fingerprint(status: os.stat_result) -> tuple[int, ...]:

@@ -42,7 +42,7 @@ def _partial_warps(kernel: Kernel) -> Diagnosis | None:
 
 
 def _too_narrow(kernel: Kernel) -> Diagnosis | None:
-    """A warp is a run of threads along x, so a narrow block spreads it over many rows."""
+    """Finds blocks so narrow in x that each warp spans many rows, and so cannot coalesce."""
     width, *others = kernel.block or (0,)
     waste = uncoalesced.find(kernel)
     if not (waste and math.prod(others) > 1 and kernel.grid[:1] > (1,)):

@@ -152,7 +152,7 @@ def _serves_a_call(each: Executed) -> bool:
 
 
 def _dividing_line(kernel: Kernel, each: Executed) -> int | None:
-    """The compiler can file a 64-bit division under the statement before it."""
+    """The line that divides. The compiler can file a 64-bit division under an earlier one."""
     if each.file and each.line:
         for line in range(each.line, each.line + _NEARBY_LINES):
             if _DIVISION.search(_without_comment(kernel.source(each.file).line(line) or "")):

@@ -145,7 +145,7 @@ def _late_copies(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
 
 
 def _epilogue(kernel: Kernel, body: Sequence[Executed]) -> Diagnosis | None:
-    """With one block on an SM, nothing multiplies while that block stores its results."""
+    """Finds an SM with a single block, where nothing multiplies while it stores its results."""
     # Sums in tensor memory are stored by warps of their own, which idle while others multiply.
     if not accumulators(kernel):
         return None

@@ -131,7 +131,7 @@ def _larger_warp_tile(kernel: Kernel) -> _Step | None:
 
 
 def _larger_thread_tile(kernel: Kernel, loads: Sequence[Executed]) -> _Step | None:
-    """A tile of m by n results needs m + n loads for its m * n products."""
+    """The step to more results for each thread. With m by n, m + n loads serve m * n products."""
     stores = [each for each in kernel.own if each.is_shared and each.category is Category.STORE]
     copies = [each for each in kernel.own if each.code.opcode == "LDGSTS"]
     arithmetic = _arithmetic(kernel)
