@@ -35,6 +35,7 @@ Examples:
   ncutui new.ncu-rep --baseline old.ncu-rep   before and after, side by side
   ncutui summary report.ncu-rep               what to change, in a few lines
   ncutui export report.ncu-rep --by function -o functions.csv
+  ncutui export report.ncu-rep --columns file,line,samples_pct,source
   ncutui export runs/ --group name --nvtx backward
   ncutui diff old.ncu-rep new.ncu-rep --by kernel --fail-above 5
   ncutui check report.ncu-rep                 what it lacks, and the fix
@@ -210,6 +211,7 @@ def export(
     kernel: str | None,
     metrics: tuple[str, ...],
     top: int | None,
+    columns: tuple[str, ...],
     format_name: str | None,
     output: str | None,
 ) -> None:
@@ -219,6 +221,7 @@ def export(
     """
     from ncutui.analysis.launches import grouping_named
     from ncutui.analysis.views import stacks
+    from ncutui.analysis.views.columns import NEEDS_SASS
     from ncutui.analysis.views.registry import view_named
     from ncutui.cli.output import Destination
     from ncutui.queries import tables
@@ -226,13 +229,16 @@ def export(
 
     warn = console.Warnings()
     by_default = click.get_current_context().get_parameter_source("by") is ParameterSource.DEFAULT
-    destination = Destination(format_name, output)
+    destination = Destination(format_name, output, columns)
     as_stacks = destination.format in STACK_FORMATS and (by_default or by == "call")
     by = "kernel" if by_default and group and not merge else by
     view = stacks.VIEW if as_stacks else view_named(by)
     grouping = grouping_named(group)
+    # A column that is asked for by name should not come out blank for want of a second flag.
+    from_sass = {each.name for each in view.columns if each.help.endswith(NEEDS_SASS)}
+    blame = options.blame or not from_sass.isdisjoint(columns)
     request = Request(
-        view, top, options.view_options, options.blame, metrics, merge, options.nvtx, grouping
+        view, top, options.view_options, blame, metrics, merge, options.nvtx, grouping
     )
     results = options.all_results(reports, warn)
     table = tables.table(results, kernel, request, warn)
@@ -262,6 +268,7 @@ def diff(
     kernel: str | None,
     metrics: tuple[str, ...],
     top: int | None,
+    columns: tuple[str, ...],
     format_name: str | None,
     output: str | None,
 ) -> int:
@@ -279,11 +286,12 @@ def diff(
         raise click.UsageError(f"diff needs two reports or more, and has only {paths[0]}")
     view = view_named(by or ("line" if len(paths) == 2 else "kernel"), compared=True)
     request = Request(view, top, options.view_options, metrics=metrics)
-    destination = Destination(format_name, output)
+    destination = Destination(format_name, output, columns)
     if len(paths) == 2:
         table, chosen = compare_two(options, paths, kernel, pairs, request, warn)
     else:
-        for_people = destination.format in ("table", "markdown")
+        # Named columns are those of the table for programs, so that they mean the same everywhere.
+        for_people = destination.format in ("table", "markdown") and not columns
         table, chosen = compare_versions(options, reports, kernel, pairs, request, warn, for_people)
     # A regression fails the command even if nobody reads the table to its end.
     with suppress(BrokenPipeError):

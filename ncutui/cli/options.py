@@ -53,6 +53,13 @@ def _old_and_new(_: object, __: object, values: tuple[str, ...]) -> tuple[tuple[
     return tuple((old, new) for old, _, new in pairs)
 
 
+def _names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.strip() for value in values for name in value.split(","))
+    if not all(names):
+        raise click.BadParameter("write it as A,B,C, with no empty name")
+    return names
+
+
 class ViewName(click.Choice[str]):
     """The registry imports polars, so it is read only by the commands that take a view."""
 
@@ -113,6 +120,13 @@ table_options = _all_of(
         help="Add these metrics to --by kernel, or keep only them in --by metric.",
     ),
     click.option("--top", type=click.IntRange(0), metavar="N", help="Keep N rows of each result."),
+    click.option(
+        "--columns",
+        multiple=True,
+        callback=_names,
+        metavar="A,B,...",
+        help="Keep only these columns, in this order. A name can be a glob.",
+    ),
     click.option(
         "--format",
         "format_name",

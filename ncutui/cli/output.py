@@ -78,6 +78,7 @@ def _counted_parts(
 class Destination:
     format_name: str | None
     file_name: str | None
+    columns: Sequence[str] = ()  # with none, all
 
     @property
     def path(self) -> Path | None:
@@ -102,7 +103,7 @@ class Destination:
             _counted_parts(table, tally, unseen_rows if to_terminal else math.inf)
         ) as parts:
             width = None if path else console.terminal_width()
-            chunks = stream(parts, self.format, table.columns, width)
+            chunks = stream(parts, self.format, table.columns, width, self.columns)
             if path:
                 files.write(path, chunks, reports)
             elif self.format == "table":

@@ -7,8 +7,11 @@ import polars as pl
 
 from ncutui.analysis.views.column import Column
 from ncutui.export import stacks
+from ncutui.export.chosen_columns import only_columns
 from ncutui.export.markdown import table_cell
 from ncutui.export.readable import TextColumn, aligned, for_people
+from ncutui.model.errors import UsageError
+from ncutui.model.formats import STACK_FORMATS
 
 _FORMULA = r"^\s*[=+\-@]"
 _NUMBER = r"^-\d+(\.\d+)?(e[-+]?\d+)?$"
@@ -60,11 +63,11 @@ def _parquet(parts: _Parts, *_: object) -> Iterator[bytes]:
     yield whole.getvalue()
 
 
-def _markdown(parts: _Parts, declared: Sequence[Column], _: object) -> Iterator[bytes]:
+def _markdown(batches: Iterable[list[TextColumn]], _: object) -> Iterator[bytes]:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |\n"
 
-    for number, columns in enumerate(for_people(parts, declared)):
+    for number, columns in enumerate(batches):
         if not number:
             yield line(table_cell(column.title, False) for column in columns).encode()
             yield line("---:" if column.numeric else "---" for column in columns).encode()
@@ -77,9 +80,9 @@ def _markdown_cells(column: TextColumn) -> Iterable[str]:
     return (table_cell(text, column.title in _PROSE_COLUMNS) for text in column.cells)
 
 
-def _aligned(parts: _Parts, declared: Sequence[Column], width: int | None) -> Iterator[bytes]:
+def _aligned(batches: Iterable[list[TextColumn]], width: int | None) -> Iterator[bytes]:
     """Each batch has widths of its own, and so its own heading."""
-    for columns in for_people(parts, declared):
+    for columns in batches:
         yield aligned(columns, width).encode()
 
 
@@ -87,18 +90,29 @@ _WRITERS: dict[str, Callable[[_Parts, Sequence[Column], int | None], Iterator[by
     "csv": _csv,
     "json": _json,
     "parquet": _parquet,
-    "markdown": _markdown,
-    "table": _aligned,
     "pprof": stacks.pprof,
     "folded": stacks.folded,
 }
+_WRITERS_FOR_PEOPLE = {"markdown": _markdown, "table": _aligned}
 
 
 def stream(
-    parts: _Parts, format_name: str, columns: Sequence[Column] = (), width: int | None = None
+    parts: _Parts,
+    format_name: str,
+    columns: Sequence[Column] = (),
+    width: int | None = None,
+    only: Sequence[str] = (),
 ) -> Iterator[bytes]:
-    """`width` is that of the terminal that an aligned table must fit."""
-    return _WRITERS[format_name](map(_with_hex_addresses, parts), columns, width)
+    """`width` is that of the terminal that an aligned table must fit.
+
+    With `only`, exactly these columns are written, in this order. A wrong name raises at once.
+    """
+    if only and format_name in STACK_FORMATS:
+        raise UsageError(f"the format {format_name} holds stacks, and has no columns to choose")
+    parts = map(_with_hex_addresses, only_columns(iter(parts), only) if only else parts)
+    if format_name in _WRITERS_FOR_PEOPLE:
+        return _WRITERS_FOR_PEOPLE[format_name](for_people(parts, columns, bool(only)), width)
+    return _WRITERS[format_name](parts, columns, width)
 
 
 def render(

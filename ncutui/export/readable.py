@@ -81,29 +81,31 @@ def _place(name: str) -> int:
 
 
 def for_people(
-    parts: Iterable[pl.DataFrame], columns: Sequence[Column]
+    parts: Iterable[pl.DataFrame], columns: Sequence[Column], as_given: bool = False
 ) -> Iterator[list[TextColumn]]:
     """The table in batches of rows, without the columns that are declared for programs only.
 
     Blank columns are left out too if there is one batch. With more, a later one may fill them.
+    Columns that the user has chosen are kept `as_given`, on a narrow terminal too.
     """
     known = SHARED | {column.name: column for column in columns}
     labels: dict[str, dict[str, str]] = defaultdict(dict)
 
     def declared(name: str) -> Column:
         undeclared = STALLS if name.startswith(PREFIX) else Column(name, name, Format.NUMBER, "")
-        return known.get(name, undeclared)
+        column = known.get(name, undeclared)
+        return replace(column, name=name, dispensable=0) if as_given else column
 
     def shown(part: pl.DataFrame) -> pl.DataFrame:
         return part.select(
             name for name in sorted(part.columns, key=_place) if declared(name).for_people
         )
 
-    for batch, is_whole in _batches(map(shown, parts)):
+    for batch, is_whole in _batches(parts if as_given else map(shown, parts)):
         yield [
             _text_column(values, declared(values.name), labels[values.name])
             for values in batch
-            if values.count() or batch.is_empty() or not is_whole
+            if values.count() or batch.is_empty() or not is_whole or as_given
         ]
 
 
