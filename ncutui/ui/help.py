@@ -1,61 +1,100 @@
 """Help and the command palette, both made from the table of keys."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import ClassVar
 
-from ncutui.analysis.advice.stalls import REASONS, Reason
-from ncutui.analysis.views import columns
-from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, UNATTRIBUTED, USER
-from ncutui.model.stalls import family_of
-from ncutui.queries import explain
-from ncutui.ui.keys import GROUPS, KEYS, Keymap
-from ncutui.ui.widgets.spans import Spans
+from textual.binding import Binding, BindingType
 
-_ORIGINS = {
-    USER: "your kernels, device functions and OptiX programs.",
-    LIBRARY: "visible code that is not yours, inlined or not. Change it with --user and --library.",
-    INTERNAL: f"the part of OptiX that NVIDIA does not expose. {explain.OPTIX_LAUNCH}",
-    UNATTRIBUTED: "addresses that belong to no known function.",
+from ncutui.ui.glossary import advice as advice
+from ncutui.ui.glossary import glossary
+from ncutui.ui.keys import GROUPS, KEYS, Key, Keymap
+from ncutui.ui.widgets.dialogs import Page
+from ncutui.ui.widgets.note import entry, wrap
+from ncutui.ui.widgets.spans import Spans, fit
+
+_KEYS_WIDTH, _LEAST_COLUMN, _BETWEEN_COLUMNS = 14, 56, 2
+_GLOSSARY_WIDTH, _WIDEST = 110, 160
+# The border, the padding and the scrollbar.
+_FRAME = 5
+# Keys that belong together share a line.
+_TOGETHER = {
+    ("next_finding", "previous_finding"): "Next, previous finding: its line, evidence and advice",
+    ("next_hot", "previous_hot"): "Next, previous hot line, chart or heading",
+    ("previous_tab", "next_tab"): "Previous, next tab of the lower pane",
+    ("select_range", "select_row"): "Select a range, or one row",
+    ("kernels", "metrics", "source"): "Kernel list, metrics pane, source pane",
+    ("next_pane", "previous_pane"): "Next, previous pane",
+    ("up", "down"): "Up, down",
+    ("left", "right"): "Scroll sideways; fold, unfold a row of a tree",
+    ("page_up", "page_down"): "A page up, down",
+    ("first", "last"): "First, last row",
+    ("next_match", "previous_match"): "Next, previous match; in the charts, launch",
 }
-_COLUMNS = (
-    *(columns.SAMPLES, columns.NOT_ISSUED, columns.CAUSED, columns.INCLUSIVE),
-    *(columns.AVG_THREADS, columns.LIVE_REGISTERS),
-    *(columns.GLOBAL_SECTORS_RATIO, columns.SHARED_WAVEFRONTS_RATIO),
-)
-_MARKS = {
-    "①": "a finding is about this line. Its saving is a rough estimate.",
-    "!": "one of NVIDIA's rules left a note on this line.",
-    "w r": "in SASS, this writes an operand of the cursor's instruction, or reads its result.",
-    "+ - * ^": "added, removed, edited or moved since the baseline.",
-    "~": "before a change, it is within sampling noise.",
-}
 
 
-def advice(reason: Reason) -> Iterator[Spans]:
-    yield [("  Usual causes: ", "dim"), (reason.causes, "")]
-    yield [("  Try: ", "dim"), (reason.remedy, "")]
+def _key_lines(keys: Sequence[Key], keymap: Keymap, width: int) -> Iterator[Spans]:
+    """Keys share a line only while all of them have a key, so that none is taken for another."""
+    ids = [key.id for key in keys]
+    for key in keys:
+        alone = (key.id,)
+        together = next((each for each in _TOGETHER if key.id in each), alone)
+        together = together if all(keymap.keys[each] for each in together) else alone
+        if key.id != min(together, key=ids.index):
+            continue
+        # An action's second keys, such as j and k, follow the first keys of all of the line.
+        ranks = zip_longest(*map(keymap.labels, together), fillvalue="")
+        labels = " ".join(filter(None, (label for rank in ranks for label in rank)))
+        term = (f"  {labels}", "accent") if labels else ("  (palette)", "dim")
+        yield from entry([term], _TOGETHER.get(together, key.help), _KEYS_WIDTH + 4, width)
 
 
-def help_text(keymap: Keymap) -> Iterator[Spans]:
+def key_help(keymap: Keymap, width: int) -> list[Spans]:
+    """In two columns if there is room for them."""
+    half = (width - _BETWEEN_COLUMNS) // 2
+    column_width = half if half >= _LEAST_COLUMN else width
+    lines: list[Spans] = []
+    starts = []
     for title, keys in GROUPS.items():
-        yield [(title, "strong")]
-        for key in keys:
-            yield [(f"  {' '.join(keymap.labels(key.id)):<11}", "accent"), (key.help, "")]
-        yield []
-    yield [("Whose code is it?", "strong")]
-    for origin, text in _ORIGINS.items():
-        yield [(f"  {ORIGIN_LABELS[origin]}: ", origin), (text, "")]
-    yield []
-    yield [("What do the columns and marks mean?", "strong")]
-    meanings = [(each.label, each.help.removesuffix(columns.NEEDS_SASS) + ".") for each in _COLUMNS]
-    for name, text in (*meanings, *_MARKS.items()):
-        yield [(f"  {name}: ", "accent"), (text, "")]
-    for family, reasons in groupby(REASONS.items(), key=lambda item: family_of(item[0])):
-        yield []
-        yield [("█ ", family), (f"Stall reasons: {family}", "strong")]
-        for reason, spellings in groupby(reasons, key=lambda item: item[1]):
-            yield [(", ".join(name for name, _ in spellings), family), (f": {reason.waits}.", "")]
-            yield from advice(reason)
+        starts.append(len(lines))
+        lines += [*wrap([(title, "strong")], column_width), *_key_lines(keys, keymap, column_width)]
+        lines.append([])
+    if column_width == width:
+        return lines[:-1]
+    middle = min(starts[1:], key=lambda start: max(start, len(lines) - start))
+    rows = zip_longest(lines[: middle - 1], lines[middle:-1], fillvalue=())
+    return [[*fit(left, half + _BETWEEN_COLUMNS), *right] for left, right in rows]
+
+
+class Help(Page):
+    """The keys, and behind Tab the glossary."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab,shift+tab", "turn", priority=True)]
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__("", ())
+        self._keymap, self._shows_glossary, self._has_more = keymap, False, False
+
+    def key_hints(self) -> str:
+        other = "the keys" if self._shows_glossary else "what words, marks and colours mean"
+        return f"{'↓ more. ' * self._has_more}Tab: {other}. {super().key_hints()}"
+
+    def action_turn(self) -> None:
+        self._shows_glossary = not self._shows_glossary
+        self.on_resize()
+        self.scroller.scroll_home(animate=False)
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        width = min(self.app.size.width, _GLOSSARY_WIDTH if self._shows_glossary else _WIDEST)
+        self.box.styles.width = width
+        room = width - _FRAME
+        lines = list(glossary(room)) if self._shows_glossary else key_help(self._keymap, room)
+        self.text.show(lines)
+        self._has_more = len(lines) > self.app.size.height - 2
+        self.retitle("Help: glossary" if self._shows_glossary else "Help: keys")
 
 
 def commands(keymap: Keymap) -> dict[str, str]:

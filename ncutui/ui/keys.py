@@ -44,9 +44,9 @@ GROUPS = {
         Key("sass", "s", "Source, source with SASS, SASS, PTX"),
     ),
     "How should it be counted?": (
+        Key("rank", "m", "Menu of these, and what to rank lines by; sort kernels"),
         Key("user_only", "u", "Your code only, with percentages of your code"),
         Key("fold_library", "F", "Charge library lines to the lines that call them"),
-        Key("rank", "m", "Rank by cause, a counter or one stall reason; sort kernels"),
         Key("not_issued", "a", "All or not-issued samples"),
         Key("percent", "t", "Percent or count"),
         Key("columns", "c", "Column set: stalls, execution, memory"),

@@ -29,7 +29,7 @@ async def test_an_error_at_any_step_is_one_line(owner, step, keys, outcome, monk
         await ui.press("space")
         for error, words in FAILURES:
 
-            def fail(*_, error=error):
+            def fail(*_, error=error, **__):
                 raise error
 
             with monkeypatch.context() as patch:

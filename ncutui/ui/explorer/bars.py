@@ -1,6 +1,7 @@
 """The top and bottom lines of the screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ncutui.model.text import counted
 from ncutui.model.view_options import ViewOptions
@@ -13,11 +14,22 @@ from ncutui.ui.widgets.spans import Spans, fit, joined, width_of
 _PROGRESS_WIDTH = 10
 
 
+class _Item(NamedTuple):
+    text: str
+    role: str
+    # When room is short, the highest of these goes first. Items with 0 stay.
+    optional: int = 0
+
+
+def _line(items: Iterable[_Item], above: int) -> Spans:
+    return joined(([(each.text, each.role)] for each in items if each.optional <= above), "   ")
+
+
 class Header(Note):
     def __init__(self) -> None:
         super().__init__(id="header", wraps=False)
-        self._left: Spans = ()
-        self._modes: Spans = ()
+        self._facts: Sequence[_Item] = ()
+        self._modes: Sequence[_Item] = ()
         self._progress: dict[str, Spans] = {}
         self._changed = False
 
@@ -27,21 +39,20 @@ class Header(Note):
             return
         ranks = choice.scan.ranks
         several = counted(len(reports), "rank" if ranks else "report")
-        facts = [
-            (reports[0].name if len(reports) == 1 else several, "strong"),
-            (f"slowest {ranks.slowest.name}" if ranks else "", "warning"),
-            (choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
-            ("this result is only in the baseline" * choice.is_removed, "warning"),
-            (", ".join(dict.fromkeys(result.device for result in choice.chosen)), "dim"),
-            (counted(len(results), "result"), "dim"),
+        self._facts = [
+            _Item(reports[0].name if len(reports) == 1 else several, "strong"),
+            _Item(f"slowest {ranks.slowest.name}" if ranks else "", "warning", 1),
+            _Item(choice.baseline_name and f"vs {choice.baseline_name}", "warning"),
+            _Item("this result is only in the baseline" * choice.is_removed, "warning"),
+            _Item(", ".join(dict.fromkeys(result.device for result in choice.chosen)), "dim", 2),
+            _Item(counted(len(results), "result"), "dim", 3),
         ]
-        modes = [
-            ("your code only" * options.user_only, "warning"),
-            ("library folded" * options.fold_library, "warning"),
-            ("not-issued samples", "warning") if options.not_issued else ("all samples", "dim"),
+        self._modes = [
+            _Item("your code only" * options.user_only, "warning"),
+            _Item("library folded" * options.fold_library, "warning"),
+            _Item("not-issued samples" * options.not_issued, "warning"),
+            _Item("all samples" * (not options.not_issued), "dim", 4),
         ]
-        self._left = joined(([span] for span in facts), "   ")
-        self._modes = joined(([span] for span in modes), "   ")
         self.on_resize()
 
     def show_progress(self, slot: str, label: str, fraction: float | None) -> None:
@@ -64,9 +75,14 @@ class Header(Note):
         change = [(f"file changed: {reload} reads it again" * self._changed, "warning")]
         help_key = [(environment(self).keymap.label("help"), "accent"), (" help", "dim")]
         activity = next(iter(self._progress.values()), change)
-        right = joined([activity, self._modes, help_key], "   ")
-        room = max(0, self.size.width - width_of(right) - 2)
-        self.show([[*fit(self._left, room), ("  ", ""), *right]])
+        most = max((item.optional for item in (*self._facts, *self._modes)), default=0)
+        for above in range(most, -1, -1):
+            left = _line(self._facts, above)
+            right = joined([activity, _line(self._modes, above), help_key], "   ")
+            room = max(0, self.size.width - width_of(right) - 2)
+            if width_of(left) <= room:
+                break
+        self.show([[*fit(left, room), ("  ", ""), *right]])
 
 
 class Status(Note):
@@ -77,21 +93,27 @@ class Status(Note):
         self.message: Spans = ()
         self.total: Spans = ()
         self.hints: Sequence[tuple[str, str]] = ()
+        self.offers_menu = True
 
     def update(self) -> None:
         width = self.size.width
-        self.show([self.message or fit(self.total or self._hints(width), width)])
+        self.show([self.message or self.total or fit(self._hints(width), width)])
 
     def _hints(self, width: int) -> Spans:
+        """The pane's last hints go where room is short. The menu and the way out stay."""
+        own = self._labelled(self.hints)
+        lasting = self._labelled([*[("rank", "options")] * self.offers_menu, ("quit", "quit")])
+        while own and width_of(joined([*own, *lasting])) > width:
+            own.pop()
+        return joined([*own, *lasting])
+
+    def _labelled(self, hints: Iterable[tuple[str, str]]) -> list[Spans]:
         keymap = environment(self).keymap
-        hints = [
+        return [
             [(keymap.label(key_id), "accent"), (f" {text}", "dim")]
-            for key_id, text in (*self.hints, ("quit", "quit"))
-            if keymap.keys[key_id]
+            for key_id, text in hints
+            if keymap.keys[key_id] and text
         ]
-        while len(hints) > 1 and width_of(joined(hints)) > width:
-            del hints[-2]
-        return joined(hints)
 
     def on_resize(self) -> None:
         self.update()

@@ -5,19 +5,63 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ClassVar
 
+import polars as pl
 from polars.exceptions import PanicException
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 
 from ncutui.export import files
 from ncutui.export.formats import render, stream
 from ncutui.model.text import counted, paragraph, visible
-from ncutui.ui.widgets.dialogs import Confirm, Prompt
+from ncutui.ui.widgets.dialogs import Confirm, Prompt, alternatives
+from ncutui.ui.widgets.note import Note
 from ncutui.ui.widgets.pane import Export, Pane
+from ncutui.ui.widgets.spans import Spans
 
 # Terminals commonly ignore a longer OSC 52 sequence, without a word.
 MAX_COPIED_BYTES = 74_000
 
 _FORMATS = "The extension chooses the format: .csv .json .md .txt .parquet"
+
+
+class _ExportPrompt(Prompt):
+    """Asks for the file's name. Tab chooses between all columns and those on screen."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab,shift+tab", "switch", priority=True)]
+
+    def __init__(self, chosen: Export, suggestion: str) -> None:
+        super().__init__(f"Export {counted(chosen.rows.height, 'row')} to", suggestion, _FORMATS)
+        self._chosen, self._only_shown = chosen, False
+        self._columns = Note(self._column_lines())
+
+    @property
+    def shown(self) -> pl.DataFrame | None:
+        """The rows with the columns on screen, if the user wants those."""
+        return self._chosen.shown if self._only_shown else None
+
+    def content(self) -> ComposeResult:
+        yield from super().content()
+        yield self._columns
+
+    def key_hints(self) -> str:
+        switch = "" if self._chosen.shown is None else "Tab chooses the columns. "
+        return f"{switch}Enter writes. Esc cancels."
+
+    def action_switch(self) -> None:
+        self._only_shown = not self._only_shown
+        self._columns.show(self._column_lines())
+
+    def _column_lines(self) -> list[Spans]:
+        if (shown := self._chosen.shown) is None:
+            return []
+        choices = ["all", f"the {shown.width} on screen"]
+        return [
+            [],
+            [("Columns  ", ""), *alternatives(choices, self._only_shown)],
+            [(f"On screen: {', '.join(shown.columns)}", "dim")],
+        ]
 
 
 @contextmanager
@@ -40,14 +84,19 @@ def _chosen(pane: Pane) -> Export | None:
 def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
     if (chosen := _chosen(pane)) is None:
         return
-    rows = counted(chosen.rows.height, "row")
+    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{chosen.name}").lstrip("-.") + ".csv"
+    prompt = _ExportPrompt(chosen, suggestion)
 
     def write(name: str) -> None:
         with _failure_said(pane, "Not exported"):
             path = files.file_path(name)
-            files.write(
-                path, stream([chosen.rows], files.format_for(path), chosen.columns), reports
-            )
+            table, only = chosen.rows, []
+            rows = counted(table.height, "row")
+            if prompt.shown is not None:
+                table, only = prompt.shown, prompt.shown.columns
+                rows += f" of {counted(len(only), 'column')}"
+            chunks = stream([table], files.format_for(path), chosen.columns, only=only)
+            files.write(path, chunks, reports)
             warning = files.format_warning(path)
             pane.say(f"Wrote {rows} to {path}  {warning}", "warning" if warning else "accent")
 
@@ -63,8 +112,7 @@ def export(pane: Pane, stem: str, reports: Sequence[Path]) -> None:
         else:
             write(path)
 
-    suggestion = re.sub(r"[^\w.-]+", "_", f"{stem}-{chosen.name}").lstrip("-.") + ".csv"
-    pane.ask(Prompt(f"Export {rows} to", suggestion, _FORMATS), named)
+    pane.ask(prompt, named)
 
 
 def copy(pane: Pane) -> None:

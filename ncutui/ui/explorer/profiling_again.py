@@ -37,8 +37,8 @@ def offer_command(pane: Pane, result: Result) -> None:
 
     question = Confirm(
         "Profile again",
-        f"{pane.key('profile_again')} works after `ncutui record`, since ncutui never runs a "
-        "command from a report. Read this one before you run it:",
+        "This works after `ncutui record`, since ncutui never runs a command from a report. "
+        "Read this one before you run it:",
         "",
         [(command, "strong")],
         "",

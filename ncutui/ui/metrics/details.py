@@ -1,6 +1,7 @@
 """How the zoomed metrics pane's tables are drawn and exported."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -14,7 +15,7 @@ from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
 from ncutui.model import units
 from ncutui.model.report import Result
 from ncutui.model.view_options import ViewOptions
-from ncutui.ui.widgets.cells import declared_column
+from ncutui.ui.widgets.cells import declared_column, number_column
 from ncutui.ui.widgets.spans import Spans, joined
 from ncutui.ui.widgets.table_spec import Rows, TableColumn, TableSpec
 
@@ -67,6 +68,9 @@ def _label(row: Row, _: int) -> Spans:
     return joined([words, [(row["remark"] or "", "dim")]])
 
 
+_VALUE = TableColumn("Value", 24, _after, right=True, exports=("value", "unit"))
+
+
 def _exporter(declared: Sequence[Column], result: Result) -> Rows:
     return lambda rows: identified(picked(rows, declared, ViewOptions()), [result])
 
@@ -74,16 +78,16 @@ def _exporter(declared: Sequence[Column], result: Result) -> Rows:
 def outline_table(frame: pl.DataFrame, result: Result) -> TableSpec:
     compared = "change_pct" in frame.columns
     declared = _DETAILS + _CHANGES * compared
-    shown = [TableColumn("After" if compared else "Value", 24, _after, right=True, narrow_width=16)]
+    shown = [replace(_VALUE, title="After" if compared else "Value", narrow_width=16)]
     if compared:
         shown = [
-            TableColumn("Before", 24, _before, right=True, narrow_width=14),
+            TableColumn("Before", 24, _before, True, narrow_width=14, exports=["before_value"]),
             *shown,
-            TableColumn("Change", 9, lambda row, _: units.change(row["change_pct"]), right=True),
+            number_column("Change", "change_pct", 9, units.change),
         ]
     return TableSpec(
         frame,
-        [*shown, TableColumn("", 20, _label, flexible=True)],
+        [*shown, TableColumn("", 20, _label, flexible=True, exports=("label", "metric"))],
         searched=("label", "metric", "value", "rule", "message"),
         header=compared,
         when_empty="Nothing matches the filter. Esc clears it.",
@@ -98,7 +102,7 @@ def instances_table(frame: pl.DataFrame, result: Result) -> TableSpec:
     declared = (metric.METRIC, _INSTANCE, metric.VALUE, metric.UNIT)
     return TableSpec(
         of_kind(frame, RowKind.INSTANCE),
-        [TableColumn("Value", 24, _after, right=True), declared_column(_INSTANCE, 48, role="")],
+        [_VALUE, declared_column(_INSTANCE, 48, role="")],
         searched=("instance", "value"),
         name="instances",
         declared=declared,

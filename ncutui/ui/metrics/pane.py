@@ -23,7 +23,7 @@ from ncutui.queries.details import read_details
 from ncutui.queries.metrics import read_instances
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
-from ncutui.ui.help import advice
+from ncutui.ui.glossary import advice
 from ncutui.ui.jobs import Job
 from ncutui.ui.metrics import overview
 from ncutui.ui.metrics.details import IS_HEADING, describe, instances_table, outline_table

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.spans import Spans, joined
 from ncutui.ui.widgets.table import TableWidget
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec, containing
 from ncutui.ui.workarounds import release_closed_dialogs
@@ -27,13 +27,22 @@ class Dialog(ModalScreen[_Answer | None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self.box = Vertical(classes="box")
 
     def content(self) -> ComposeResult:
         raise NotImplementedError
 
+    def key_hints(self) -> str:
+        """What the bottom border says."""
+        return ""
+
+    def retitle(self, title: str) -> None:
+        self.box.border_title = Content(title)
+        self.box.border_subtitle = Content(self.key_hints())
+
     def compose(self) -> ComposeResult:
-        with Vertical(classes="box") as box:
-            box.border_title = Content(self._heading)
+        self.retitle(self._heading)
+        with self.box:
             yield from self.content()
 
     def on_mount(self) -> None:
@@ -44,6 +53,14 @@ class Dialog(ModalScreen[_Answer | None]):
 
     def action_leave(self) -> None:
         self.dismiss(None)
+
+
+def alternatives(values: Sequence[str], chosen: int | None) -> Spans:
+    """Values side by side, of which one is marked."""
+    return joined(
+        [(f"● {value}", "strong") if index == chosen else (f"○ {value}", "dim")]
+        for index, value in enumerate(values)
+    )
 
 
 def _input(value: str = "", placeholder: str = "") -> Input:
@@ -104,15 +121,30 @@ class Picker(Dialog[str]):
         super().__init__(title)
         self._choices = pl.DataFrame({"choice": list(choices)}, {"choice": pl.String})
         self._start = choices.index(current) if current in choices else 0
-        self._field, self._table = _input(placeholder="type to filter"), TableWidget()
+        self._field, self.table = _input(placeholder="type to filter"), TableWidget()
         self._filter: str | None = None
 
+    @property
+    def typed(self) -> str:
+        return self._field.value
+
+    @property
+    def offered(self) -> pl.Series:
+        return self.table.spec.frame["choice"]
+
+    def label(self, choice: str) -> str | Spans:
+        return choice
+
+    def best_first(self, typed: str) -> list[pl.Expr]:
+        """What the matching choices are sorted by."""
+        return [pl.col("choice").str.to_lowercase() != typed.lower()]
+
     def content(self) -> ComposeResult:
-        self._table.styles.height = max(1, min(_PICKER_ROWS, self._choices.height))
-        self._table.active = True
-        self._table.when_opened = self.action_accept
+        self.table.styles.height = max(1, min(_PICKER_ROWS, self._choices.height))
+        self.table.active = True
+        self.table.when_opened = self.action_accept
         yield self._field
-        yield self._table
+        yield self.table
 
     def on_mount(self) -> None:
         self.on_input_changed()
@@ -121,20 +153,21 @@ class Picker(Dialog[str]):
         if self._filter == self._field.value:
             return
         self._filter = self._field.value
-        column = TableColumn("", 10, lambda row, _: row["choice"], flexible=True)
+        column = TableColumn("", 10, lambda row, _: self.label(row["choice"]), flexible=True)
         matching = containing(self._filter, ["choice"])
-        exact_first = pl.col("choice").str.to_lowercase() != self._filter.lower()
-        frame = self._choices.filter(matching).sort(exact_first, maintain_order=True)
+        frame = self._choices.filter(matching)
+        if self._filter:
+            frame = frame.sort(self.best_first(self._filter), maintain_order=True)
         spec = TableSpec(frame, [column], header=False, when_empty="Nothing matches.")
-        self._table.show(spec, 0 if self._filter else self._start)
+        self.table.show(spec, 0 if self._filter else self._start)
 
     def action_move(self, rows: int) -> None:
         self.on_input_changed()
-        self._table.move_to(self._table.cursor + rows)
+        self.table.move_to(self.table.cursor + rows)
 
     def action_accept(self) -> None:
         self.on_input_changed()
-        if row := self._table.row:
+        if row := self.table.row:
             self.dismiss(row["choice"])
 
 
@@ -150,11 +183,15 @@ class Page(Dialog[None]):
     ]
 
     def __init__(self, title: str, paragraphs: Sequence[str | Spans]) -> None:
-        super().__init__(f"{title} (Esc closes)")
-        self._text = VerticalScroll(Note(paragraphs))
+        super().__init__(title)
+        self.text = Note(paragraphs)
+        self.scroller = VerticalScroll(self.text)
 
     def content(self) -> ComposeResult:
-        yield self._text
+        yield self.scroller
+
+    def key_hints(self) -> str:
+        return "Esc closes."
 
     def action_scroll(self, lines: int) -> None:
-        self._text.scroll_relative(y=lines, animate=False)
+        self.scroller.scroll_relative(y=lines, animate=False)

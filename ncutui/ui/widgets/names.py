@@ -52,7 +52,8 @@ class Names:
         end = start + (names[start : start + 1] == [name])
         # In sorted order, the names that share the longest start with it are its neighbours.
         while neighbours := names[max(0, start - 1) : start] + names[end : end + 1]:
-            shared = max((commonprefix([name, other]) for other in neighbours), key=len)
+            starts = (commonprefix([name, other]) for other in neighbours)  # noqa: RUF071
+            shared = max(starts, key=len)
             yield len(shared)
             start = bisect_left(names, shared)
             end = bisect_left(names, True, start, key=lambda other: not other.startswith(shared))

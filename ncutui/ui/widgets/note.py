@@ -38,6 +38,13 @@ def wrap(paragraph: Spans, width: int) -> list[Spans]:
     return list(lines)
 
 
+def entry(term: Spans, text: str, indent: int, width: int) -> list[Spans]:
+    """A term with its text beside it. A term that is too long has a line of its own."""
+    lines = wrap([(text, "")], width - indent)
+    beside = [[*fit(term, indent), *lines.pop(0)]] if width_of(term) < indent else [term]
+    return [*beside, *([(" " * indent, ""), *line] for line in lines)]
+
+
 class Note(Widget):
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """The base of all panes: a titled frame that is told the screen's state and given keys."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -26,6 +26,14 @@ class Export:
     name: str  # for the suggested file name
     rows: pl.DataFrame
     columns: Sequence[Column] = ()
+    # The same rows with only the columns on screen. A chart has no columns, and so has None.
+    shown: pl.DataFrame | None = None
+
+    def showing(self, names: Iterable[str], hidden: Collection[str] = ()) -> "Export":
+        """`hidden` are columns that the screen has worked out, and that a full export lacks."""
+        present = [name for name in names if name in self.rows.columns]
+        shown = self.rows[present] if present else None
+        return replace(self, rows=self.rows.drop(hidden), shown=shown)
 
 
 class Pane(Vertical):

@@ -24,11 +24,6 @@ def _nothing(*_: object) -> None:
     pass
 
 
-def _title(column: TableColumn, width: int) -> Spans:
-    fits = len(column.title) <= width
-    return [(column.title if fits else column.narrow_title or column.title, "dim")]
-
-
 class TableWidget(Widget):
     """Its owner sets the `when_` callbacks. They are not messages, so they keep their order."""
 
@@ -58,6 +53,18 @@ class TableWidget(Widget):
     @property
     def visible_rows(self) -> pl.DataFrame:
         return self.spec.frame.slice(self._top, self.page)
+
+    @property
+    def visible_range(self) -> range:
+        return range(self._top, min(self._top + self.page, self.spec.frame.height))
+
+    @property
+    def shown_columns(self) -> list[str]:
+        """The exported columns that hold what the screen has room for, from left to right."""
+        names = (
+            name for each, _ in self._columns for name in each.exports or [each.sorts_by or ""]
+        )
+        return list(dict.fromkeys(filter(None, names)))
 
     def chosen_rows(self) -> pl.DataFrame:
         """What the selection stands for; without one, the whole view."""
@@ -124,6 +131,14 @@ class TableWidget(Widget):
         visible = self.visible_rows.get_column(column, default=pl.Series())
         self._refresh_rows(*(self._top + at for at, value in enumerate(visible) if value in values))
 
+    def refresh_column(self, wanted: TableColumn) -> None:
+        """Repaint one narrow column, which sends far fewer bytes than its rows would."""
+        x = _GUTTER
+        for column, size in self._columns:
+            if column is wanted:
+                self.refresh(Region(x, self.spec.header, size, self.page))
+            x += size + gap(self.room)
+
     def _set_top(self, top: int) -> None:
         self._top = max(0, min(top, self.spec.frame.height - self.page))
 
@@ -158,7 +173,7 @@ class TableWidget(Widget):
             return strip(fit([(" ", ""), *(lines[y] if y < len(lines) else [])], width), palette)
         slot = y - self.spec.header
         if slot < 0:
-            titles = self._cells(_title, 0)
+            titles = self._cells(lambda column, _: [(column.title, "dim")], 0)
             return strip(fit([(" " * _GUTTER, ""), *titles], width), palette)
         index = self._top + slot
         if index >= frame.height:

@@ -73,7 +73,8 @@ class TablePane(Pane):
         spec = self.table.spec
         if self.table.row is None:
             return None
-        return Export(spec.name, spec.export(self.table.chosen_rows()), spec.declared)
+        export = Export(spec.name, spec.export(self.table.chosen_rows()), spec.declared)
+        return export.showing(self.table.shown_columns, spec.screen_only)
 
     def describe_again(self) -> None:
         row = self.table.row

@@ -26,7 +26,6 @@ class TableColumn:
     narrow_width: int | None = None
     # When room is short, the highest of these goes first. Columns with 0 stay.
     optional: int = 0
-    narrow_title: str = ""  # for when the title does not fit
     sorts_by: str | None = None
     # The flexible column gets this much before any column with an `optional` above 1 is shown.
     comfortable_width: int = 0
@@ -54,6 +53,7 @@ class TableSpec:
     resolve: Rows = _same
     export: Rows = _same
     declared: Sequence[Column] = ()  # the columns that `export` gives
+    screen_only: Sequence[str] = ()  # those of them that are exported only as columns on screen
 
     def find(self, values: Mapping[str, object]) -> int | None:
         """The first row that has these values."""
