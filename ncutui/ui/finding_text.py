@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from ncutui.analysis.findings.finding import Finding, rough
 from ncutui.model.names import short_name
+from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.spans import Span, Spans, fit, joined, shortened, width_of
 
 MARKS = "①②③④⑤⑥⑦⑧⑨"
+_LEAST_NAME = 12
 
 
 def mark(index: int) -> Span:
@@ -23,21 +25,17 @@ def _where(finding: Finding) -> str:
     return finding.place if finding.line else short_name(finding.function or "")
 
 
-def row(index: int, finding: Finding, width: int) -> Spans:
-    """Where room is short the file's name goes first, since the line's number says more."""
-    start = [
-        mark(index),
-        (f" {rough(finding.saving_pct):>4} ", "finding"),
-        (finding.title, "strong"),
-    ]
-    room = width - width_of(start) - 1
-    where = _where(finding)
-    if len(where) > room:
-        where = f":{finding.line}" if finding.line else shortened(where, room) if room > 8 else ""
-    return [
-        *fit(start, max(0, width - len(where) - bool(where))),
-        (f" {where}" * bool(where), "dim"),
-    ]
+def rows(index: int, finding: Finding, width: int) -> list[Spans]:
+    """The title is never cut. Where room is short, its place says less and then goes."""
+    start = [mark(index), (f" {rough(finding.saving_pct):>4} ", "finding")]
+    indent = width_of(start)
+    first, *rest = wrap([(finding.title, "strong")], width - indent)
+    lines = [[*start, *first], *([(" " * indent, ""), *line] for line in rest)]
+    room, where = width - width_of(lines[-1]) - 1, _where(finding)
+    shorter = f"line {finding.line}" if finding.line else shortened(where, max(room, _LEAST_NAME))
+    if place := next((text for text in (where, shorter) if len(text) <= room), ""):
+        lines[-1] = [*fit(lines[-1], width - len(place)), (place, "dim")]
+    return list(lines)
 
 
 def paragraphs(index: int, finding: Finding) -> list[Spans]:

@@ -1,5 +1,6 @@
 """The key P, in a real terminal after `ncutui record`, and on a report from elsewhere."""
 
+import re
 import shlex
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,12 @@ from tests.support.terminal import ESCAPE, Terminal
 
 def cursor(terminal):
     return " ".join([line for line in terminal.screen.display if "▶" in line][-1].split())
+
+
+def shares(terminal):
+    """The last percentage of each row of the kernel list, which has no sign as a change has."""
+    rows = (line.split("││")[0] for line in terminal.screen.display[2:12] if "││" in line)
+    return [share for row in rows for share in re.findall(r" (\d+\.\d%)", row)[-1:]]
 
 
 @contextmanager
@@ -51,7 +58,8 @@ def test_p_captures_one_kernel_and_the_others_stay_with_their_shares(install):
         assert "Program" in terminal.text and "60.0%" in terminal.text
         terminal.send("P")
         terminal.until("Profiled again. blur")
-        assert "39.7%" in terminal.text and "added" not in terminal.text
+        assert "added" not in terminal.text
+        assert shares(terminal) == ["60.0%", "39.7%"]
         terminal.until("by change")
         terminal.send("1j")
         terminal.until(lambda: "functions" in terminal.text and "by change" not in terminal.text)
@@ -61,6 +69,7 @@ def test_p_captures_one_kernel_and_the_others_stay_with_their_shares(install):
         terminal.until("Read again. sharpen<3>")
         terminal.send("P")
         terminal.until("vs app-03.ncu-rep")
+        assert sorted(shares(terminal)) == ["39.7%", "60.0%"]
     assert [call["--launch-count"] for call in ncu.calls[1:]] == ["2", "1", "1", "1"]
 
 
@@ -90,7 +99,7 @@ async def test_on_any_other_report_p_only_shows_a_command(install):
     ncu = install()
     async with explore("launches") as ui:
         await ui.press("P")
-        assert "P works after `ncutui record`" in ui.words
+        assert "This works after `ncutui record`" in ui.words
         assert "ncutui record -k relax -- ./launches" in ui.words
         await ui.press("y")
         await ui.until("clipboard")

@@ -22,7 +22,7 @@ async def test_a_low_pane_keeps_a_finding_in_sight():
     async with explore("optix_pathtracer", size=(80, 24)) as ui:
         await ui.until("① ")
         upper = "\n".join(ui.lines[:8])
-        assert "closesthit__diffuse 5.7% x1.2" in upper
+        assert "closesthit__diffuse 5.7%" in upper
         assert "①" in upper
         await ui.press("G", "2", "j", "j", "enter")
         await ui.until(lambda: " 27 " in ui.cursor)

@@ -42,7 +42,7 @@ async def test_a_metric_column_sorts_nan_and_missing_last(tmp_path):
 
 async def test_groups_merge_their_launches():
     async with explore("launches") as ui:
-        assert "relax !9x" in ui.text
+        assert "relax 9x slower" in ui.text
         await ui.press("1", "x")
         await ui.until("5 launches merged")
         await ui.loaded()
@@ -106,11 +106,13 @@ async def test_a_baseline_report_reaches_every_pane():
         assert "21,534 4,799 -77.7%" in ui.cursor
         for words in (
             "246 us 76.5 us -68.9%",
-            "29,753 → 8,592",
             "was line 13",
             "Lines: stalls.cu:15",
         ):
             assert words in ui.words
+        await ui.judged()
+        await ui.press("2", "/", *"long_scoreboard", "enter")
+        assert "long_scoreboard 29,753 → 8,592" in ui.words
         assert await visit_every_view(ui) == 13
         await ui.press("3", "f")
         (row,) = await ui.export()

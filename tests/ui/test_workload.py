@@ -12,8 +12,8 @@ def eager(tmp_path):
 @pytest.mark.parametrize(
     ("size", "shares"),
     [
-        ((160, 45), "Time: elementwise and copies 60% matrix products 40% A w: 2 findings"),
-        ((60, 24), "elementwise 60% matmul 40% A w: 2 findings"),
+        ((160, 45), "Time: elementwise and copies 60% matrix products 40% 2 findings: A then w"),
+        ((60, 24), "Time: elementwise 60% matmul 40% 2 findings: A then w"),
     ],
 )
 async def test_the_explorer_begins_with_where_the_time_goes(eager, size, shares):

@@ -33,6 +33,8 @@ class ResultChoice:
         self.chosen: tuple[Result, ...] = ()
         self.opens_grouped = False  # whether the kernel list begins with its launches by name
         self.earlier_run: Mapping[Result, Result] = {}
+        # For a report that holds one kernel profiled again: the report of the whole program.
+        self.first_runs: Mapping[Report, Report] = {}
         self._selector, self._named_pairs = selector, named_pairs
         self._has_baseline, self._nvtx = has_baseline, nvtx
         self._marked: Result | None = None  # by the user; it wins over the baseline report
@@ -82,6 +84,11 @@ class ResultChoice:
             for before, after in pair_up(olds[old], news[new])
             if before and after
         }
+        renewed = dict(zip(self.scan.all_reports, scan.all_reports, strict=True))
+        self.first_runs = {
+            renewed.get(later, later): renewed.get(first, first)
+            for later, first in self.first_runs.items()
+        }
         self._pair(scan)
         self.earlier_run = {new: old for old, new in successors.items() if new is not old}
         self._marked = self._marked and successors.get(self._marked)
@@ -96,6 +103,8 @@ class ResultChoice:
         place = self.scan.results.index(olds[0])
         results[place:place] = launches
         self.scan = replace(self.scan, results=tuple(results))
+        first = self.first_runs.get(olds[0].report, olds[0].report)
+        self.first_runs = {**self.first_runs, launches[0].report: first}
         self.earlier_run = {new: old for old, new in pair_up(olds, launches) if old and new}
         others = {new: old for new, old in self._paired.items() if new not in olds}
         self._paired, self._marked = {**others, **self.earlier_run}, None
@@ -160,7 +169,8 @@ class ResultChoice:
 
     @property
     def has_unrelated_runs(self) -> bool:
-        return len(self.scan.reports) > 1 and not self.scan.ranks
+        runs = {self.first_runs.get(report, report) for report in self.scan.reports}
+        return len(runs) > 1 and not self.scan.ranks
 
     @property
     def is_removed(self) -> bool:

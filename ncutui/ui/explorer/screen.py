@@ -20,10 +20,11 @@ from ncutui.ui.environment import environment
 from ncutui.ui.explorer import exporting, profiling_again
 from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.controller import Controller
+from ncutui.ui.explorer.counting import CountingMenu, switches
 from ncutui.ui.explorer.layout import PaneLayout
 from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.explorer.workload_bar import WorkloadBar
-from ncutui.ui.help import commands, help_text
+from ncutui.ui.help import Help, commands
 from ncutui.ui.kernels.pane import KernelsPane
 from ncutui.ui.keys import VIEW_KEYS
 from ncutui.ui.metrics.pane import MetricsPane
@@ -31,7 +32,7 @@ from ncutui.ui.source.pane import SourcePane
 from ncutui.ui.startup import Startup
 from ncutui.ui.state import ScreenState
 from ncutui.ui.table_page.pane import TablePage
-from ncutui.ui.widgets.dialogs import Page, Picker
+from ncutui.ui.widgets.dialogs import Picker
 from ncutui.ui.widgets.note import Note
 
 # A list of so few leaves some of its room to the findings and the source.
@@ -94,6 +95,8 @@ class Explorer(Screen[None]):
     def _update_status(self) -> None:
         loop = [("edit", "edit"), ("profile_again", "profile again")] if self._record_again else []
         self._status.hints = [*loop, *self.panes.active.hints()]
+        # In the kernel list the menu's key sorts, and the list's own hints say so.
+        self._status.offers_menu = self.panes.active is not self._kernels
         self._status.update()
 
     def _open_view(self, name: str) -> None:
@@ -118,7 +121,7 @@ class Explorer(Screen[None]):
     def list_results(self, choice: ResultChoice) -> None:
         self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
         self._workload.show_report(choice.scan.results if choice.scan.done else ())
-        self._kernels.keep_reports_apart(choice.has_unrelated_runs)
+        self._kernels.relate_reports(choice.has_unrelated_runs, choice.first_runs)
         if choice.opens_grouped:
             self._kernels.open_grouped(choice.chosen)
         self._kernels.show_results(choice.pairs, choice.is_comparing, choice.chosen)
@@ -152,6 +155,20 @@ class Explorer(Screen[None]):
     def _rank_chosen(self, message: messages.RankChosen) -> None:
         self.panes.activate(self._source)
         self.controller.set_options(rank=message.column)
+
+    @on(messages.CountingWanted)
+    def _counting_wanted(self, message: messages.CountingWanted) -> None:
+        options, rankings = self.controller.options, message.rankings
+        settings = switches(options, self.controller.state.percent, message.column_set)
+        menu = CountingMenu(settings, rankings, options.rank, environment(self).keymap)
+
+        def chosen(choice: str) -> None:
+            if switch := menu.switches.get(choice):
+                self.action_key(switch.key_id)
+            else:
+                self.controller.set_options(rank=rankings[choice])
+
+        self._source.ask(menu, chosen)
 
     @on(messages.CodeWanted)
     def _code_wanted(self, message: messages.CodeWanted) -> None:
@@ -263,7 +280,7 @@ class Explorer(Screen[None]):
         exporting.copy(self.panes.active)
 
     def do_help(self) -> None:
-        self.app.push_screen(Page("Help", list(help_text(environment(self).keymap))))
+        self.app.push_screen(Help(environment(self).keymap))
 
     def do_palette(self) -> None:
         keys = commands(environment(self).keymap)

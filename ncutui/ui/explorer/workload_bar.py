@@ -68,32 +68,41 @@ class WorkloadBar(Note):
         self._draw()
 
     def _hint(self) -> Spans:
-        count, label = len(self._workload.findings), environment(self).keymap.label
+        count, keymap = len(self._workload.findings), environment(self).keymap
         if not count or len(self._listed) <= 1:
             return []
         if self._shown is not None:
-            return [(f"{self._shown + 1} of {count}".replace(" ", KEEP), "finding")]
-        keys = [*([] if self._all_are_chosen else [label("merge_all")]), label("next_finding")]
-        return [(f"{' '.join(keys)}: {counted(count, 'finding')}".replace(" ", KEEP), "finding")]
+            return [(f"finding {self._shown + 1} of {count}".replace(" ", KEEP), "finding")]
+        keys = [*([] if self._all_are_chosen else ["merge_all"]), "next_finding"]
+        if not all(keymap.keys[key_id] for key_id in keys):
+            how = f"in the palette ({keymap.label('palette')})"
+        else:
+            how = " then ".join(map(keymap.label, keys))
+        return [(f"{counted(count, 'finding')}: {how}".replace(" ", KEEP), "finding")]
 
-    def _shares(self, in_full: bool) -> Spans:
+    def _shares(self, in_full: bool, most: int | None = None) -> Spans:
         workload = self._workload
         shares: list[Spans] = [
             [
                 (f"{each.family.label if in_full else each.family} ".replace(" ", KEEP), "dim"),
                 (f"{pct:.0f}%" if (pct := each.share_pct or 0) >= 1 else "<1%", "strong"),
             ]
-            for each in workload.timed_families
+            for each in workload.timed_families[:most]
         ]
-        start = "Surveyed:" if workload.is_surveyed else "Time:" * in_full
+        start = "Surveyed:" if workload.is_surveyed else "Time:"
         return joined([[(start, "")], *shares, self._hint()])
+
+    def _one_line(self) -> Spans:
+        """Where room is short the families get short names, and then the smallest of them go."""
+        fewer = range(len(self._workload.timed_families), 0, -1)
+        lines = [self._shares(in_full=True), *(self._shares(False, most) for most in fewer)]
+        return next((line for line in lines if width_of(line) <= self.size.width), lines[-1])
 
     def _draw(self) -> None:
         if not self._workload.is_worth_telling:
             self.show(())
             return
-        shares = self._shares(in_full=True)
-        lines = [shares if width_of(shares) <= self.size.width else self._shares(in_full=False)]
+        lines = [self._one_line()]
         if self._shown is not None:
             found = self._workload.findings[self._shown].with_places
             lines += finding_text.paragraphs(self._shown, found)

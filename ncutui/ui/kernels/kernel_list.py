@@ -12,7 +12,7 @@ from ncutui.analysis.launches import Grouping, group_name, group_totals, of_long
 from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.inputs import LaunchList
-from ncutui.model.report import Optix, Result, Value
+from ncutui.model.report import Optix, Report, Result, Value
 from ncutui.model.selector import is_in_range
 from ncutui.ui.widgets.table_spec import containing
 
@@ -31,6 +31,13 @@ _LARGEST_FIRST = (
 )
 
 
+def _group_outcome() -> pl.Expr:
+    """Different kernels have the outcome that all of them share, or else it is unexplained."""
+    known = pl.col("outcome").drop_nulls()
+    shared = pl.when(known.n_unique() > 1).then(pl.lit(Outcome.UNEXPLAINED.value))
+    return pl.coalesce(of_longest("outcome"), shared.otherwise(known.first())).alias("outcome")
+
+
 @dataclass(frozen=True)
 class MetricColumn:
     unit: str
@@ -45,6 +52,8 @@ class KernelList:
     judged: Mapping[Result, Assessment] = field(default_factory=dict)
     grouping: Grouping = Grouping.NONE
     keeps_reports_apart: bool = False
+    # For a report that holds one kernel profiled again: the report of the whole program.
+    first_runs: Mapping[Report, Report] = field(default_factory=dict)
     nvtx: str | None = None
     unfolded: set[str | None] = field(default_factory=set)
     sort: str = BY_ID
@@ -72,6 +81,14 @@ class KernelList:
         return len({pair.after.report for pair in self.pairs if pair.after}) > 1
 
     @property
+    def several_runs(self) -> bool:
+        """A kernel that was profiled again still counts as a part of the first run."""
+        return len({self._run_of(pair.after) for pair in self.pairs if pair.after}) > 1
+
+    def _run_of(self, result: Result) -> Report:
+        return self.first_runs.get(result.report, result.report)
+
+    @property
     def declared(self) -> list[Column]:
         """The columns of `export --by kernel`, and while comparing those of `diff` too."""
         comparison = kernel.VIEW.comparison
@@ -89,8 +106,25 @@ class KernelList:
             values = {name: column.values for name, column in self.metrics.items()}
             listed = LaunchList(self.pairs, [new for _, new in self.pairs if new], values)
             compute = kernel.beside_baseline if self.comparing else kernel.by_kernel
-            self._view = made_from, compute(listed)
+            rows = compute(listed)
+            self._view = made_from, self._with_shares_of_run(rows) if self.first_runs else rows
         return self._view[1]
+
+    def _with_shares_of_run(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A kernel that was profiled again is alone in its report, which has no survey either."""
+        runs = list(map(self._run_of, self.results))
+        surveyed = [
+            run.survey.share_pct(result) if run.survey else None
+            for run, result in zip(runs, self.results, strict=True)
+        ]
+        is_listed = pl.Series([pair.after is not None for pair in self.pairs])
+        time = pl.when(is_listed).then(BY_TIME)
+        whole = time.sum().over(pl.Series([run.name for run in runs]))
+        return rows.with_columns(
+            surveyed_pct=pl.Series(surveyed, dtype=pl.Float64),
+            duration_pct=pl.when(whole > 0).then(100 * pl.col(BY_TIME) / whole),
+            report_ns=whole,
+        )
 
     def _saving_pct(self, result: Result) -> float | None:
         """That of the first finding: 0 if there is none, and blank if it is not known."""
@@ -100,8 +134,11 @@ class KernelList:
         return 0 if found and found.outcome is not Outcome.CANNOT_TELL else None
 
     def _outcome(self, result: Result) -> str | None:
+        """A build runs only NVIDIA's code, of which a report shows nothing."""
+        if result.optix is Optix.BUILD:
+            return Outcome.CANNOT_TELL.value
         found = self.judged.get(result)
-        return found.outcome.value if found and result.optix is not Optix.BUILD else None
+        return found.outcome.value if found else None
 
     def launches(self, search: str) -> pl.DataFrame:
         results = self.results
@@ -141,7 +178,7 @@ class KernelList:
         more = [pl.col(name).fill_nan(None).median() for name in numeric]
         saved = sum_or_blank(pl.col(BY_TIME_SAVED))
         more += [saved, (100 * saved / pl.col(BY_TIME).sum()).fill_nan(None).alias(BY_SAVING)]
-        more.append(of_longest("outcome"))
+        more.append(_group_outcome())
         more.append(pl.when(pl.col("report").n_unique() == 1).then(pl.col("report").first()))
         if self.comparing:
             more += [sum_or_blank(pl.col(f"{side}_duration_ns")) for side in Pair._fields]

@@ -14,7 +14,7 @@ from ncutui.analysis.workload.families import family_of
 from ncutui.model import units
 from ncutui.model.errors import ReportError
 from ncutui.model.names import short_name
-from ncutui.model.report import Result, Value
+from ncutui.model.report import Report, Result, Value
 from ncutui.model.text import counted, visible
 from ncutui.queries.metrics import summarised_values
 from ncutui.ui import messages
@@ -65,8 +65,8 @@ class KernelsPane(TablePane):
         self._column_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._sort_by
 
-    def keep_reports_apart(self, apart: bool) -> None:
-        self._list.keeps_reports_apart = apart
+    def relate_reports(self, apart: bool, first_runs: Mapping[Report, Report]) -> None:
+        self._list.keeps_reports_apart, self._list.first_runs = apart, first_runs
 
     def open_grouped(self, chosen: Sequence[Result]) -> None:
         """Group by name, if nothing was chosen before and the user has not grouped the list.
@@ -186,7 +186,7 @@ class KernelsPane(TablePane):
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
         share = f"{units.percent(float(rows['duration_pct'].sum()))} of the total"
-        reports = rows["report"].n_unique()
+        reports = rows["report"].n_unique() if self._list.several_runs else 1
         parts = (
             counted(rows.height, "launch"),
             units.duration(float(rows["duration_ns"].sum())),

@@ -1,6 +1,6 @@
 """How the kernel list is drawn and exported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -23,14 +23,33 @@ from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 _COUNT = Column("count", "Launches", Format.NUMBER, "the launches in its group")
 _METRIC_WIDTH, _NARROW, _WIDEST_NAME = 14, 56, 32
-_OUTCOME_MARKS = {Outcome.NEAR_FLOOR: "none", Outcome.UNEXPLAINED: "-", Outcome.CANNOT_TELL: "?"}
+_SAVING = Column(BY_SAVING, "Saving", Format.PERCENT, "what its first finding could save")
+# What the column of savings says when it has no figure.
+_NO_SAVING = {
+    Outcome.FINDINGS: "some",
+    Outcome.NEAR_FLOOR: "none",
+    Outcome.UNEXPLAINED: "unknown",
+    Outcome.CANNOT_TELL: "no data",
+    None: "not yet",
+}
+# A name keeps this much room beside the words that mark an outlier.
+_LEAST_NAME = 8
 
 
 def _stem(report_name: str) -> str:
     return report_name.rpartition(".")[0] or report_name
 
 
-def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
+def _outlier_words(row: Row, room: int) -> str:
+    if not (factor := row["outlier_factor"]):
+        return ""
+    is_group = row["index"] is None
+    words = f" {'one is ' * is_group}{factor:.0f}x slower"
+    return words if len(words) <= room else " uneven" if is_group else " slow"
+
+
+def _name_column(state: KernelList, rows: pl.DataFrame) -> TableColumn:
+    labels = rows["short_name"].unique().to_list()
     names = Names(labels)
 
     def cell(row: Row, width: int) -> Spans:
@@ -38,12 +57,15 @@ def _name_column(state: KernelList, labels: Sequence[str]) -> TableColumn:
         if state.grouped:
             is_group = row["index"] is None
             fold = ("▾ " if row["group"] in state.unfolded else "▸ ") if is_group else "  "
-        flag = f" !{row['outlier_factor']:.0f}x" if row["outlier_factor"] else ""
+        flag = _outlier_words(row, width - len(fold) - min(len(row["short_name"]), _LEAST_NAME))
         name = names.fitted(row["short_name"], width - len(fold) - len(flag))
         role = "dim" if row.get("status") == "removed" else ""
         return [(fold, "dim"), (name, role), (flag, "warning")]
 
-    wanted = min(max(map(len, [kernel.KERNEL.label, *labels])) + 2 * state.grouped, _WIDEST_NAME)
+    outliers = rows.drop_nulls("outlier_factor").unique("short_name").iter_rows(named=True)
+    flagged = (row["short_name"] + _outlier_words(row, _WIDEST_NAME) for row in outliers)
+    longest = max(map(len, [kernel.KERNEL.label, *labels, *flagged]))
+    wanted = min(longest + 2 * state.grouped, _WIDEST_NAME)
     return TableColumn(
         kernel.KERNEL.label,
         wanted,
@@ -93,13 +115,18 @@ def _limit_column(rows: pl.DataFrame, optional: int) -> TableColumn:
         narrow_width=max(5, min(longest, 8)),
         optional=optional,
         sorts_by="limiter",
+        exports=("limiter", "limiter_pct"),
     )
 
 
 def _saving(row: Row, _: int) -> Spans:
-    if row[BY_SAVING] or row["outcome"] not in _OUTCOME_MARKS:
-        return [(rough(row[BY_SAVING] or None), "finding")]
-    return [(_OUTCOME_MARKS[row["outcome"]], "dim")]
+    if row[BY_SAVING]:
+        return [(rough(row[BY_SAVING]), "finding")]
+    if row.get("status") == "removed":
+        return []
+    return [
+        (_NO_SAVING[row["outcome"]], "finding" if row["outcome"] == Outcome.FINDINGS else "dim")
+    ]
 
 
 def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
@@ -113,15 +140,19 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
         return [(sparkline(row["durations"] or (), width), "heat")]
 
     shown_time = kernel.AFTER_DURATION if state.comparing else kernel.DURATION
-    digits = max(2, len(str(len(state.pairs))) + state.grouped)
-    yield TableColumn(kernel.ID.label, digits, number, right=True, sorts_by=BY_ID)
-    if state.several_reports:
+    largest_id = rows.select(pl.col("id").max()).item() if "id" in rows.columns else None
+    largest_count = rows.select(pl.col("count").max()).item() if state.grouped else None
+    digits = max(2, len(str(largest_id or "")), len(f"{largest_count or ''}x"))
+    exports = ("id", *[_COUNT.name] * state.grouped)
+    title = "" if state.grouped and largest_id is None else kernel.ID.label
+    yield TableColumn(title, digits, number, right=True, sorts_by=BY_ID, exports=exports)
+    if state.several_runs:
         yield _report_column(state)
-    yield _name_column(state, rows["short_name"].unique().to_list())
+    yield _name_column(state, rows)
     if state.comparing:
         yield declared_column(kernel.BEFORE_DURATION, 7, optional=1)
     title = "Total" if state.grouped and not state.comparing else shown_time.label
-    yield TableColumn(title, 7, time, right=True, sorts_by=BY_TIME)
+    yield TableColumn(title, 7, time, right=True, sorts_by=BY_TIME, exports=[shown_time.name])
     if state.comparing:
         yield change_column(BY_CHANGE, 7)
     if rows[kernel.SURVEYED_PCT.name].count():
@@ -132,14 +163,7 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     if rows["limiter"].count():
         yield _limit_column(rows, optional=2)
     yield TableColumn(
-        "Saving",
-        6,
-        _saving,
-        right=True,
-        narrow_width=4,
-        narrow_title="Save",
-        optional=1 + state.comparing,
-        sorts_by=BY_SAVING,
+        _SAVING.label, 7, _saving, right=True, optional=1 + state.comparing, sorts_by=BY_SAVING
     )
     for name in state.metrics:
         yield _metric_column(state, name)
@@ -162,6 +186,7 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
         *state.declared,
         *[columns.REPORT] * state.several_reports,
         *[_COUNT, MEDIAN, SPREAD] * grouped,
+        _SAVING,
     ]
 
     def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
@@ -187,6 +212,7 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
         when_empty=when_empty,
         name="kernels",
         declared=declared,
+        screen_only=[BY_SAVING],
         resolve=resolve,
         export=export,
     )

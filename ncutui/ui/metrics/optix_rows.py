@@ -53,12 +53,7 @@ def _as_many_as_fit(parts: list[Spans], width: int) -> Spans:
 
 
 def _brief(program: ProgramShare) -> Spans:
-    per_index = program.calls_per_launch_index
-    return [
-        (program.name.removeprefix("__"), USER),
-        (f" {units.percent(program.samples_pct)}", ""),
-        (f" x{per_index:.2g}" if per_index else "", "dim"),
-    ]
+    return [(program.name.removeprefix("__"), USER), (f" {units.percent(program.samples_pct)}", "")]
 
 
 def _hot(hot: HotLine) -> Spans:

@@ -22,7 +22,7 @@ from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, USER
 from ncutui.model.report import Result
 from ncutui.model.stalls import family_of
 from ncutui.model.text import counted
-from ncutui.model.view_options import ViewOptions
+from ncutui.model.view_options import SAMPLES, ViewOptions
 from ncutui.queries import explain
 from ncutui.ui import finding_text
 from ncutui.ui.metrics.changes import FIXED, change_lines
@@ -89,7 +89,13 @@ def headline(state: ScreenState, width: int = 0) -> list[Spans]:
         line = longer if len(wrap(longer, width)) <= max(2, len(wrap(line, width))) else line
     # The list has a plain duration too, so here it gives way to the verdict.
     is_plain = len(time) == launches == 1
-    return [sentence if judged and is_plain and width_of(line) > width > 0 else line]
+    if not judged or not width_of(line) > width > 0:
+        return [line]
+    if is_plain:
+        return [sentence]
+    # Two lines read best if the verdict has one to itself.
+    halves = [joined([time, [(merged, "dim")]]), line[line.index(sentence[0]) :]]
+    return list(halves) if max(map(width_of, halves)) <= width else [line]
 
 
 def _loads(now: Verdict, old: Verdict | None) -> Spans:
@@ -126,16 +132,22 @@ def _changed(now: str, before: str | None) -> Spans:
 def _floor(now: Verdict, old: Verdict | None, width: int) -> Spans:
     if now.floor is None:
         return []
+    part = now.floor.part.removesuffix(" traffic")
     before = old.floor if old and old.floor else now.floor
     times = (side.times.replace(" times", "x") for side in (now.floor, before))
     spans = [
-        (f"{now.floor.part.removesuffix(' traffic')} needs ", "dim"),
+        (f"{part} needs ", "dim"),
         *_changed(*(f"{units.duration(side.ns)};" for side in (now.floor, before))),
         (" takes ", "dim"),
         *_changed(*times),
     ]
     in_full = [*spans, (" that", "dim")]
-    return in_full if width_of(in_full) <= width else spans
+    if width_of(in_full) <= width or not width:
+        return in_full
+    if old and old.floor:
+        return spans
+    factor = now.floor.times.replace(" times", "x")
+    return [("takes ", "dim"), (factor, ""), (f" what its {part} needs", "dim")]
 
 
 def _figure_list(now: Mapping[str, str], before: Mapping[str, str]) -> Spans:
@@ -242,7 +254,12 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
     programs = optix_rows(optix, width, height) if optix else []
     fixed = [key for key in lines if key[0] == FIXED]
     leading = [key for key in lines if optix and key[0] == ORIGINS]
-    told = [rows_of(RowKind.FINDING, [(each.title, index) for index, each in enumerate(findings)])]
+    titles = {
+        (f"{each.title} {part}", index): line
+        for index, each in enumerate(findings)
+        for part, line in enumerate(finding_text.rows(index, each, min(width, _WIDEST_FINDING)))
+    }
+    told = [rows_of(RowKind.FINDING, list(titles))]
     where = [
         rows_of(RowKind.FACT, leading),
         rows_of(RowKind.FUNCTION, [(each.function, index) for index, each in enumerate(programs)]),
@@ -256,7 +273,7 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
 
     def cell(row: Row, width: int) -> Spans:
         if row[ROW_KIND] == RowKind.FINDING:
-            return finding_text.row(row["part"], findings[row["part"]], min(width, _WIDEST_FINDING))
+            return titles[row["name"], row["part"]]
         if row[ROW_KIND] == RowKind.FACT:
             return lines[row["name"], row["part"]]
         if row[ROW_KIND] == RowKind.FUNCTION:
@@ -281,9 +298,14 @@ def exported(state: ScreenState, rows: pl.DataFrame, kind: RowKind) -> Export | 
     if rows.is_empty():
         return None
     if of_findings and (found := state.findings) and (result := representative(state.results)):
-        chosen = picked(
-            finding.by_finding(found)[rows["part"]], finding.VIEW.columns, ViewOptions()
-        )
-        return Export("findings", identified(chosen, [result]), finding.VIEW.columns)
+        indexes = rows["part"].unique(maintain_order=True)  # a long title takes two rows
+        chosen = picked(finding.by_finding(found)[indexes], finding.VIEW.columns, ViewOptions())
+        export = Export("findings", identified(chosen, [result]), finding.VIEW.columns)
+        return export.showing(("saving_pct", "title", "file", "line"))
     reasons = picked(rows, _REASON_COLUMNS, ViewOptions())
-    return Export("stalls", identified(reasons, state.results), _REASON_COLUMNS)
+    weight = state.analysis.options.weight if state.analysis else SAMPLES
+    figures = [f"{weight}_pct" if state.percent else weight]
+    if "change_pct" in reasons.columns:
+        figures = ["before_samples", "after_samples", "change_pct"]
+    export = Export("stalls", identified(reasons, state.results), _REASON_COLUMNS)
+    return export.showing(["reason", *figures])
