@@ -15,6 +15,8 @@ from ncutui.model.survey import Survey
 
 # A shortened summary has room for about this many OptiX programs in place of each finding.
 _PROGRAMS_FOR_A_FINDING = 4
+# A pipeline with one or two programs of each kind is shown whole, as long as any finding is.
+_PROGRAMS_OF_A_SMALL_PIPELINE = 8
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,15 @@ class Summary:
             # The families cover the time, so after the first kernel one with a finding says more.
             ranked[1:] = sorted(ranked[1:], key=lambda kernel: not kernel.findings)
         wanted = _wanted([kernel.result for kernel in ranked], kernels)
+        programs = findings and max(
+            _PROGRAMS_OF_A_SMALL_PIPELINE, _PROGRAMS_FOR_A_FINDING * findings
+        )
         kept = (
             replace(
                 kernel,
                 findings=kernel.findings[:findings],
                 findings_left_out=kernel.findings_left_out + len(kernel.findings[findings:]),
-                optix=kernel.optix and kernel.optix.shortened(_PROGRAMS_FOR_A_FINDING * findings),
+                optix=kernel.optix and kernel.optix.shortened(programs),
             )
             for kernel in self.kernels
             if kernel.result in wanted
