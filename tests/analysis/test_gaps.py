@@ -16,7 +16,7 @@ def written_by(version, path):
 
 @pytest.mark.parametrize(
     ("version", "flag"),
-    [("2021.3", "`--sampling-interval 0 --sampling-max"), ("2024.1", "`--warp-sampling-interval")],
+    [("2021.3", "`--sampling-interval 0`"), ("2024.1", "`--warp-sampling-interval")],
 )
 def test_the_sampling_flags_are_those_of_the_reports_ncu(version, flag, ncutui, tmp_path):
     out = ncutui("check", written_by(version, tmp_path / "r")).out
