@@ -183,6 +183,8 @@ def summary(
     format_name: str,
 ) -> None:
     """Say what limits the kernels that matter, which lines to change, and what that is worth."""
+    options.reports.expect(reports[0], kernel, hurry=True)
+
     from ncutui.cli.summary import print_comparison, print_summary
 
     if baseline or pairs:

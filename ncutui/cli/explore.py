@@ -104,6 +104,8 @@ def explore(
         raise UsageError("--pair needs --baseline")
     if not arguments and not reports_in(Path()):
         raise UsageError("there is no report in this folder; name one, or see `ncutui --help`")
+    if arguments and has_terminal():
+        reports.expect(arguments[0], selector, hurry=False)
     openers, warnings = _check_all(reports, arguments or [Path()])
     startup = Startup(
         reports=openers,

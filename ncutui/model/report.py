@@ -77,6 +77,12 @@ class Routine:
     moves: AddressMap | None = field(default=None, compare=False, repr=False)
     # Whether calls begin here. They do not in what follows an embedded callee, or a trace call.
     is_entry: bool = field(default=True, compare=False)
+    # The offsets from `start` of the instructions to disassemble. If there are none, all are.
+    only: tuple[int, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def start_in_report(self) -> int:
+        return self.start if self.loaded_at is None else self.loaded_at
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
+from typing import Protocol
 
 from ncutui.model.errors import UsageError
 from ncutui.model.names import bare, short_name
@@ -17,9 +18,19 @@ _ID = "[0-9]{1,18}"
 _ID_RANGES = re.compile(rf"{_ID}(-{_ID})?(, ?{_ID}(-{_ID})?)*")
 
 
+class Named(Protocol):
+    """All that a selector looks at in a result."""
+
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def name(self) -> str: ...
+
+
 def matcher(
     selector: Selector, among: Sequence[Result] = (), by_id: bool = True
-) -> Callable[[Result], bool]:
+) -> Callable[[Named], bool]:
     """A test for the selected results. `1-4,7` means IDs, unless it matches a name in `among`."""
     if selector is None:
         return lambda _: True
@@ -33,7 +44,7 @@ def matcher(
     return lambda result: by_id and any(ends[0] <= result.id <= ends[-1] for ends in ranges)
 
 
-def _name_matcher(text: str) -> Callable[[Result], bool]:
+def _name_matcher(text: str) -> Callable[[Named], bool]:
     try:
         pattern = re.compile(text)
     except (re.error, OverflowError, ValueError, RecursionError) as error:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -15,11 +17,14 @@ from ncutui.model.formats import REPORT_SUFFIXES
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Report, Result
 from ncutui.model.runs import is_survey
+from ncutui.model.selector import Selector
 from ncutui.model.source import SourceSearch
 from ncutui.model.text import visible
 from ncutui.reader.format.container import Container
 from ncutui.reader.nvidia.pool import WorkerPool
+from ncutui.reader.report_modules import ReportModules
 from ncutui.reader.source_files import SourceFinder
+from ncutui.reader.warm_up import warm_up
 
 if TYPE_CHECKING:
     from ncutui.reader.nvidia.disassembler import Disassembler
@@ -73,16 +78,40 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         self._disassembler: Disassembler | None = None
         self._reports: WeakSet[ReportFile] = WeakSet()
         self._checked: list[tuple[Path, Container]] = []
+        self._expected: dict[Path, ReportModules] = {}
+        self._warmed: dict[Container, ReportModules] = {}
         self._namesakes: dict[str, set[Path]] = defaultdict(set)
 
     def check(self, path: Path) -> int:
         """Returns the number by which `report` knows the file."""
-        try:
-            self._checked.append((path, Container(path)))
-        except ReportError as error:
-            raise ReportError(visible(f"{path}: {error}")) from None
+        if modules := self._expected.pop(path, None):
+            container = modules.container
+            self._warmed[container] = modules
+        else:
+            try:
+                container = Container(path)
+            except ReportError as error:
+                raise ReportError(visible(f"{path}: {error}")) from None
+        self._checked.append((path, container))
         self._namesakes[path.name].add(path)
         return len(self._checked) - 1
+
+    def expect(self, argument: Path, selector: Selector, hurry: bool) -> None:
+        """Get a worker ready for the SASS of a file, or of a folder's first, on another core.
+
+        With `hurry` the caller finds that code itself, which is quicker than a thread beside it.
+        """
+        if len(os.sched_getaffinity(0)) == 1:
+            return
+        # What is wrong with the file is reported when it is checked.
+        with suppress(ReportError):
+            path = report_paths([argument])[0]
+            modules = self._expected[path] = ReportModules(Container(path))
+            start = partial(warm_up, self._pool, modules, self._rules, selector)
+            if hurry:
+                start()
+            else:
+                threading.Thread(target=start, daemon=True).start()
 
     def report(self, number: int) -> Report:
         path = self._checked[number][0]
@@ -99,9 +128,10 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         from ncutui.reader.report_file import ReportFile
 
         path, container = self._checked[number]
+        modules = self._warmed.pop(container, None) or ReportModules(container)
         self._disassembler = self._disassembler or Disassembler(self._pool)
         report = ReportFile(
-            path, name, container, self._rules, sources, self._pool, self._disassembler
+            path, name, modules, self._rules, sources, self._pool, self._disassembler
         )
         self._reports.add(report)
         return report
@@ -166,6 +196,8 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         self._pool.close()
         for _, container in self._checked:
             container.close()
+        for modules in self._expected.values():
+            modules.container.close()
 
     def __exit__(self, *_: object) -> None:
         self.close()

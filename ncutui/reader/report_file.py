@@ -26,8 +26,6 @@ from ncutui.model.survey import Survey
 from ncutui.model.text import visible
 from ncutui.reader.cache import Cache
 from ncutui.reader.call_stacks import read_stack
-from ncutui.reader.format.container import Container
-from ncutui.reader.format.record import Records
 from ncutui.reader.format.rules import read_rules
 from ncutui.reader.format.session import ncu_version, read_capture, read_session
 from ncutui.reader.format.storage import UnavailableError
@@ -35,6 +33,7 @@ from ncutui.reader.nvidia.disassembler import Disassembler
 from ncutui.reader.nvidia.pool import WorkerPool
 from ncutui.reader.profile import ProfileReader
 from ncutui.reader.report_code import ReportCode
+from ncutui.reader.report_modules import ReportModules
 from ncutui.reader.result_summary import summarise
 from ncutui.reader.source_files import SourceFinder
 from ncutui.reader.survey import read_survey
@@ -50,7 +49,7 @@ class ReportFile:
         self,
         path: Path,
         name: str,
-        container: Container,
+        modules: ReportModules,
         rules: OriginRules,
         sources: SourceFinder,
         pool: WorkerPool,
@@ -59,12 +58,12 @@ class ReportFile:
         self.path = path
         self.name = visible(name)
         self.sources = sources
-        self._container = container
+        self._container, self._modules = modules.container, modules
         self._rules = rules
         self.survey: Survey | None = None
         self._ncu_version: NcuVersion = None
-        self._record = Records(container)
-        self._code = ReportCode(container, self._record, pool, disassembler)
+        self._record = modules.records
+        self._code = ReportCode(modules, pool, disassembler)
         self._descriptions: Mapping[str, MetricInfo] = {}
         # What a worker's failure left out may be there the next time.
         self._profiles: Cache[Result, tuple[Profile, bool]] = Cache(_CACHED_PROFILES, itemgetter(1))
@@ -100,7 +99,7 @@ class ReportFile:
         for entry in self._container.entries():
             try:
                 record = self._record(entry.id)
-                modules = partial(self._code.modules, record)
+                modules = partial(self._modules.of, record)
                 result = summarise(self, record, modules, self._rules, keep)
             except UnavailableError:
                 raise
@@ -118,7 +117,7 @@ class ReportFile:
 
     def _read_profile(self, result: Result) -> tuple[Profile, bool]:
         record = self._record(result.id)
-        modules, nvidia = self._code.modules(record), self._code.about_code(record)
+        modules, nvidia = self._modules.of(record), self._code.about_code(record)
         return self._profile_reader.read(result, record, modules, nvidia)
 
     def disassemble(self, routine: Routine, ptx: bool = True) -> pl.DataFrame:
@@ -180,5 +179,4 @@ class ReportFile:
         """Free the file, the workers and the memory. Any read after this is an error."""
         self._container.close()
         self._code.close()
-        self._record.clear()
         self._profiles.clear()

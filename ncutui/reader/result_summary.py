@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ncutui.model import metrics
 from ncutui.model.names import INTERNAL_NAME
@@ -20,14 +20,22 @@ _OPTIX_LAUNCH = "optixLaunch"
 _MAX_INTEGER = 1 << 62
 
 
-def summarise(
-    report: Report,
-    record: Record,
-    modules: Callable[[], Sequence[Module]],
-    rules: OriginRules,
-    keep: Collection[str],
-) -> Result:
-    """`modules` is a function because a kernel's row needs none, and they can be large."""
+class Identity(NamedTuple):
+    """What a result is called, and which functions it is known to run."""
+
+    id: int
+    name: str
+    full_name: str
+    symbol: str
+    optix: Optix | None
+    functions: Sequence[str]
+
+    def has_user_code(self, rules: OriginRules) -> bool:
+        return any(map(rules.runs_user_code, self.functions))
+
+
+def identify(record: Record, modules: Callable[[], Sequence[Module]]) -> Identity:
+    """`modules` is a function because a kernel's name needs none, and they can be large."""
     entry, message = record.entry, record.message
     if entry.kind is Kind.KERNEL:
         symbol = decode(message.mangled or message.name)
@@ -35,27 +43,38 @@ def summarise(
         name = INTERNAL_NAME if optix is Optix.BUILD else readable(symbol, optix is not None)
         full_name = decode(message.demangled) or signature(symbol)
         functions = [] if optix is Optix.BUILD else [name]
-        largest = message
     else:
         name = full_name = symbol = decode(getattr(message, "name", b"")) or entry.kind.value
         optix = None
         if name.startswith("optix"):
             optix = Optix.LAUNCH if name.startswith(_OPTIX_LAUNCH) else Optix.BUILD
         functions = [] if optix is Optix.BUILD else _functions(record, modules(), bool(optix))
-        largest = max(getattr(message, "launches", ()), key=_threads, default=None)
     if optix is Optix.LAUNCH:
         raygen = dict.fromkeys(name for name in functions if name.startswith("__raygen__"))
         name = " ".join([_OPTIX_LAUNCH, *raygen])
+    return Identity(entry.id, name, full_name, symbol, optix, functions)
 
+
+def summarise(
+    report: Report,
+    record: Record,
+    modules: Callable[[], Sequence[Module]],
+    rules: OriginRules,
+    keep: Collection[str],
+) -> Result:
+    entry, message = record.entry, record.message
+    identity = identify(record, modules)
+    launches = [message] if entry.kind is Kind.KERNEL else getattr(message, "launches", ())
+    largest = max(launches, key=_threads, default=None)
     stream = getattr(message, "stream_name", b"") or str(getattr(message, "stream", "")).encode()
     return Result(
         report=report,
         id=entry.id,
         kind=entry.kind,
-        name=name,
-        full_name=full_name,
-        optix=optix,
-        has_user_code=any(map(rules.runs_user_code, functions)),
+        name=identity.name,
+        full_name=identity.full_name,
+        optix=identity.optix,
+        has_user_code=identity.has_user_code(rules),
         duration_ns=_duration(record),
         samples=_samples(record),
         interval_cycles=_bounded(record.integer(metrics.INTERVAL), 1 << 40) or None,
@@ -66,9 +85,9 @@ def summarise(
         process=f"{file_name(entry.process.name)} [{entry.process.id}]" if entry.process.id else "",
         stream=decode(stream),
         nvtx=tuple(_nvtx_ranges(message)),
-        call_site=call_site(record, name, rules),
+        call_site=call_site(record, identity.name, rules),
         metrics=record.values(record.expanded(keep)),
-        symbol=symbol,
+        symbol=identity.symbol,
     )
 
 

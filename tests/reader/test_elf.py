@@ -15,7 +15,7 @@ from tests.support.reports import Reports
 def cubin_of(name):
     with Reports() as reports:
         report = reports.results(name)[0].report
-        return report._code.modules(report._record(0))[0].binary
+        return report._modules.of(report._record(0))[0].binary
 
 
 @pytest.mark.parametrize("name", ["stalls", "stalls_debug"])

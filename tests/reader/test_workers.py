@@ -3,18 +3,21 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from ncutui.model.errors import ReportError
 from ncutui.model.instructions import DISASSEMBLY
+from ncutui.model.selector import select
 from ncutui.reader.cache import Cache
 from ncutui.reader.nvidia import disassembler, pool
 from ncutui.reader.nvidia.worker import Worker
 from tests.support.disassembly import sass_agrees_with_ncu_report
+from tests.support.explorer import PATIENCE_SECONDS
 from tests.support.opening import open_reports
-from tests.support.reports import sample
+from tests.support.reports import sample, unpacked
 from tests.support.workers import kill_every_worker, sabotage
 
 
@@ -198,3 +201,41 @@ def test_threads_that_want_one_value_compute_it_once():
     assert (values, sorted(computed)) == ([[1], [1], [2], [2]], [1, 2])
     cache.get(3, lambda key: [key])
     assert [cache.peek(key) for key in (1, 2)].count(None) == 1
+
+
+def test_some_instructions_read_as_they_do_in_the_whole_routine(reports):
+    result = reports.results("stalls")[0]
+    routine = result.report.profile(result).routines[0]
+    some = result.report.disassemble(replace(routine, only=(0, 16, 160, 176)))
+    assert some.equals(result.report.disassemble(routine)[[0, 1, 10, 11]])
+
+
+@pytest.mark.parametrize("hurry", [True, False])
+@pytest.mark.parametrize(("name", "selector"), [("stalls", "gather"), ("optix_marble_after", None)])
+def test_the_worker_that_warmed_up_is_the_one_that_disassembles(
+    name, selector, hurry, reports, requests, monkeypatch
+):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1})
+    begun = threading.Event()
+    sabotage(monkeypatch, lambda *_: begun.set())
+    opened = open_reports(reports)
+    opened.expect(sample(name), selector, hurry)
+    assert begun.wait(PATIENCE_SECONDS)
+    result = select(list(opened.open(sample(name)).scan()), selector)[-1]
+    assert sass_of(result, ptx=False)[0]["sass"].count()
+    assert (requests[0][1], requests[-1][1]) == ("end_of_sass", "code")
+    assert [worker.loads for worker in {worker for worker, _ in requests}] == [1]
+
+
+def test_nothing_warms_up_where_no_sass_will_be_read(reports, monkeypatch, tmp_path):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1})
+    (damaged := tmp_path / "cut.ncu-rep").write_bytes(unpacked("stalls")[:5000])
+    opened, threads = open_reports(reports), set(threading.enumerate())
+    for path in (sample("no_sass"), damaged, tmp_path / "missing", tmp_path / "config"):
+        opened.expect(path, None, hurry=True)
+    for selector in ("no such kernel", "("):
+        opened.expect(sample("stalls"), selector, hurry=True)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0})
+    opened.expect(sample("stalls"), None, hurry=True)
+    assert set(threading.enumerate()) <= threads
+    assert not workers()

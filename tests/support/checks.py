@@ -67,7 +67,7 @@ def agrees_with_nvdisasm(results):
             else []
             for address, file, line, calls in frame.filter(pl.col("address") > 0).iter_rows()
         }
-        for module in report._code.modules(report._record(result.id)):
+        for module in report._modules.of(report._record(result.id)):
             if module.protected or not module.cubin.sequences:
                 continue
             if module not in listings:

@@ -11,6 +11,7 @@ from ncutui.reader.binary.cubin import WIDE_INSTRUCTION, Cubin, read_cubin
 from ncutui.reader.format import schema
 
 _PROTECTED = 1
+_PTX_TEXT = b".nv_debug_ptx_txt"
 _FIRST_SM_WITH_WIDE_INSTRUCTIONS = 7 << 16
 
 
@@ -43,6 +44,11 @@ class Module:
         is_narrow = 0 < self._message.sm_version < _FIRST_SM_WITH_WIDE_INSTRUCTIONS
         return 8 if is_narrow else WIDE_INSTRUCTION
 
+    @property
+    def instruction_set(self) -> str:
+        """The same for modules in which the same bytes are the same instruction."""
+        return str(self._message.sm_version or self.digest.hex())
+
     @cached_property
     def digest(self) -> bytes:
         return hashlib.sha256(self.binary).digest()
@@ -62,14 +68,22 @@ class Module:
             return Cubin(problem="the module is not a cubin")
         return read_cubin(self.binary)
 
-    def encoded(self) -> bytes:
-        """The module to give to ncu_report, with its line table renamed so that it is not found.
+    @cached_property
+    def has_ptx(self) -> bool:
+        """Whether its cubin holds the text of its PTX. A protected module does not show that."""
+        return not self.protected and _PTX_TEXT in self.binary
 
-        We read that table ourselves. It slows the disassembly, and if malformed can crash it.
+    def encoded(self, with_ptx: bool) -> bytes:
+        """The module to give to ncu_report, with what it need not read renamed out of its sight.
+
+        We read the line table ourselves. It slows the disassembly, and if malformed can crash it.
+        The PTX more than doubles the time that the first instruction of a large module takes.
         """
         binary = self.binary
         if not self.protected:
             binary = binary.replace(b".debug_line\0", b".debug_none\0")
+        if self.has_ptx and not with_ptx:
+            binary = binary.replace(_PTX_TEXT, b".nv_debug_non_txt")
         code = schema.new("Source", binary=binary).SerializeToString() if self.has_code else b""
         return bytes(self._message.SerializeToString() + code)
 

@@ -256,8 +256,8 @@ def _what_else(start: bytes, path: Path) -> str:
     return f"it is {known}" if known else "it is not an Nsight Compute report"
 
 
-def _framed(message: bytes) -> bytes:
-    return _LENGTH.pack(len(message)) + message
+def _framed(*messages: bytes) -> bytes:
+    return b"".join(part for each in messages for part in (_LENGTH.pack(len(each)), each))
 
 
 def file_header() -> bytes:
@@ -266,6 +266,5 @@ def file_header() -> bytes:
 
 def block(header: Any, messages: Sequence[bytes]) -> bytes:
     """A block of these messages. `header` counts them, and gets its payload size here."""
-    payload = b"".join(map(_framed, messages))
-    header.payload_size = len(payload)
-    return _framed(header.SerializeToString()) + payload
+    header.payload_size = sum(_LENGTH.size + len(each) for each in messages)
+    return _framed(header.SerializeToString(), *messages)

@@ -1,6 +1,6 @@
 """The runs of instructions in which code is disassembled and remembered."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from ncutui.reader.nvidia.worker import Excerpt
 
 # One request to a worker holds about this many instructions, and takes a quarter of a second.
 INSTRUCTIONS_PER_REQUEST = 4096
+# Equal instructions are disassembled once, but each has its own PTX.
+_TIMES_THAT_SASS_REPEATS = 3
 
 
 class CodeText(NamedTuple):
@@ -23,21 +25,29 @@ class CodeText(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CodePiece:
-    """A function, or a part of a long one."""
+    """A function, a part of a long one, or some of its instructions."""
 
     excerpt: Excerpt
     function: FunctionRange
-    start: int
-    end: int
+    addresses: range | tuple[int, ...]
     with_ptx: bool
 
     def __len__(self) -> int:
-        return len(range(self.start, self.end, self.function.step))
+        return len(self.addresses)
+
+    @property
+    def work(self) -> int:
+        """About how many instructions ncu_report will be asked for."""
+        return len(self) if self.with_ptx else len(self) // _TIMES_THAT_SASS_REPEATS
+
+    @property
+    def start(self) -> int:
+        return self.addresses[0]
 
     @property
     def key(self) -> Hashable:
         """The same for the same instructions at the same address, whichever launch ran them."""
-        return self.excerpt.owner, self.excerpt.key, self.start, self.end
+        return self.excerpt.owner, self.excerpt.key, self.addresses
 
     @property
     def portable_key(self) -> Hashable | None:
@@ -48,9 +58,9 @@ class CodePiece:
         module, section = self.function.module, self.function.section
         if not module or section is None or self.start < LOWEST_ADDRESS:
             return None
-        if module.cubin.patched(section):
+        if module.cubin.patched(section) or not isinstance(self.addresses, range):
             return None
-        return module.digest, section, self.start - self.function.base, self.end - self.start
+        return module.digest, section, self.start - self.function.base, len(self)
 
     def moved_here(self, text: CodeText) -> CodeText | None:
         """The text of the same piece at another address, unless it refers beyond its section."""
@@ -63,27 +73,31 @@ class CodePiece:
         moves = AddressMap([Move(old_base, old_base + size + 1, function.base)])
         return CodeText(self.start, moves.moved_in(text.sass), text.ptx)
 
-    def request(self) -> tuple[int, int, int, bool, str]:
+    def request(self) -> tuple[list[int], bool, str, str]:
         """The piece as `worker_main.code` takes it."""
-        return self.start, self.end, self.function.step, self.with_ptx, self._instruction_bytes()
+        module = self.function.module
+        instruction_set = module.instruction_set if module else ""
+        return list(self.addresses), self.with_ptx, instruction_set, self._instruction_bytes()
 
     def _instruction_bytes(self) -> str:
         """Equal bytes have equal text, except where the loader writes into them."""
         module, section = self.function.module, self.function.section
         if not module or section is None or self.start < LOWEST_ADDRESS:
             return ""
-        first = self.start - self.function.base
-        code = module.cubin.code(section)[first : first + self.end - self.start]
-        if self.function.step != WIDE_INSTRUCTION or len(code) != len(self) * WIDE_INSTRUCTION:
+        code, patched = module.cubin.code(section), module.cubin.patched(section)
+        offsets = [address - self.function.base for address in self.addresses]
+        if self.function.step != WIDE_INSTRUCTION or offsets[-1] + WIDE_INSTRUCTION > len(code):
             return ""
-        instructions = code.hex(",", WIDE_INSTRUCTION).split(",")
-        for offset in module.cubin.patched(section):
-            if 0 <= offset - first < len(code):
-                instructions[(offset - first) // WIDE_INSTRUCTION] = ""
-        return ",".join(instructions)
+        return ",".join(
+            ["" if at in patched else code[at : at + WIDE_INSTRUCTION].hex() for at in offsets]
+        )
 
 
-def pieces_of(function: FunctionRange, excerpt: Excerpt, with_ptx: bool) -> Iterator[CodePiece]:
-    stride = function.step * INSTRUCTIONS_PER_REQUEST
-    for start in range(function.start, function.end, stride):
-        yield CodePiece(excerpt, function, start, min(function.end, start + stride), with_ptx)
+def pieces_of(
+    function: FunctionRange, excerpt: Excerpt, with_ptx: bool, only: Sequence[int] = ()
+) -> Iterator[CodePiece]:
+    """The whole function, or `only` the instructions at these addresses."""
+    addresses = tuple(only) or range(function.start, function.end, function.step)
+    for first in range(0, len(addresses), INSTRUCTIONS_PER_REQUEST):
+        some = addresses[first : first + INSTRUCTIONS_PER_REQUEST]
+        yield CodePiece(excerpt, function, some, with_ptx)

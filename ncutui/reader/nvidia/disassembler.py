@@ -125,7 +125,7 @@ class Disassembler:
     def _start_threads(self) -> None:
         if self._threads >= MAX_WORKERS or not self._has_work():
             return
-        backlog = sum(len(piece) for piece, _ in self._queue.values())
+        backlog = sum(piece.work for piece, _ in self._queue.values())
         backlog += len(self._plans) * self._instructions_planned // max(1, self._plans_made)
         while self._threads < min(MAX_WORKERS, 1 + backlog // INSTRUCTIONS_WORTH_A_WORKER):
             threading.Thread(target=self._work, name="disassembler", daemon=True).start()
@@ -156,7 +156,8 @@ class Disassembler:
             for piece in pieces:
                 self._enqueue(piece)
             self._plans_made += 1
-            self._instructions_planned += sum(map(len, pieces)) * (len(self._queue) > queued)
+            if len(self._queue) > queued:
+                self._instructions_planned += sum(piece.work for piece in pieces)
             self._start_threads()
 
     def _next_batch(self) -> list[_Job]:

@@ -6,15 +6,14 @@ grow with the file, and it never meets a cut-off end.
 
 from collections.abc import Sequence
 
-from ncutui.reader.binary.module import Module
 from ncutui.reader.format import container, schema
 from ncutui.reader.format.record import Record
 
 _ABOUT_THE_LAUNCH = ("launch__", "device__")
 
 
-def excerpt_of(record: Record, modules: Sequence[Module], all_metrics: bool) -> bytes:
-    """The result with these modules. Disassembling needs only the metrics about the launch."""
+def excerpt_of(record: Record, modules: Sequence[bytes], all_metrics: bool) -> bytes:
+    """The result with these encoded modules. SASS needs only the metrics about the launch."""
     result = type(record.message)()
     result.CopyFrom(record.message)
     result.ClearField("metrics")
@@ -32,7 +31,4 @@ def excerpt_of(record: Record, modules: Sequence[Module], all_metrics: bool) -> 
         strings={"strings": [name.encode() for name in names]},
         **{schema.RESULT_KINDS[record.entry.kind][0]: 1},
     )
-    messages = [module.encoded() for module in modules]
-    return container.file_header() + container.block(
-        header, [*messages, result.SerializeToString()]
-    )
+    return container.file_header() + container.block(header, [*modules, result.SerializeToString()])

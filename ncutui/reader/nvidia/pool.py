@@ -12,15 +12,20 @@ MAX_IDLE_WORKERS = 2
 MAX_WORKER_BYTES = 400 << 20
 
 
-def _can_load(worker: Worker, excerpt: Excerpt) -> bool:
-    """ncu_report keeps the first unit that it meets for a metric, and reports disagree on some."""
-    held = worker.excerpt
-    return (
+def _can_follow(held: Excerpt | None, excerpt: Excerpt) -> bool:
+    """Whether a process that holds one excerpt can answer about another.
+
+    ncu_report keeps the first unit that it meets for a metric, and reports disagree on some.
+    """
+    return held == excerpt or (
         held is not None
         and held.owner == excerpt.owner
         and not (held.needs_own_process or excerpt.needs_own_process)
-        and worker.resident_bytes < MAX_WORKER_BYTES
     )
+
+
+def _can_load(worker: Worker, excerpt: Excerpt) -> bool:
+    return _can_follow(worker.excerpt, excerpt) and worker.resident_bytes < MAX_WORKER_BYTES
 
 
 class WorkerPool:
@@ -34,9 +39,25 @@ class WorkerPool:
         self._busy: set[Worker] = set()
         self._lock = threading.Lock()
         self._closed = False
+        self._warming: Excerpt | None = None
+        self._warm = threading.Event()
+
+    def warm_up(self, excerpt: Excerpt, *request: object) -> None:
+        """Start the first worker on a request. Others about code wait for it, and start none."""
+        with self._lock:
+            if self._idle or self._busy or self._warming:
+                return
+            self._warming = excerpt
+        try:
+            self._ask(self._claim(excerpt, reuse=False), excerpt, request)
+        finally:
+            self._warming = None
+            self._warm.set()
 
     def ask(self, excerpt: Excerpt, *request: object) -> Any:
         """A worker that dies is replaced once: a kill or an earlier load may have ended it."""
+        if excerpt.has_code and _can_follow(self._warming, excerpt):
+            self._warm.wait()
         try:
             return self._ask(self._claim(excerpt, reuse=True), excerpt, request)
         except CrashError:

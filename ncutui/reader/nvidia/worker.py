@@ -25,11 +25,13 @@ _SCRIPT = Path(__file__).with_name("worker_main.py")
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A small report for a worker to load. Those with the same owner and key are the same."""
+    """A small report for a worker to load. Those that are equal have the same content."""
 
     owner: Hashable
     key: Hashable
     content: Callable[[], bytes] = field(compare=False)
+    has_code: bool = False
+    has_ptx: bool = False
     # ncu_report can crash on a protected module if the process has loaded another report.
     needs_own_process: bool = False
 

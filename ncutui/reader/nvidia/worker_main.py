@@ -13,6 +13,7 @@ import re
 import resource
 import signal
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ import ncu_report
 
 # A label, an annotation or an address: text that depends on where the instruction stands.
 _PLACE_DEPENDENT = re.compile(r"`|\(\*|0x[0-9a-f]{9}")
-_sass_by_bytes: dict[str, str] = {}
+# By instruction set, and then by an instruction's bytes.
+_known_sass: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
 
 def lines(action: Any, start: int, end: int, step: int) -> list[Any]:
@@ -28,26 +30,26 @@ def lines(action: Any, start: int, end: int, step: int) -> list[Any]:
     return [place and (place.file_name(), place.line()) for place in places]
 
 
-def _sass(action: Any, address: int, instruction: str) -> str:
+def _sass(action: Any, address: int, instruction: str, known: dict[str, str]) -> str:
     """Most instructions of a large module repeat, and ncu_report takes 60 us for each."""
-    text = _sass_by_bytes.get(instruction)
+    text = known.get(instruction)
     if text is None:
         text = " ".join(action.sass_by_pc(address).split())
         if instruction and text and not _PLACE_DEPENDENT.search(text):
-            _sass_by_bytes[instruction] = text
+            known[instruction] = text
     return text
 
 
-def code(action: Any, *pieces: tuple[int, int, int, bool, str]) -> list[Any]:
+def code(action: Any, *pieces: tuple[list[int], bool, str, str]) -> list[Any]:
     """The SASS and the PTX of each piece, a line for each instruction.
 
     A piece's last item has its instructions' bytes between commas, blank where they are not known.
     """
     answers = []
-    for start, end, step, with_ptx, known in pieces:
-        addresses = range(start, end, step)
-        instructions = known.split(",") if known else [""] * len(addresses)
-        sass = [_sass(action, *pair) for pair in zip(addresses, instructions, strict=True)]
+    for addresses, with_ptx, instruction_set, all_bytes in pieces:
+        known = _known_sass[instruction_set]
+        instructions = all_bytes.split(",") if all_bytes else [""] * len(addresses)
+        sass = [_sass(action, *pair, known) for pair in zip(addresses, instructions, strict=True)]
         # The PTX of a prologue is the brace that opens the function.
         ptx = (" ".join(action.ptx_by_pc(at).split()).removeprefix("{") for at in addresses)
         answers.append(("\n".join(sass), "\n".join(ptx) if with_ptx else None))
@@ -98,7 +100,6 @@ def serve(path: str) -> None:
         signal.alarm(seconds)
         if is_new:
             action = report = None
-            _sass_by_bytes.clear()
             report = ncu_report.load_report(path)
             action = report.range_by_idx(0).action_by_idx(0)
         answer = _REQUESTS[name](action, *arguments)
