@@ -16,11 +16,26 @@ from ncutui.analysis.views import line
 from ncutui.analysis.views.view import ROW_KIND, RowKind, of_kind
 from ncutui.model.origins import USER
 
+_LINE = ["file", "line"]
+
 
 class Caller(NamedTuple):
     file: str
     line: int
     samples: int
+
+
+@remembered
+def _charged_sums(analysis: ProfileAnalysis) -> pl.DataFrame:
+    folded, options = analysis.with_library_folded(), analysis.options
+    frame = folded.frame().drop_nulls("line")
+    moved = pl.col("folded") if folded.options.fold_library else pl.lit(False)
+    parts = frame.group_by(_LINE).agg(
+        inlined_library=(pl.col(options.weight) * moved).sum(),
+        is_own=(moved | (pl.col("origin") == USER)).any(),
+    )
+    rows = line.sums_by_line(frame, options).join(parts, _LINE)
+    return of_kind(ranked(with_ratios(rows, folded.total()), options, _LINE), RowKind.LINE)
 
 
 @remembered
@@ -30,26 +45,19 @@ def charged_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
     `inlined_library` is the part of a line's samples that comes from that code. `is_own` is false
     for a library's line that no line of the user's called.
     """
-    folded, options = analysis.with_library_folded(), analysis.options
-    frame, key = folded.frame().drop_nulls("line"), ["file", "line"]
-    moved = pl.col("folded") if folded.options.fold_library else pl.lit(False)
-    parts = frame.group_by(key).agg(
-        inlined_library=(pl.col(options.weight) * moved).sum(),
-        is_own=(moved | (pl.col("origin") == USER)).any(),
-    )
     # Folding does not change a line's `inclusive`, which is slow to compute for deep chains.
     plain = line.by_line(analysis) if analysis.baseline else analysis.table(line.VIEW)
-    rows = line.sums_by_line(frame, options).join(parts, key)
-    rows = rows.join(plain.select(*key, "inclusive", "source"), key, "left")
-    return of_kind(ranked(with_ratios(rows, folded.total()), options, key), RowKind.LINE)
+    details = plain.select(*_LINE, "inclusive", "source")
+    return _charged_sums(analysis).join(details, _LINE, "left", maintain_order="left")
 
 
 def hottest_own_line(analysis: ProfileAnalysis) -> Row | None:
-    """The user's hottest row of `charged_lines`, or None if no line of theirs has samples.
+    """The user's hottest line, or None if no line of theirs has samples.
 
-    To ask what it waits for, use `analysis.with_library_folded()`.
+    It is a row of `charged_lines`, without `inclusive` and `source`. To ask what it waits for,
+    use `analysis.with_library_folded()`.
     """
-    own = charged_lines(analysis).filter("is_own", pl.col(analysis.options.weight) > 0)
+    own = _charged_sums(analysis).filter("is_own", pl.col(analysis.options.weight) > 0)
     return own.row(0, named=True) if own.height else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ncutui.analysis.diff.explanation import Explanation, Judged
 from ncutui.analysis.findings.assessing import assess
 from ncutui.analysis.findings.assessment import Assessment
-from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble
+from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, part_to_disassemble
 from ncutui.analysis.hardware.occupancy import BLOCK_SIZE_CURVES
 from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.analysis.hardware.work import work_of
@@ -36,7 +36,9 @@ def read_evidence(result: Result) -> tuple[Profile | None, Disassembly]:
     except ReportError as error:
         return None, Disassembly(problem=str(error))
     wanted = functions_to_disassemble(profile, Readings(result.report.values(result)))
-    routines = [routine for routine in profile.routines if routine.function in wanted]
+    routines = [
+        part_to_disassemble(profile, it) for it in profile.routines if it.function in wanted
+    ]
     code = read_routines(profile, routines, analyse=True, ptx=False)
     return profile, replace(code, problem=code.problem or next(iter(profile.problems), ""))
 

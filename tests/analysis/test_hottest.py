@@ -14,7 +14,7 @@ def test_a_line_counts_the_library_code_inlined_into_it(reports):
     analysis = reports.analysis(*FEW_BINS)
     assert analysis.located_lines().filter(origin="user")["line"][0] == 166
     found = hottest.hottest_own_line(analysis)
-    assert "atomicAdd(" in found["source"]
+    assert "atomicAdd(" in analysis.profile.source(found["file"]).line(found["line"])
     # The line view works out `inclusive` on its own, from the chains of calls.
     own = line(analysis, found["file"], found["line"])
     assert found["samples"] == own["inclusive"]

@@ -6,6 +6,7 @@ from ncutui.analysis.findings import gaps, ranking
 from ncutui.analysis.findings.assessment import Assessment, HottestLine, Outcome
 from ncutui.analysis.findings.conditions import conditions, empties_caches
 from ncutui.analysis.findings.evidence.assembly import kernel_of
+from ncutui.analysis.findings.evidence.reading import RAN
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.outcomes import lack_of, without_findings
 from ncutui.analysis.findings.verdict import verdict
@@ -28,7 +29,8 @@ OPTIX_BUILD = Assessment(
 def _hottest_line(profile: Profile | None) -> HottestLine | None:
     if profile is None or not (whole := profile.frame["samples"].sum()):
         return None
-    row = hottest_own_line(ProfileAnalysis(profile, ViewOptions()))
+    ran = replace(profile, frame=profile.frame.filter(RAN))
+    row = hottest_own_line(ProfileAnalysis(ran, ViewOptions()))
     if row is None:
         return None
     stalls = {reason: row[stall_column(reason)] or 0 for reason in reasons_in(row)}

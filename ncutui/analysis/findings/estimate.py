@@ -82,10 +82,12 @@ def _l1_factor(kernel: Kernel, fix: Fix) -> float:
     """Fewer accesses help L1 only as far as they now carry less than it could deliver."""
     spared = 0.0
     for each, share in fix.removed.items():
+        if not (cycles := _l1_cycles(each)):
+            continue
         data = each.threads * each.width / LINE_BYTES
         needed = max(min(data, each.wavefronts), each.sectors * SECTOR_BYTES / LINE_BYTES)
-        spared += max(0, min(_l1_cycles(each) * share, _l1_cycles(each) - needed))
-    return 1 - spared / (sum(map(_l1_cycles, kernel.instructions)) or 1)
+        spared += max(0, min(cycles * share, cycles - needed))
+    return 1 - spared / sum(map(_l1_cycles, kernel.instructions)) if spared else 1
 
 
 def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:

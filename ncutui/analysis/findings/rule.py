@@ -77,12 +77,15 @@ def most_saving(
     def worth_of(fix: Fix) -> float:
         return saving_pct(kernel, fix) + 100 * fix.share_of_launch
 
+    diagnoses = list(diagnoses)
+    if len(found := list(filter(None, diagnoses))) < 2:
+        return next(iter(found), None)
     worth = [
         (worth_of(each.fix) / (ACCOUNTS_FOR if first_counts_more and not at else 1), each)
         for at, each in enumerate(diagnoses)
         if each
     ]
-    return max(worth, key=lambda entry: entry[0])[1] if worth else None
+    return max(worth, key=lambda entry: entry[0])[1]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """How busy each part and unit of the GPU was, against its peak."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ncutui.analysis.hardware import parts
 from ncutui.analysis.hardware.parts import Unit, group_of, part_of
 from ncutui.analysis.hardware.readings import OF_PEAK, Readings, ratio
 from ncutui.model import metrics
+from ncutui.model.report import Value
 
 # From the first load on, a unit counts as busy, and from the second as being at its peak.
 BUSY_PCT = 60
@@ -68,20 +70,25 @@ def _read(readings: Readings, counter: str, name: str, unit: Unit) -> PartLoad |
     return PartLoad(name, unit, metric, pct * (1 if active is None else min(1, active)))
 
 
-def _counters(readings: Readings) -> Iterable[str]:
-    """The counters that we know, and any others of which the report's throughputs consist."""
-    listed = map(readings.values.get, _BREAKDOWNS)
-    members = (name for names in listed if isinstance(names, str) for name in names.split(","))
-    return dict.fromkeys([*parts.COUNTERS, *(name.partition(".")[0] for name in members)])
+@lru_cache(maxsize=32)
+def _counters(*breakdowns: Value) -> Sequence[tuple[str, str, Unit, Sequence[str]]]:
+    """The counters that we know, and any others of which the report's throughputs consist.
+
+    Each comes with the name and the unit of its part, and with the metrics that it may have.
+    """
+    members = (name for names in breakdowns if isinstance(names, str) for name in names.split(","))
+    counters = dict.fromkeys([*parts.COUNTERS, *(name.partition(".")[0] for name in members)])
+    return [(it, *part_of(it), (_metric(it), _WHILE_ACTIVE.format(it))) for it in counters]
 
 
 def _busiest_counters(readings: Readings) -> dict[str, PartLoad]:
     """The busiest counter of each part, by the part's name."""
     found: dict[str, PartLoad] = {}
-    for counter in _counters(readings):
-        load = _read(readings, counter, *part_of(counter))
-        if load and (load.name not in found or load.pct > found[load.name].pct):
-            found[load.name] = load
+    measured = readings.values.keys()
+    for counter, name, unit, its_metrics in _counters(*map(readings.values.get, _BREAKDOWNS)):
+        load = None if measured.isdisjoint(its_metrics) else _read(readings, counter, name, unit)
+        if load and (name not in found or load.pct > found[name].pct):
+            found[name] = load
     return found
 
 

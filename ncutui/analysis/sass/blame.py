@@ -79,8 +79,6 @@ def analysed(profile: Profile, routine: Routine, text: pl.DataFrame) -> Disassem
     counts = _counts(profile, routine)
     ran = ExecutedRoutine(routine.function, code, *executions(code, counts))
     moves = pl.DataFrame(find_moves(ran, counts, profile.debug_build), MOVES, orient="row")
-    # This runs in the background, and so the screen's thread finds the liveness ready.
-    assert code.liveness
     return Disassembly(text, moves, routines=(ran,))
 
 

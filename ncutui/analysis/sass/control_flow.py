@@ -3,7 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from heapq import heapify, heappop, heappush
+from itertools import pairwise
 
+from ncutui.analysis.hardware.architectures import INSTRUCTION_BYTES
 from ncutui.analysis.sass.opcodes import Flow
 from ncutui.analysis.sass.operands import Instruction
 
@@ -12,7 +14,7 @@ class ControlFlow:
     """Instructions are known by their index, and blocks by their number, both in address order.
 
     A call does not end a block. `entries` are the first block, and any that the routine calls
-    within itself or that nothing is seen to reach.
+    within itself or that nothing is seen to reach. Code that never ran may be left out.
     """
 
     def __init__(self, addresses: Sequence[int], code: Sequence[Instruction]) -> None:
@@ -57,6 +59,11 @@ class ControlFlow:
                     continue
             following = [index + 1] if each.conditional else []
             jumps[index] = following + ([] if target is None or target in following else [target])
+        # Nothing falls through where the code that follows is left out.
+        for index, (address, following_address) in enumerate(pairwise(self.addresses)):
+            if following_address - address > INSTRUCTION_BYTES:
+                target = self.index_of.get(self.code[index].target or -1)
+                jumps[index] = [at for at in jumps.get(index, ()) if at == target]
         return jumps, called
 
     def _guess_indirect_targets(self) -> bool:

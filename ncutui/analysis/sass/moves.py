@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 
 import polars as pl
 
@@ -59,10 +60,9 @@ def _stalls(counts: pl.DataFrame, reason: str) -> Iterator[tuple[int, int, int]]
         for name in (stall_column(reason), stall_column(reason, not_issued=True))
         for column in [counts.get_column(name, default=None)]
     )
-    if any(samples) or any(not_issued):
-        for row, (every, idle) in enumerate(zip(samples, not_issued, strict=True)):
-            if every or idle:
-                yield row, every or 0, idle or 0
+    rows = range(counts.height)
+    for row in sorted({*compress(rows, samples), *compress(rows, not_issued)}):
+        yield row, samples[row] or 0, not_issued[row] or 0
 
 
 def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame, debug_build: bool) -> list[Move]:

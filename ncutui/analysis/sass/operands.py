@@ -27,6 +27,7 @@ class Instruction(NamedTuple):
     guard: str | None = None  # the predicate that it runs under, such as "!P0"
     conditional: bool = False
     target: int | None = None
+    text: str = ""  # the mnemonic, a blank and the operands, without the guard
 
     @property
     def never_runs(self) -> bool:
@@ -168,6 +169,7 @@ def parse(text: str | None) -> Instruction:
         conditional |= entry.flow is Flow.BRANCH and (len(operands) > 1 or "DIV" in modifiers)
     elif entry.flow is Flow.EXIT:
         conditional |= bool(reads)
+    text = f"{mnemonic} {', '.join(operands)}"
     return Instruction(
-        opcode, modifiers, entry, operands, reads, writes, guard, conditional, target
+        opcode, modifiers, entry, operands, reads, writes, guard, conditional, target, text
     )

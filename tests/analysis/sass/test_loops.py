@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 
+from ncutui.analysis.sass.routine_code import RoutineCode
 from tests.analysis.sass.listings import instructions, routine
 
 
@@ -73,3 +74,8 @@ def test_warps_that_skip_a_loop_do_not_enter_it(listing, executed, entries):
     code, _ = routine(listing)
     (loop,) = code.loops.loops
     assert code.loops.entries(loop, executed) == entries
+
+
+def test_nothing_falls_through_code_that_is_left_out():
+    code = RoutineCode([0x0, 0x10, 0x80, 0xC0], ["NOP", "@P0 BRA 0xc0", "NOP", "BRA 0x0"])
+    assert code.flow.successors == [[2], [], [0]]

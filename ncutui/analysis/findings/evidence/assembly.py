@@ -1,6 +1,7 @@
 """Gathering what a result offers, from samples and SASS down to bare metrics, into a `Kernel`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from ncutui.analysis.findings.evidence.instruction import Executed, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.optix_memory import mark_optix_memory
 from ncutui.analysis.findings.evidence.optix_programs import programs_of
-from ncutui.analysis.findings.evidence.reading import hot_functions, instructions_of
+from ncutui.analysis.findings.evidence.reading import RAN, hot_functions, instructions_of
 from ncutui.analysis.findings.evidence.totals import instructions_from_totals
 from ncutui.analysis.hardware import rates, warps
 from ncutui.analysis.hardware.architectures import architecture_of
@@ -23,7 +24,7 @@ from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import Readings, ratio
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.origins import INTERNAL, USER
-from ncutui.model.report import Profile, Result
+from ncutui.model.report import Profile, Result, Routine
 from ncutui.model.source import SourceText
 
 # With fewer samples than this, the kernel-wide stall counters are the better guide.
@@ -32,6 +33,8 @@ _LEAST_SAMPLES = 200
 _ONLY_A_LAUNCH = 0.7
 # From this share of its peak, in percent, no change to the code gets more out of DRAM.
 _DRAM_AT_ITS_BEST_PCT = 86.4
+# Reading and analysing this many instructions takes about a tenth of a second.
+_WORTH_LEAVING_OUT = 2000
 
 
 def _has_counters(profile: Profile | None) -> bool:
@@ -60,6 +63,21 @@ def functions_to_disassemble(profile: Profile, readings: Readings) -> set[str]:
     if shape.launch_share > _ONLY_A_LAUNCH or (at_peak and not _may_move_too_much(frame)):
         return set()
     return hot_functions(profile)
+
+
+def part_to_disassemble(profile: Profile, routine: Routine) -> Routine:
+    """Only the instructions that ran, if that spares much, as it does for inlined error paths."""
+    addresses = profile.frame["address"]
+    rows = profile.frame[
+        addresses.search_sorted(routine.start) : addresses.search_sorted(routine.end)
+    ]
+    # Code that never ran still shows whether local memory holds arrays or spilled registers.
+    if rows.height <= _WORTH_LEAVING_OUT or rows["local_sectors"].sum():
+        return routine
+    ran = rows.select(pl.col("address").filter(RAN)).to_series()
+    if rows.height - len(ran) <= _WORTH_LEAVING_OUT or routine.start not in ran[:1]:
+        return routine
+    return replace(routine, only=tuple(ran - routine.start))
 
 
 def _is_rebuildable(result: Result, profile: Profile | None) -> bool:

@@ -6,6 +6,7 @@ leaves for the next is seen. Branches are not told apart, so this is evidence an
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -92,9 +93,18 @@ def registers_in(operand: str) -> list[str]:
     return _REGISTER.findall(_DESCRIPTOR.sub("", operand))
 
 
-def _inputs(code: Instruction) -> list[str]:
+@lru_cache(maxsize=16384)
+def _inputs(operands: tuple[str, ...]) -> Sequence[str]:
     """The operands after the result, without predicates."""
-    return [each for each in code.operands if not _PREDICATE.fullmatch(each)][1:]
+    return [each for each in operands if not _PREDICATE.fullmatch(each)][1:]
+
+
+@lru_cache(maxsize=16384)
+def _named_in(operand: str) -> Source | str:
+    """The parameter that an operand reads, or else its register, which may be blank."""
+    if parameter := _PARAMETER.search(operand):
+        return Source(frozenset([(int(parameter[1]), int(parameter[2], 16))]))
+    return register[0] if (register := _REGISTER.search(operand)) else ""
 
 
 def _folds_itself(code: Instruction, writers: Mapping[str, Executed]) -> bool:
@@ -109,17 +119,19 @@ def _folds_itself(code: Instruction, writers: Mapping[str, Executed]) -> bool:
 def _mixing_rounds(code: Instruction, writers: Mapping[str, Executed]) -> int:
     opcode = code.opcode.removeprefix("U")
     if opcode == "LOP3":
-        inputs = _inputs(code)
+        inputs = _inputs(code.operands)
         if len(registers_in(" ".join(inputs))) < 2 or inputs[-1] not in _EXCLUSIVE_OR:
             return 0
         return _HASH_ROUNDS if _folds_itself(code, writers) else 1
     # A division by a constant multiplies too, but keeps the upper half of the product.
     lower_half = opcode == "IMAD" and not {"HI", "WIDE", "MOV"} & set(code.modifiers)
-    return _HASH_ROUNDS * (lower_half and any(map(_HASH_CONSTANT.fullmatch, _inputs(code))))
+    return _HASH_ROUNDS * (
+        lower_half and any(map(_HASH_CONSTANT.fullmatch, _inputs(code.operands)))
+    )
 
 
 def _added_operands(code: Instruction) -> Sequence[str]:
-    opcode, inputs = code.opcode.removeprefix("U"), _inputs(code)
+    opcode, inputs = code.opcode.removeprefix("U"), _inputs(code.operands)
     if opcode in _ADDITIONS or (opcode == "IMAD" and "0x1" in inputs[1:2]):
         return inputs
     return {"IMAD": inputs[2:], "LEA": inputs[1:2]}.get(opcode, ())
@@ -144,11 +156,10 @@ class _Registers:
         self._written: dict[str, Source] = {}  # by that instruction, wherever it ran
         self._held: dict[str, Source] = {}  # whether or not its guard let it run
 
-    def _guard_of(self, name: str) -> str | None:
-        return self.writers[name].code.guard if name in self.writers else None
-
     def read(self, name: str, guard: str | None) -> Source:
-        return (self._written if guard == self._guard_of(name) else self._held).get(name, _UNKNOWN)
+        if (writer := self.writers.get(name)) is None:
+            return _UNKNOWN
+        return (self._written if guard == writer.code.guard else self._held)[name]
 
     def write(self, name: str, source: Source, writer: Executed) -> None:
         held, guard = source, writer.code.guard
@@ -172,10 +183,8 @@ class Dataflow:
                 self._run(each)
 
     def _of(self, operand: str, reader: Instruction) -> Source:
-        if parameter := _PARAMETER.search(operand):
-            return Source(frozenset([(int(parameter[1]), int(parameter[2], 16))]))
-        register = _REGISTER.search(operand)
-        return self._registers.read(register[0], reader.guard) if register else _UNKNOWN
+        named = _named_in(operand)
+        return self._registers.read(named, reader.guard) if isinstance(named, str) else named
 
     def _run(self, each: Executed) -> None:
         code = each.code
@@ -216,7 +225,7 @@ class Dataflow:
         code = each.code
         read = [self._registers.read(name, code.guard) for name in code.reads]
         source, size = _computed_from(read), _element_bytes(code, read)
-        if each.is_product and size is None and len(inputs := _inputs(code)) > 1:
+        if each.is_product and size is None and len(inputs := _inputs(code.operands)) > 1:
             self.factors[each] = self._of(inputs[0], code), self._of(inputs[1], code)
         if each.category not in (Category.INTEGER, Category.UNIFORM, Category.MOVE):
             return source._replace(element_bytes=size) if size else source

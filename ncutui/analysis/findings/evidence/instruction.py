@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from ncutui.analysis.hardware.architectures import WORD_BYTES
 from ncutui.analysis.sass.awaited import is_copy_in
@@ -169,27 +170,29 @@ Weights = Mapping[Executed, float]
 
 
 def summed(instructions: Iterable[Executed], name: str) -> float:
-    return float(sum(getattr(each, name) for each in instructions))
+    return float(sum(map(attrgetter(name), instructions)))
 
 
 def by_place(instructions: Iterable[Executed]) -> dict[CodeLine, list[Executed]]:
-    groups: dict[CodeLine, list[Executed]] = {}
+    groups: dict[tuple[Any, ...], list[Executed]] = defaultdict(list)
     for each in instructions:
-        groups.setdefault(each.place, []).append(each)
-    return groups
+        groups[each.function, each.file, each.line].append(each)
+    return {CodeLine(*place): group for place, group in groups.items()}
+
+
+def _ranked_groups(weights: Weights) -> list[tuple[CodeLine, float, list[Executed]]]:
+    groups = (
+        (place, sum(map(weights.__getitem__, group)), group)
+        for place, group in by_place(weights).items()
+    )
+    return sorted(groups, key=lambda entry: -entry[1] * (_WORTH_OF_A_LINE if entry[0].line else 1))
 
 
 def ranked_places(weights: Weights) -> list[tuple[CodeLine, float]]:
-    sums: dict[CodeLine, float] = defaultdict(float)
-    for each, weight in weights.items():
-        sums[each.place] += weight
-    return sorted(
-        sums.items(), key=lambda entry: -entry[1] * (_WORTH_OF_A_LINE if entry[0].line else 1)
-    )
+    return [(place, weight) for place, weight, _ in _ranked_groups(weights)]
 
 
 def on_worst_line(weights: Weights) -> list[Executed]:
     """The instructions of the line with the most weight, the heaviest first."""
-    place = ranked_places(weights)[0][0]
-    on_it = (each for each in weights if each.place == place)
-    return sorted(on_it, key=lambda each: -weights[each])
+    _, _, on_it = _ranked_groups(weights)[0]
+    return sorted(on_it, key=weights.__getitem__, reverse=True)

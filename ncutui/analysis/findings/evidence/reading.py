@@ -1,5 +1,6 @@
 """The instructions of a profile as the rules read them, each placed in the user's own code."""
 
+import sys
 from collections.abc import Collection, Sequence
 
 import polars as pl
@@ -29,6 +30,9 @@ _LEAST_SHARE = 0.005
 # Code that runs this many times for each entry into its function or loop is repeated.
 _REPEATED = 1.5
 _WRAPPED = (Category.SYNC, Category.TENSOR, Category.WARP)
+
+# The branch after an exit is sampled, though it is never executed.
+RAN = (pl.col("inst_executed") > 0) | (pl.col("samples") > 0)
 
 
 def hot_functions(profile: Profile) -> set[str]:
@@ -80,7 +84,7 @@ def _out_of_wrappers(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Executed]:
-    frame = fold_library(frame.filter((pl.col("inst_executed") > 0) | (pl.col("samples") > 0)))
+    frame = fold_library(frame.filter(RAN))
     frame = frame.join(text.select("address", "sass").unique("address"), "address", "left")
     frame = _out_of_wrappers(frame)
     in_own_file = (pl.col("origin") == USER) | pl.col("folded")
@@ -93,21 +97,21 @@ def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Executed]:
         return pl.when(strays).then(near).otherwise(own).alias(name)
 
     table = frame.sort("address").select(
+        "sass",
         "address",
         "function",
         placed("file"),
         placed("line"),
-        "sass",
         *_numbers(frame),
         own=(in_own_file | strays).fill_null(False),
     )
     instructions = []
-    entered: dict[str, float] = {}
-    for fields in table.iter_rows(named=True):
-        each = Executed(code=parse(fields.pop("sass")), **fields)
-        each.looped = each.executed > _REPEATED * entered.setdefault(
-            fields["function"], each.executed
-        )
+    entered: dict[str | None, float] = {}
+    # Python matches keywords many times faster when their names are interned.
+    names = list(map(sys.intern, table.columns[1:]))
+    for sass, *fields in table.iter_rows():
+        each = Executed(code=parse(sass), **dict(zip(names, fields, strict=True)))
+        each.looped = each.executed > _REPEATED * entered.setdefault(each.function, each.executed)
         instructions.append(each)
     return instructions
 

@@ -1,6 +1,7 @@
 """Division, remainder and precise library functions, which take dozens of instructions each."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -113,20 +114,18 @@ _HELPER_REMOVED = 0.85
 _NEARBY_LINES = 4
 
 
-def _text(each: Executed) -> str:
-    code = each.code
-    return f"{'.'.join([code.opcode, *code.modifiers])} {', '.join(code.operands)}"
-
-
 def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
     """How often the inlined instructions of one line run each operation."""
-    texts = [(_text(each), each.executed) for each in instructions]
+    # An unrolled line repeats few texts many times.
+    times: dict[str, float] = defaultdict(float)
+    for each in instructions:
+        times[each.code.text] += each.executed
 
     def count(operation: _Operation) -> float:
-        return sum(executed for text, executed in texts if operation.mark.search(text))
+        return sum(map(times.__getitem__, filter(operation.mark.search, times)))
 
     def has(pattern: str) -> bool:
-        return any(re.search(pattern, text) for text, _ in texts)
+        return any(map(re.compile(pattern).search, times))
 
     uses = {it: count(it) for it in _OPERATIONS if all(map(has, it.companions))}
     # Dividing by a variable begins with its reciprocal, rounded up (I2F.RP), often outside the
@@ -139,7 +138,7 @@ def _uses(instructions: Sequence[Executed]) -> dict[_Operation, float]:
         # The precise forms refine the hardware's result, and branch for special cases.
         uses[_ROOT] = count(_ROOT) if has(r"^FMUL\.FTZ") else 0
         uses[_INVERSE] = count(_INVERSE) if has(r"^FADD\.FTZ") and not has("^FCHK") else 0
-    return {operation: times for operation, times in uses.items() if times}
+    return {operation: used for operation, used in uses.items() if used}
 
 
 def _without_comment(line: str) -> str:
@@ -239,7 +238,9 @@ def _functions(kernel: Kernel) -> Diagnosis | None:
     for place, operation, shares in _costly_lines(kernel):
         operations[place] = operation
         removed |= shares
-        weights |= {replace(each, line=place.line): each.executed * n for each, n in shares.items()}
+        for each, share in shares.items():
+            placed = each if each.line == place.line else replace(each, line=place.line)
+            weights[placed] = each.executed * share
     if not any(weights.values()):
         return None
     worst = on_worst_line(weights)
@@ -256,6 +257,8 @@ def _functions(kernel: Kernel) -> Diagnosis | None:
 
 def _conversions(kernel: Kernel) -> Diagnosis | None:
     """Finds many conversions, apart from those of doubles and those that are part of a division."""
+    if kernel.load(Unit.SPECIAL) < BUSY_PCT / 2:
+        return None
     lines = [it for it in by_place(kernel.own).values() if not _uses(it)]
     converts = [
         each
@@ -266,7 +269,7 @@ def _conversions(kernel: Kernel) -> Diagnosis | None:
     ]
     on_the_pipe = (each for each in kernel.instructions if each.code.entry.pipe is Pipe.XU)
     count = summed(converts, "executed")
-    if kernel.load(Unit.SPECIAL) < BUSY_PCT / 2 or 2 * count <= summed(on_the_pipe, "executed"):
+    if 2 * count <= summed(on_the_pipe, "executed"):
         return None
     evidence = (
         f"{compact(count)} conversions between integers and floats keep their pipe "

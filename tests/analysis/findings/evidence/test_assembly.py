@@ -5,10 +5,17 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, kernel_of
+from ncutui.analysis.findings.evidence import assembly
+from ncutui.analysis.findings.evidence.assembly import (
+    functions_to_disassemble,
+    kernel_of,
+    part_to_disassemble,
+)
 from ncutui.analysis.findings.evidence.instruction import Executed, ranked_places
 from ncutui.analysis.findings.evidence.useful_work import useful_work
+from ncutui.model.report import Routine
 from tests.support.evidence import constructed, kernel, launch
+from tests.support.reports import findings_of
 
 IDLE = launch({})
 
@@ -88,3 +95,23 @@ def test_a_wait_beyond_the_usual_latency_is_a_queue(sass, cycles):
     values = launch({}, more={"sm__warps_active.avg.per_cycle_active": 40.96})
     (only,) = kernel(sass, values).own
     assert only.latency - only.fixed_wait == pytest.approx(cycles)
+
+
+@pytest.mark.parametrize(
+    ("idle", "counts", "left_out"), [(2001, "", True), (2000, "", False), (2001, "local=4", False)]
+)
+def test_much_code_that_never_ran_is_left_out(idle, counts, left_out):
+    listing = "\n".join([f"NOP | {counts}", *["NOP | x=0"] * idle, "EXIT | x=1"])
+    _, _, profile, _ = constructed(listing, IDLE)
+    profile = replace(profile, frame=profile.frame.with_columns(samples=0))
+    routine = Routine("k", profile.frame["address"][0], profile.frame["address"][-1] + 16, None)
+    assert part_to_disassemble(profile, routine).only == ((0, 16 * (idle + 1)) if left_out else ())
+
+
+@pytest.mark.parametrize("name", ["tensor", "stalls"])
+def test_the_code_that_ran_gives_the_findings_of_all_code(name, reports, monkeypatch):
+    results = reports.results(name)
+    whole = list(map(findings_of, results))
+    monkeypatch.setattr(assembly, "_WORTH_LEAVING_OUT", 0)
+    assert any(whole)
+    assert list(map(findings_of, results)) == whole
