@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,7 @@ from textual.dom import DOMNode
 from textual.filter import LineFilter
 
 from ncutui.model.errors import EXIT_BY_SIGNAL, NcutuiError
-from ncutui.ui.jobs import Job, LatestJobWorker
+from ncutui.ui.jobs import Job, KeysFirst, LatestJobWorker
 from ncutui.ui.keys import Keymap
 from ncutui.ui.startup import Startup
 from ncutui.ui.theme import choose_palette
@@ -23,8 +22,6 @@ from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
 from ncutui.ui.workarounds import AsciiOnly, harden_terminal, settle
 
-# Background threads hand the interpreter back this soon, so that keys stay quick.
-_SWITCH_SECONDS = 0.0005
 _SECONDS_THAT_A_KEY_WAITS = 5
 
 
@@ -47,13 +44,14 @@ class Ncutui(App[NcutuiError]):
         self._startup = startup
         self._ascii = [AsciiOnly()] if startup.ascii else []
         self._job_workers: list[LatestJobWorker] = []
+        self._keys_first = KeysFirst()
         super().__init__(ansi_color=self.palette.name == "terminal")
         self.animation_level = "none"
         self.register_theme(self.palette.textual_theme())
         self.theme = self.palette.name
 
     def new_worker(self, owner: DOMNode) -> LatestJobWorker:
-        self._job_workers.append(LatestJobWorker(owner))
+        self._job_workers.append(LatestJobWorker(owner, self._keys_first))
         return self._job_workers[-1]
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -108,6 +106,7 @@ class Ncutui(App[NcutuiError]):
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key) and not event.is_forwarded
         if typed and getattr(event, "key", "") != "ctrl+c":
+            self._keys_first.key_pressed()
             await self._earlier_keys_done()
         await super().on_event(event)
         if typed:
@@ -131,7 +130,6 @@ def run(startup: Startup) -> int:
             asyncio.get_running_loop().add_signal_handler(number, app.action_stop, number)
         return await app.run_async()
 
-    sys.setswitchinterval(_SWITCH_SECONDS)
     if error := asyncio.run(until_exit()):
         raise error
     return app.return_code or 0

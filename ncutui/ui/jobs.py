@@ -1,6 +1,7 @@
 """Background work of which only the latest request matters."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,22 +12,43 @@ from textual.message_pump import MessagePump
 
 _Value = TypeVar("_Value")
 
+# This covers a cursor move, and leaves some time between the repeats of a key that is held.
+_SECONDS_FOR_A_KEY = 0.02
+
 
 class StaleError(Exception):
     """Ends a job that a later one has replaced."""
 
 
+class KeysFirst:
+    """Holds background work back while the screen answers a key, as both need the interpreter."""
+
+    def __init__(self) -> None:
+        self._until = 0.0
+
+    def key_pressed(self) -> None:
+        self._until = time.monotonic() + _SECONDS_FOR_A_KEY
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0, self._until - time.monotonic())
+
+
 class Job:
     """A job's link to the screen."""
 
-    def __init__(self, owner: MessagePump) -> None:
-        self._owner = owner
+    def __init__(self, owner: MessagePump, keys: KeysFirst) -> None:
+        self._owner, self._keys = owner, keys
         self.stale = Event()
 
     def pause(self, seconds: float = 0) -> None:
         """A point at which the job ends if it has become stale."""
         if self.stale.wait(seconds):
             raise StaleError
+
+    def give_way(self) -> None:
+        """A pause in work that no key waits for. It lasts while a key is being answered."""
+        self.pause(self._keys.seconds_left)
 
     def deliver(self, action: Callable[[], object]) -> None:
         """Run `action` on the screen's thread, unless the job is stale by then."""
@@ -42,16 +64,16 @@ class Job:
 class LatestJobWorker:
     """One thread. A new job makes the ones before it stale, whether they wait or run."""
 
-    def __init__(self, owner: MessagePump) -> None:
-        self._owner = owner
+    def __init__(self, owner: MessagePump, keys: KeysFirst) -> None:
+        self._owner, self._keys = owner, keys
         self._executor = ThreadPoolExecutor(max_workers=1)
-        self._job = Job(owner)
+        self._job = Job(owner, keys)
         self.keys_may_pass = asyncio.Event()
         self.keys_may_pass.set()
 
     def start(self, work: Callable[[Job], None]) -> None:
         self.cancel()
-        self._job = Job(self._owner)
+        self._job = Job(self._owner, self._keys)
         self._executor.submit(self._run, work, self._job)
 
     def compute(self, work: Callable[[], _Value], then: Callable[[_Value], object]) -> None:

@@ -65,10 +65,10 @@ class Controller:
             partial(header.show_progress, "result"),
         )
         options = replace(startup.options, rank=CHANGE) if startup.baseline else startup.options
-        self.loader = Loader(new_worker, listener, options)
         self._triage = Triage(
             new_worker(), self.update, partial(header.show_progress, "triage", "judging")
         )
+        self.loader = Loader(new_worker, listener, options, self._triage.first_is_known)
 
     def start(self) -> None:
         self.update()

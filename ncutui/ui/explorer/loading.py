@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from threading import Event
 
 import polars as pl
 
@@ -36,10 +37,14 @@ class Loader:
     """Tells its listener only about the latest request, and only under the latest options."""
 
     def __init__(
-        self, new_worker: Callable[[], LatestJobWorker], listener: Listener, options: ViewOptions
+        self,
+        new_worker: Callable[[], LatestJobWorker],
+        listener: Listener,
+        options: ViewOptions,
+        may_read_code: Event,
     ) -> None:
         self._samples, self._code, self._views = new_worker(), new_worker(), new_worker()
-        self._listener = listener
+        self._listener, self._may_read_code = listener, may_read_code
         self._newest: ProfileAnalysis | None = None
         # The screen's thread replaces these two immutable values, and the background reads them.
         self._options = options
@@ -109,6 +114,9 @@ class Loader:
 
         report_progress(0)
         job.pause(_SECONDS_BEFORE_DISASSEMBLY)
+        # The findings need only a part of the SASS, and would share the worker with all the rest.
+        while not self._may_read_code.wait(_SECONDS_BEFORE_DISASSEMBLY):
+            job.pause()
         count, step, problem = len(waiting), 0, ""
         while waiting:
             urgent = self._on_screen(waiting)
@@ -119,7 +127,9 @@ class Loader:
             except ReportError as error:
                 problem = str(error)
                 break
-            job.pause()
+            # The screen's thread then finds the liveness of the registers ready.
+            assert all(each.code.liveness for each in parts[-1].routines)
+            job.give_way()
             if urgent and profile.frame.height > _SMALL_PROFILE and not self._on_screen(waiting):
                 publish(Disassembly.joined(parts, complete=False))
             if step < (step := _PROGRESS_STEPS * len(parts) // count):

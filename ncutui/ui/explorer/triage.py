@@ -3,22 +3,23 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from threading import Event
 
 from ncutui.analysis.findings.assessment import Assessment, Outcome
 from ncutui.analysis.launches import longest_first
 from ncutui.model.errors import ReportError
 from ncutui.model.report import Result
-from ncutui.queries.findings import read_assessment
 from ncutui.ui.jobs import Job, LatestJobWorker
 
 # Beyond the longest of a report's launches there is little to save. Choosing one still judges it.
 MOST_LAUNCHES = 300
 _SECONDS_BETWEEN_UPDATES = 1.0
-# Between two launches the keys get the interpreter to themselves for a moment.
-_SECONDS_BETWEEN_LAUNCHES = 0.01
 
 
 def _read(result: Result) -> Assessment:
+    # The rules are many modules, which the first rows should not wait for.
+    from ncutui.queries.findings import read_assessment
+
     try:
         return read_assessment(result)
     except ReportError as error:
@@ -37,12 +38,15 @@ class Triage:
         self.known: Mapping[Result, Assessment] = {}
         self._worker, self._arrived, self._progressed = worker, arrived, progressed
         self._request: tuple[Result, ...] = ()
+        # Clear while the findings of the result on screen are being worked out.
+        self.first_is_known = Event()
 
     def forget_all_but(self, results: Sequence[Result]) -> None:
         self.known = {result: self.known[result] for result in results if result in self.known}
 
     def judge(self, first: Result | None, others: Sequence[Result]) -> None:
         """Asking for the same again, or for what is left of it, does not start it anew."""
+        (self.first_is_known.clear if first else self.first_is_known.set)()
         wanted = [*([first] if first else []), *longest_first(others)[:MOST_LAUNCHES]]
         waiting = tuple(each for each in dict.fromkeys(wanted) if each not in self.known)
         if waiting != tuple(each for each in self._request if each not in self.known):
@@ -59,7 +63,7 @@ class Triage:
                 progress = done / len(waiting) if done < len(waiting) else None
                 job.deliver(partial(self._add, found, progress))
                 found, due = {}, time.monotonic() + _SECONDS_BETWEEN_UPDATES
-            job.pause(_SECONDS_BETWEEN_LAUNCHES)
+            job.give_way()
 
     def _add(self, found: Mapping[Result, Assessment], progress: float | None) -> None:
         self.known = {**self.known, **found}

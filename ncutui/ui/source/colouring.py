@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 
 from ncutui.model.source import SourceText
 from ncutui.ui.jobs import Job, LatestJobWorker
@@ -39,8 +38,13 @@ class Colouring:
             self._arrived(range(len(lines) - len(batch) + 1, len(lines) + 1))
 
         def lex(job: Job) -> None:
-            coloured = iter(source_spans(file, source))
-            while batch := tuple(islice(coloured, _LINES_PER_BATCH)):
-                job.deliver(partial(add, batch))
+            batch = []
+            for spans in source_spans(file, source):
+                job.give_way()
+                batch.append(spans)
+                if len(batch) == _LINES_PER_BATCH:
+                    job.deliver(partial(add, batch))
+                    batch = []
+            job.deliver(partial(add, batch))
 
         self._worker.start(lex)
