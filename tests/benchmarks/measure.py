@@ -41,7 +41,7 @@ class PeakMemory(AbstractContextManager):
         self._thread.join()
 
 
-def _seconds(command):
+def seconds_of(command):
     start = time.perf_counter()
     subprocess.run(command, check=True, **_QUIET)
     return time.perf_counter() - start
@@ -62,7 +62,7 @@ def costs_of(commands, runs):
     """
     costs = {name: _watched(command) for name, command in commands.items()}
     short = [name for name, cost in costs.items() if cost and cost.seconds < _LONG_RUN_SECONDS]
-    rounds = [{name: _seconds(commands[name]) for name in short} for _ in range(runs)]
+    rounds = [{name: seconds_of(commands[name]) for name in short} for _ in range(runs)]
     for name in short:
         costs[name] = costs[name]._replace(seconds=statistics.median(r[name] for r in rounds))
     return costs

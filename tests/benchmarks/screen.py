@@ -5,15 +5,24 @@ import statistics
 import time
 
 from tests.benchmarks.measure import PeakMemory
+from tests.support.commands import INSTALLED
 from tests.support.terminal import Terminal
 
 _COLOURS = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
 _QUIET_SECONDS = 0.25
 _BUSY = re.compile("Loading…|Reading…|(loading|reading|disassembling|judging) [█░]")
+_STAGES = {
+    "first frame": "opening|1 Kernels",
+    "first rows": "Share",
+    "whole list": "{results:,} result",
+    "hottest line": "Top stall",
+    "verdict": "occupancy",
+    "findings": "①|othing to gain|stands out|At its peak",
+}
 
 
-def _open(path):
-    return time.perf_counter(), Terminal(path, size=(200, 50), **_COLOURS)
+def _open(path, command=(INSTALLED,)):
+    return time.perf_counter(), Terminal(path, size=(200, 50), command=command, **_COLOURS)
 
 
 def _seconds_until(terminal, start, pattern):
@@ -26,16 +35,15 @@ def _finish_loading(terminal):
     terminal.drain()
 
 
+def seconds_to(stage, path, command):
+    start, terminal = _open(path, command)
+    with terminal:
+        return _seconds_until(terminal, start, _STAGES[stage])
+
+
 def opening(path, results, runs):
     """Median seconds to each stage. One counts only once those before it have come."""
-    stages = {
-        "first frame": "opening|1 Kernels",
-        "first rows": "Share",
-        "whole list": f"{results:,} result",
-        "hottest line": "Top stall",
-        "verdict": "occupancy",
-        "findings": "①|othing to gain|stands out|At its peak",
-    }
+    stages = {stage: mark.format(results=results) for stage, mark in _STAGES.items()}
     times, megabytes = [], 0
     for run in range(runs + 1):
         start, terminal = _open(path)
@@ -61,18 +69,28 @@ def _milliseconds(terminal, key):
     return 1000 * (last - start)
 
 
+def _moves_while_loading(terminal, start):
+    """Seconds from each key until the cursor is drawn."""
+    _seconds_until(terminal, start, _STAGES["hottest line"])
+    for key in "kj" * 5:
+        terminal.drain(0.05)
+        pressed, seen = time.perf_counter(), len(terminal.received)
+        terminal.send(key)
+        terminal.until(lambda: "▶".encode() in terminal.received[seen:])  # noqa: B023
+        yield time.perf_counter() - pressed
+
+
+def move_while_loading(path, command):
+    start, terminal = _open(path, command)
+    with terminal:
+        return statistics.median(_moves_while_loading(terminal, start))
+
+
 def keys(path):
     """Median and worst milliseconds for each kind of key, and a cursor move while SASS loads."""
     start, terminal = _open(path)
     with terminal:
-        _seconds_until(terminal, start, "Top stall")
-        busy = []
-        for key in "kj" * 5:
-            terminal.drain(0.05)
-            pressed, seen = time.perf_counter(), len(terminal.received)
-            terminal.send(key)
-            terminal.until(lambda: "▶".encode() in terminal.received[seen:])  # noqa: B023
-            busy.append(1000 * (time.perf_counter() - pressed))
+        busy = [1000 * seconds for seconds in _moves_while_loading(terminal, start)]
         _finish_loading(terminal)
         kinds = {"cursor move": "kj" * 8, "]": "]" * 10}
         kinds |= {"change of view": "ffrriisssuuaa", "loops and mix": "LLII"}
