@@ -38,7 +38,7 @@ def _warn(message: str) -> None:
 
 
 def _several(items: object) -> tuple[Any, ...]:
-    """One string is one item, and not its characters."""
+    """Make a tuple of one item or many. A string counts as one item."""
     if isinstance(items, Iterable) and not isinstance(items, str):
         return tuple(items)
     return (items,)
@@ -154,7 +154,7 @@ def open_report(
     user: str | Iterable[str] = (),
     library: str | Iterable[str] = (),
 ) -> Report:
-    """A file, or a folder of them. The options are the command line's; no settings file is read."""
+    """Open a report or a folder of them, with the command line's options and no settings file."""
     maps = tuple((os.fspath(old), os.fspath(new)) for old, new in (source_map or {}).items())
     search = SourceSearch(maps, tuple(map(Path, _several(source_dirs))))
     rules = OriginRules.of(_several(user), _several(library))

@@ -22,7 +22,7 @@ def _words(name: str) -> list[str]:
 
 
 def _telling_words(name: str, words: dict[str, list[str]]) -> list[str]:
-    """Words of `name`, until each namesake that can be told apart by one lacks one of them."""
+    """Pick words of `name` until each of its namesakes lacks at least one of the picked."""
     rivals = [set(other) for key, other in words.items() if key != name]
     chosen = []
     for word in sorted(words[name], key=lambda word: sum(word in rival for rival in rivals)):

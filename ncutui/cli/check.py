@@ -15,7 +15,7 @@ from ncutui.queries.check import check
 
 
 def _ranges(ids: Sequence[int]) -> str:
-    """`0-2, 5`."""
+    """Write IDs as ranges, such as `0-2, 5`."""
     runs = ([id_ for _, id_ in run] for _, run in groupby(enumerate(ids), lambda x: x[1] - x[0]))
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
 

@@ -64,7 +64,7 @@ def compare_versions(
     warn: Warn,
     for_people: bool,
 ) -> tuple[tables.Table, Sequence[Pair]]:
-    """The pairs are those of the last report with the first."""
+    """Also returns the last report's results paired with the first's, for `--fail-above`."""
 
     def one_at_a_time() -> Iterator[list[Result]]:
         read = partial(tables.all_results, warn=warn)

@@ -36,13 +36,13 @@ class Options:
     nvtx: str | None = None
 
     def all_results(self, arguments: Sequence[Path], warn: Callable[[str], None]) -> list[Result]:
-        """Those of the reports that these files and folders stand for."""
+        """Read the results of every report that these files and folders stand for."""
         from ncutui.queries.tables import all_results
 
         return self.reports.read_all(arguments, partial(all_results, warn=warn), warn)
 
     def results_of_one(self, argument: Path, warn: Callable[[str], None]) -> list[Result]:
-        """What `--nvtx` leaves of one side of a comparison."""
+        """Read one side of a comparison, keeping the results that `--nvtx` selects."""
         return in_range(self.all_results([one_report(argument)], warn), self.nvtx)
 
 
@@ -172,7 +172,7 @@ _shared = _all_of(
 
 
 def shared_options(command: Command) -> Command:
-    """The command gets them as one `Options`, whose reports close when the command ends."""
+    """Add the shared options. The command gets one `Options`, whose reports close at its end."""
 
     @wraps(command)
     def run(

@@ -20,7 +20,7 @@ def _split(overview: LaunchOverview) -> str:
 
 
 def _table(overview: LaunchOverview) -> list[tuple[str, ...]]:
-    """With its headings, and without the columns that the capture leaves empty."""
+    """The table of programs with its headings, less the columns that the capture leaves empty."""
     rows = [
         (
             cut(each.name, _NAME),
@@ -45,7 +45,7 @@ def _share(hot: HotLine) -> str:
 
 
 def text_lines(overview: LaunchOverview) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is prose, which may be wrapped."""
+    """Yield each line with whether it is prose, since only prose may be wrapped."""
     yield _split(overview), True
     table = _table(overview)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]

@@ -30,7 +30,7 @@ def render_several(
     format_name: str,
     width: int | None,
 ) -> str:
-    """Of ranks, people are told only of the slowest, since the others wait for it."""
+    """For the ranks of one run, the text covers only the slowest, since the others wait for it."""
     reports = by_report(results)
     if format_name == "json":
         return _as_json({report: render(own) for report, own in reports.items()}, ranks)

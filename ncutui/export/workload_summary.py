@@ -27,7 +27,7 @@ def _caveat(workload: Workload) -> list[str]:
 
 
 def text_lines(workload: Workload) -> list[tuple[str, int, bool]]:
-    """Each with its indent, and whether it is prose that may be wrapped."""
+    """Give each line with its indent, and with whether it is prose that may be wrapped."""
     if not workload.is_worth_telling:
         return []
     lines = [("", 0, False), (_heading(workload), 0, True)]

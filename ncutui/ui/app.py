@@ -26,7 +26,7 @@ _SECONDS_THAT_A_KEY_WAITS = 5
 
 
 class Ncutui(App[NcutuiError]):
-    """Exits with an error as its value if nothing can be shown."""
+    """If nothing can be shown, the application exits and returns the error that says why."""
 
     CSS_PATH = "styles.tcss"
     TITLE = "ncutui"

@@ -14,7 +14,7 @@ class Environment(Protocol):
     keymap: Keymap
 
     def new_worker(self, owner: DOMNode) -> LatestJobWorker:
-        """Lanes made this way are cancelled when the application ends."""
+        """Make a worker whose job is cancelled when the application ends."""
 
 
 def environment(node: DOMNode) -> Environment:

@@ -6,10 +6,10 @@ from itertools import groupby
 from ncutui.analysis.advice.stalls import REASONS, Reason
 from ncutui.analysis.views import columns
 from ncutui.model.origins import INTERNAL, LIBRARY, ORIGIN_LABELS, UNATTRIBUTED, USER
-from ncutui.model.stalls import family_of
+from ncutui.model.stalls import Family, family_of
 from ncutui.queries import explain
-from ncutui.ui.widgets.note import entry
-from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.note import KEEP, entry
+from ncutui.ui.widgets.spans import Spans, joined
 
 _TERM_WIDTH = 16
 
@@ -72,6 +72,9 @@ def glossary(width: int) -> Iterator[Spans]:
     yield [("Whose code it is", "strong")]
     for origin, text in _ORIGINS.items():
         yield from entry([(f"  {ORIGIN_LABELS[origin]}", origin)], text, _TERM_WIDTH + 2, width)
+    yield []
+    yield [("The colours of a bar are the families of its stall reasons", "strong")]
+    yield [("  ", ""), *joined([(f"█ {each}".replace(" ", KEEP), each)] for each in Family)]
     for family, reasons in groupby(REASONS.items(), key=lambda item: family_of(item[0])):
         yield []
         yield [("█ ", family), (f"Stall reasons: {family}", "strong")]

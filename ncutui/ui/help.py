@@ -50,7 +50,7 @@ def _key_lines(keys: Sequence[Key], keymap: Keymap, width: int) -> Iterator[Span
 
 
 def key_help(keymap: Keymap, width: int) -> list[Spans]:
-    """In two columns if there is room for them."""
+    """Lay out the keys by group, in two columns if there is room for them."""
     half = (width - _BETWEEN_COLUMNS) // 2
     column_width = half if half >= _LEAST_COLUMN else width
     lines: list[Spans] = []
@@ -67,7 +67,7 @@ def key_help(keymap: Keymap, width: int) -> list[Spans]:
 
 
 class Help(Page):
-    """The keys, and behind Tab the glossary."""
+    """The page lists the keys, and Tab turns it to the glossary."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab,shift+tab", "turn", priority=True)]
 

@@ -26,7 +26,7 @@ class ScreenState:
 
     @property
     def findings(self) -> Assessment | None:
-        """Those of the chosen result. None until they are known, and for different kernels."""
+        """The chosen result's findings are None until known, and for different kernels merged."""
         result = representative(self.results)
         return self.judged.get(result) if result else None
 
@@ -38,7 +38,7 @@ class ScreenState:
 
     @property
     def explanation(self) -> Explanation | None:
-        """None until both sides have been judged."""
+        """Why the time has changed, which is None until both sides have been judged."""
         old, new = representative(self.before), representative(self.results)
         if not (old and new and old in self.judged and new in self.judged):
             return None

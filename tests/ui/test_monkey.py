@@ -10,6 +10,9 @@ from tests.support.explorer import explore, visit_every_view
 
 _KEYS = [key.keys.split()[0] for key in KEYS if key.id != "quit"]
 _KEYS += ["enter", "escape", "j", "k", "1"] * 3
+# These lead to the most screens: the tabs, the listings, the menu and the dialogs with two sides.
+_KEYS += ["<", ">", "s", "m", "e", "?"] * 2
+_IN_A_DIALOG = ["down", "up", "up", "pageup", "tab", "1", "3", "s"]
 _SIZES = [(80, 24), (160, 45), (100, 34), (40, 12), (7, 3)]
 
 
@@ -21,7 +24,7 @@ async def press_at_random(ui, seed, bursts):
             await ui.pilot.resize_terminal(*chooser.choice(_SIZES))
         await ui.press(*chooser.choices(_KEYS, k=chooser.choice([1, 1, 3])))
         if len(ui.app.screen_stack) > 2:
-            typed = chooser.choices(["down", "1", "3", "s"], k=chooser.randrange(3))
+            typed = chooser.choices(_IN_A_DIALOG, k=chooser.randrange(4))
             await ui.press(*typed, "enter")
         while len(ui.app.screen_stack) > 2:
             await ui.press("escape")

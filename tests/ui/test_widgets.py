@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.highlight import sass_spans, source_spans
 from ncutui.ui.widgets.note import wrap
-from ncutui.ui.widgets.spans import fit, width_of
+from ncutui.ui.widgets.spans import fit, joined, whole_parts, width_of
 
 _SPANS = st.lists(st.tuples(st.text("ab 漢"), st.just("")), min_size=1)
 
@@ -24,6 +24,13 @@ def test_wrapping_loses_only_blanks(spans, width):
     lines = wrap(spans, width)
     assert all(width_of(line) <= width for line in lines)
     assert "".join(map(plain, lines)).replace(" ", "") == plain(spans).replace(" ", "")
+
+
+@given(st.lists(st.text("ab", min_size=1), min_size=1), st.integers(0, 30))
+def test_a_line_loses_whole_parts_and_no_more_than_it_must(parts, width):
+    kept = plain(whole_parts(joined([(part, "")] for part in parts), width)).split()
+    assert kept == parts[: len(kept)] and (len(kept) == 1 or len("  ".join(kept)) <= width)
+    assert kept == parts or len("  ".join(parts[: len(kept) + 1])) > width
 
 
 @given(st.lists(st.tuples(st.integers(0, 100), st.just(""))), st.integers(1, 500))

@@ -105,7 +105,7 @@ def metric_column(name: str) -> Column:
 
 
 def _judged(result: Result) -> tuple[str | float | None, ...]:
-    """The columns from `limiter` to `dram_bytes_per_second`."""
+    """Give the values of the columns from `limiter` to `dram_bytes_per_second`."""
     judged, clock = verdict_of(result), clock_hz(Readings(result.metrics))
     if judged is None:
         return None, None, None, clock and round(clock), None, None

@@ -9,7 +9,7 @@ from ncutui.ui.environment import environment
 from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.widgets.graphics import progress_bar
 from ncutui.ui.widgets.note import Note
-from ncutui.ui.widgets.spans import Spans, fit, joined, width_of
+from ncutui.ui.widgets.spans import Spans, fit, joined, whole_parts, width_of
 
 _PROGRESS_WIDTH = 10
 
@@ -56,7 +56,7 @@ class Header(Note):
         self.on_resize()
 
     def show_progress(self, slot: str, label: str, fraction: float | None) -> None:
-        """None ends it. Of several slots, the one that began first shows."""
+        """A `fraction` of None ends the slot's bar. Of several bars, the oldest shows."""
         if fraction is None:
             self._progress.pop(slot, None)
         else:
@@ -86,7 +86,7 @@ class Header(Note):
 
 
 class Status(Note):
-    """A message if there is one, or else the selection's total, or else the keys."""
+    """The bottom line shows a message, or else the selection's total, or else the keys."""
 
     def __init__(self) -> None:
         super().__init__(id="status")
@@ -97,7 +97,8 @@ class Status(Note):
 
     def update(self) -> None:
         width = self.size.width
-        self.show([self.message or self.total or fit(self._hints(width), width)])
+        total = whole_parts(self.total, width)
+        self.show([self.message or fit(total or self._hints(width), width)])
 
     def _hints(self, width: int) -> Spans:
         """The pane's last hints go where room is short. The menu and the way out stay."""

@@ -105,7 +105,7 @@ class Controller:
     # The choice of results.
 
     def choose(self, results: Sequence[Result] | None) -> None:
-        """The user has moved in the kernel list, or with None has only filtered it."""
+        """Follow the user's move in the kernel list. None means that they only filtered it."""
         if results:
             self.choice.choose(results)
         self._follow_choice()

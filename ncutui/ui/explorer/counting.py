@@ -32,7 +32,8 @@ class Switch:
 
     @property
     def words(self) -> str:
-        return " ".join([self.title, *self.values])
+        """The text that the menu's filter searches."""
+        return " ".join([self.title, *self.values, self.key_id])
 
 
 def switches(options: ViewOptions, percent: bool, column_set: StrEnum) -> list[Switch]:
@@ -87,7 +88,7 @@ def _about_ranking(column: str) -> str:
 
 
 class CountingMenu(Picker):
-    """Its answer is a switch's `words` or a ranking's name.
+    """The menu answers with a switch's `words` or with a ranking's name.
 
     The cursor starts on the ranking in use, and typing finds a ranking before a switch.
     """
@@ -108,7 +109,7 @@ class CountingMenu(Picker):
         yield self._about
 
     def key_hints(self) -> str:
-        return "Enter changes the row. Its key does so without this menu."
+        return "↑ ↓ and Enter choose. The letters are shortcuts outside this menu."
 
     def best_first(self, typed: str) -> list[pl.Expr]:
         return [pl.col("choice").is_in(list(self.switches)), *super().best_first(typed)]

@@ -96,7 +96,7 @@ class ResultChoice:
         self.chosen = kept or self._suggestion() or (most_relevant(scan.results),)
 
     def follow_new_run(self, launches: Sequence[Result]) -> None:
-        """These take the place of the chosen kernel's launches, and are compared with them."""
+        """Put new launches in place of the chosen kernel's, and compare them with those."""
         names = {result.name for result in (self.chosen[0], *launches)}
         olds = [result for result in self.scan.results if result.name in names]
         results = [result for result in self.scan.results if result not in olds]

@@ -33,7 +33,7 @@ class Scan:
 
     @property
     def all_reports(self) -> list[Report]:
-        """With the baseline's."""
+        """The open reports, followed by the baseline's."""
         return [*self.reports, *(result.report for result in self.baseline[:1])]
 
 

@@ -16,7 +16,7 @@ _STEPS = {"next_finding": 1, "previous_finding": -1}
 
 
 class WorkloadBar(Note):
-    """It is about the listed results, and takes no room if they are few."""
+    """The bar describes the listed results, and takes no room if they are few."""
 
     def __init__(self) -> None:
         super().__init__(id="workload")

@@ -33,9 +33,14 @@ _LARGEST_FIRST = (
 
 def _group_outcome() -> pl.Expr:
     """Different kernels have the outcome that all of them share, or else it is unexplained."""
-    known = pl.col("outcome").drop_nulls()
-    shared = pl.when(known.n_unique() > 1).then(pl.lit(Outcome.UNEXPLAINED.value))
-    return pl.coalesce(of_longest("outcome"), shared.otherwise(known.first())).alias("outcome")
+    outcome = pl.col("outcome")
+    return (
+        pl.when(pl.col("kernel").n_unique() == 1)
+        .then(of_longest("outcome"))
+        .when(outcome.n_unique() == 1)
+        .then(outcome.first())
+        .otherwise(pl.lit(Outcome.UNEXPLAINED.value))
+    )
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class KernelList:
 
     @property
     def results(self) -> list[Result]:
-        """A row's `index` counts these. One that was removed is the baseline's."""
+        """A row's `index` points into this list. A removed result comes from the baseline."""
         return [pair.either for pair in self.pairs]
 
     @property
@@ -127,14 +132,14 @@ class KernelList:
         )
 
     def _saving_pct(self, result: Result) -> float | None:
-        """That of the first finding: 0 if there is none, and blank if it is not known."""
+        """The first finding's saving is 0 if there is no finding, and None if it is not known."""
         found = self.judged.get(result)
         if found and found.findings:
             return found.findings[0].saving_pct
         return 0 if found and found.outcome is not Outcome.CANNOT_TELL else None
 
     def _outcome(self, result: Result) -> str | None:
-        """A build runs only NVIDIA's code, of which a report shows nothing."""
+        """An OptiX build runs only NVIDIA's code, of which a report shows nothing."""
         if result.optix is Optix.BUILD:
             return Outcome.CANNOT_TELL.value
         found = self.judged.get(result)

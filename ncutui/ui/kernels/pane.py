@@ -172,7 +172,8 @@ class KernelsPane(TablePane):
         notes: list[Spans] = []
         if outlier:
             subject = "Its slowest launch" if row["index"] is None else "This launch"
-            notes = [[(f"{subject} takes {outlier:.1f} times the median of its twins.", "warning")]]
+            usual = "the median of those with the same name, shape and work"
+            notes = [[(f"{subject} takes {outlier:.1f} times {usual}.", "warning")]]
         if row["index"] is None:
             facts: Facts = [
                 ("Launches", str(row["count"])),
@@ -198,7 +199,7 @@ class KernelsPane(TablePane):
     def hints(self) -> Sequence[tuple[str, str]]:
         return (
             *(("enter", "open"), ("search", "filter"), ("rank", "sort"), ("group", "group")),
-            *(("merge_all", "merge all"), ("baseline", "baseline"), ("describe", "full name")),
+            *(("describe", "full name"), ("baseline", "baseline"), ("merge_all", "merge all")),
         )
 
     def search(self) -> None:

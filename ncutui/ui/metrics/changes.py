@@ -30,7 +30,7 @@ def _still_there(explanation: Explanation) -> Spans:
 
 
 def change_lines(explanation: Explanation) -> dict[str, Spans]:
-    """By name. The resources and the rates have their arrows in their own lines."""
+    """Give the lines by name. Changes in resources and rates show in their own lines."""
     fixed = [each for each in explanation.findings if each.status is Status.FIXED]
     work = (
         [(f"{name} {old} → ".replace(" ", KEEP), "dim"), (new.replace(" ", KEEP), "")]

@@ -10,7 +10,7 @@ from ncutui.model import units
 from ncutui.model.origins import USER
 from ncutui.model.text import counted, place
 from ncutui.ui.widgets.names import Names
-from ncutui.ui.widgets.spans import Spans, fit, joined, width_of
+from ncutui.ui.widgets.spans import Spans, fit, joined, whole_parts, width_of
 
 ABOUT_PROGRAMS = (
     "Each program has its share of the launch's samples, its calls for each launch index, and how "
@@ -46,12 +46,6 @@ def _program(program: ProgramShare, names: Names, name_width: int, width: int) -
     return text
 
 
-def _as_many_as_fit(parts: list[Spans], width: int) -> Spans:
-    while len(parts) > 1 and width_of(joined(parts)) > width:
-        parts = parts[:-1]
-    return joined(parts)
-
-
 def _brief(program: ProgramShare) -> Spans:
     return [(program.name.removeprefix("__"), USER), (f" {units.percent(program.samples_pct)}", "")]
 
@@ -72,10 +66,10 @@ def optix_rows(overview: LaunchOverview, width: int, height: int) -> list[OptixR
             more = joined([rows[-1].text, [(f"+{counted(len(rest), 'program')}", "dim")]])
             rows[-1] = rows[-1]._replace(text=more) if width_of(more) <= width else rows[-1]
     elif programs:
-        rows = [OptixRow(_as_many_as_fit(list(map(_brief, programs)), width), programs[0].name)]
+        rows = [OptixRow(whole_parts(joined(map(_brief, programs)), width), programs[0].name)]
     if hottest := overview.hottest_lines:
         first = [("hottest ", "dim"), *_hot(hottest[0]), (" of yours", "dim")]
-        rows.append(OptixRow(_as_many_as_fit([first, *map(_hot, hottest[1:])], width), ""))
+        rows.append(OptixRow(whole_parts(joined([first, *map(_hot, hottest[1:])]), width), ""))
     return rows
 
 

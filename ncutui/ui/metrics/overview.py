@@ -76,12 +76,13 @@ def _time(state: ScreenState) -> list[Span]:
 
 
 def headline(state: ScreenState, width: int = 0) -> list[Spans]:
-    """It needs no samples, so it shows as soon as a result is chosen."""
+    """The time and the verdict need no samples, so they show as soon as a result is chosen."""
     if not state.results:
         return []
     judged, launches = _verdict_of(state.results), len(state.results)
     merged = f"{counted(launches, 'launch')} merged" if launches > 1 else ""
-    time, sentence = _time(state), [(judged.sentence if judged else "", "strong")]
+    words = judged.sentence.replace("% of peak", f"%{KEEP}of{KEEP}peak") if judged else ""
+    time, sentence = _time(state), [(words, "strong")]
     line = joined([time, [(merged, "dim")], sentence])
     if judged and (old := _verdict_of(state.before)) and old.limiter != judged.limiter:
         longer = [*line, (f" (before:{KEEP}{old.label})", "dim")]
@@ -147,7 +148,7 @@ def _floor(now: Verdict, old: Verdict | None, width: int) -> Spans:
     if old and old.floor:
         return spans
     factor = now.floor.times.replace(" times", "x")
-    return [("takes ", "dim"), (factor, ""), (f" what its {part} needs", "dim")]
+    return [("takes ", "dim"), (factor, ""), (f" its {part} floor", "dim")]
 
 
 def _figure_list(now: Mapping[str, str], before: Mapping[str, str]) -> Spans:
@@ -155,7 +156,7 @@ def _figure_list(now: Mapping[str, str], before: Mapping[str, str]) -> Spans:
 
 
 def _origins(analysis: ProfileAnalysis, width: int) -> Spans:
-    """Empty if nearly all of it is the user's code, and was so in the baseline."""
+    """Say whose code ran, unless nearly all of it is the user's, in the baseline too."""
     split, earlier = analysis.split(), analysis.before()
     before = earlier.split() if earlier else {}
     if all(side.get(USER, 0) >= _MOSTLY_YOURS * sum(side.values()) for side in (split, before)):
@@ -204,7 +205,7 @@ def facts(state: ScreenState, width: int) -> dict[str, Spans]:
 
 @remembered
 def notes(analysis: ProfileAnalysis) -> list[Span]:
-    """Sentences, each with its role."""
+    """The notes beneath the table, each with the role that colours it."""
     profile, baseline = analysis.profile, analysis.baseline
     warnings = explain.comparison_warnings(baseline, profile) if baseline else ()
     lacks = [gap for gap in gaps(profile) if not gap.hides_source]
@@ -292,7 +293,7 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
 
 
 def exported(state: ScreenState, rows: pl.DataFrame, kind: RowKind) -> Export | None:
-    """The findings among `rows` if the cursor's `kind` is that, or else the stall reasons."""
+    """Export the findings among `rows` if the cursor is on one, and otherwise the stall reasons."""
     of_findings = kind == RowKind.FINDING
     rows = rows.filter(pl.col(ROW_KIND) == (kind if of_findings else RowKind.REASON).value)
     if rows.is_empty():

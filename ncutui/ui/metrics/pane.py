@@ -196,7 +196,7 @@ class MetricsPane(TablePane):
             ("enter", enter),
             ("describe", "explain"),
             ("zoom", "details"),
-            ("charts", "charts"),
+            ("charts", "" if enter == "charts" else "charts"),
         )
 
     def go_back(self) -> None:

@@ -35,7 +35,7 @@ def short_address(address: int) -> str:
 
 
 def loop_name(row: Row) -> str:
-    """Its lines, or without them its first instruction."""
+    """Name a loop by its lines, or by its first instruction if it has none."""
     if not row["line"]:
         return f"loop at {short_address(row['address'])}"
     end = f"-{row['last_line']}" if (row["last_line"] or 0) > row["line"] else ""
@@ -104,7 +104,7 @@ def declared_column(
 def declared_columns(
     columns: Sequence[Column], rows: pl.DataFrame, whole: int | None = None, flexible: bool = True
 ) -> list[TableColumn]:
-    """Each as wide as its values. Empty ones are left out, but for the last if that is flexible."""
+    """Make each column as wide as its values, and leave out empty ones that are not flexible."""
 
     def width(column: Column) -> int:
         values = rows[column.name].drop_nulls()

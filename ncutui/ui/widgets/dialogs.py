@@ -172,7 +172,7 @@ class Picker(Dialog[str]):
 
 
 class Page(Dialog[None]):
-    """Text to read."""
+    """A dialog of text that scrolls."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q,enter,d,question_mark", "leave", priority=True),

@@ -56,7 +56,7 @@ def sass_spans(text: str) -> Spans:
 
 
 def source_spans(path: str, lines: Sequence[str]) -> Iterator[Spans]:
-    """One for each line, as soon as it is lexed."""
+    """Yield each line in colour, as soon as it is lexed."""
     lexer = get_lexer_by_name(language_of(path), stripnl=False)
     text = "".join(f"{line if len(line) <= _MAX_LEXED_LINE else ''}\n" for line in lines)
     originals = iter(lines)

@@ -60,7 +60,7 @@ class Names:
 
 
 def function_names(functions: pl.Series) -> Callable[[str, int], str]:
-    """From one of these full names and a width to its short name, cut to that width."""
+    """Make a function that gives the short form of one of these names, cut to a width."""
 
     @cache
     def names() -> Names:
@@ -103,7 +103,7 @@ def _word_at(words: Sequence[range], position: int) -> range:
 
 
 def _legible(word: range, fork: int) -> range:
-    """The least of a word that shows how it differs."""
+    """The smallest part of a word that still shows how it differs at the fork."""
     return range(max(word.start, fork - _LEGIBLE), min(word.stop, fork + _LEGIBLE))
 
 

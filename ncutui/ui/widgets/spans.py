@@ -11,6 +11,8 @@ from ncutui.ui.theme import Palette
 Span = tuple[str, str]  # text, role
 Spans = Sequence[Span]
 
+_SEPARATOR = "  "
+
 
 def spans(text: str | Spans) -> Spans:
     return [(text, "")] if isinstance(text, str) else text
@@ -20,12 +22,18 @@ def width_of(line: Spans) -> int:
     return sum(cell_len(text) for text, _ in line)
 
 
-def joined(parts: Iterable[Spans], separator: str = "  ") -> list[Span]:
+def joined(parts: Iterable[Spans], separator: str = _SEPARATOR) -> list[Span]:
     line: list[Span] = []
     for part in parts:
         if width_of(part):
             line += [(separator, "dim"), *part] if line else part
     return line
+
+
+def whole_parts(line: Spans, width: int) -> Spans:
+    """Leave out the last parts of a `joined` line until it fits. The first part always stays."""
+    ends = [at for at, (text, _) in enumerate(line) if text == _SEPARATOR] + [len(line)]
+    return line[: max((end for end in ends if width_of(line[:end]) <= width), default=ends[0])]
 
 
 def without_first(line: Spans, characters: int) -> Spans:
@@ -37,7 +45,7 @@ def without_first(line: Spans, characters: int) -> Spans:
 
 
 def fit(line: Spans, width: int, right: bool = False) -> list[Span]:
-    """Exactly `width` cells."""
+    """Pad or cut a line to exactly `width` cells."""
     fitted: list[Span] = []
     room = width
     for text, role in line:
