@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ncutui.ui.charts.chart import Chart
-from ncutui.ui.charts.names import TITLES
 from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.pane import Export
-from ncutui.ui.widgets.spans import Span, Spans
+from ncutui.ui.widgets.spans import Spans
 
 # From this many lines on, blank ones set the text apart from the chart.
 _ROOMY = 24
@@ -24,7 +23,7 @@ class ChartPage:
     notes: Sequence[str] = ()
     export: Export | None = None
 
-    def lines(self, name: str, width: int, height: int) -> list[Spans]:
+    def lines(self, width: int, height: int) -> list[Spans]:
         gap: list[Spans] = [[]] * (height >= _ROOMY or self.chart is None)
         longest = min(width, _LONGEST_LINE)
         notes = [
@@ -33,20 +32,13 @@ class ChartPage:
             for line in wrap([(note, "dim" if self.chart else "")], longest)
         ]
         if self.chart is None:
-            return [_tabs(name), *gap, *notes]
+            return [*gap, *notes]
         # The notes come last, so that the chart stays in place when one comes or goes.
         sentence = _BEFORE_UNIT.sub(KEEP, self.chart.sentence())
-        lines = [_tabs(name), *gap, *wrap([(sentence, "")], longest), *gap]
+        lines = [*gap, *wrap([(sentence, "")], longest), *gap]
         room = max(1, height - len(lines) - len(notes))
         drawn = self.chart.draw(width, room)
         spare = room - len(drawn)
         above: list[Spans] = [[]] * (not gap and spare > 0)
         below: list[Spans] = [[]] * (bool(notes) and spare > 1)
         return [*lines, *above, *drawn, *below, *notes]
-
-
-def _tabs(current: str) -> list[Span]:
-    return [
-        (f"[{title}] ", "accent") if name == current else (f" {title}  ", "dim")
-        for name, title in TITLES.items()
-    ]

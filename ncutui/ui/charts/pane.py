@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
+from textual.content import Content
 
 from ncutui.model.errors import ReportError
 from ncutui.model.names import short_name
@@ -18,10 +20,13 @@ from ncutui.ui.environment import environment
 from ncutui.ui.jobs import Job
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.pane import Export, Pane
+from ncutui.ui.widgets.tabs import Tab, TabStrip, stepped
 
 # On a screen with fewer rows, a chart needs the room of the upper panes too.
 _ROWS_TO_SHARE = 42
 _PAGE_STEPS, _ALL_STEPS = 10, 1_000_000
+_LABEL = "4 Charts"
+_TABS = [Tab(name, title) for name, title in names.TITLES.items()]
 _LOADING = ChartPage(notes=["Loading…"])
 
 
@@ -40,13 +45,16 @@ class ChartsPane(Pane):
     is_page = True
 
     def __init__(self) -> None:
-        super().__init__("charts", "4 Charts")
+        super().__init__("charts", _LABEL)
         self._chart_name = names.UNITS
         self._all_launches = False
         # The chart on screen with its page, and what the last load was for.
         self._shown = (self._chart_name, _LOADING)
         self._requested: tuple[object, ...] = ()
-        self._canvas = Canvas(lambda *size: self._shown[1].lines(self._shown[0], *size))
+        self._canvas = Canvas(lambda *size: self._shown[1].lines(*size))
+        self._strip = TabStrip(self, _LABEL, _TABS, self._show_title_below)
+        self.styles.border_subtitle_align = "left"
+        self._title_parts: Sequence[str] = ()
         self._worker = environment(self).new_worker(self)
 
     def compose(self) -> ComposeResult:
@@ -67,9 +75,14 @@ class ChartsPane(Pane):
 
     def on_resize(self) -> None:
         self.screen.set_class(self.active and self.app.size.height < _ROWS_TO_SHARE, "-page-only")
+        self._strip.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if name := self._strip.clicked(event):
+            self.open_chart(name)
 
     def hints(self) -> Sequence[tuple[str, str]]:
-        hints = [("next_hot", "next chart")]
+        hints = [("next_tab", "next chart")]
         if self._chart_name == names.FLAME:
             hints += [("enter", "source"), ("user_only", "your code")]
         elif self._launches():
@@ -113,7 +126,7 @@ class ChartsPane(Pane):
         result = max(results, key=_duration)
         before = baseline[results.index(result)] if len(baseline) == len(results) else None
         several = f"the longest of {len(results):,}" if len(results) > 1 else ""
-        self.set_title(_subject([result]), several, "baseline: ( ) and ○" if before else "")
+        self._title_parts = (_subject([result]), several, "baseline: ( ) and ○" if before else "")
         read = partial(_readable, partial(loading.hardware_page, name, result, before))
         self._worker.compute(read, partial(self._display, name))
 
@@ -125,7 +138,7 @@ class ChartsPane(Pane):
             job.deliver(partial(self._display, names.ROOFLINE, page))
 
         chosen = self.state.results[0]
-        self.set_title(_subject(launches))
+        self._title_parts = (_subject(launches),)
         self._display(names.ROOFLINE, _LOADING)
         self._worker.start(read)
 
@@ -137,7 +150,10 @@ class ChartsPane(Pane):
             self._display(names.FLAME, page)
 
         analysis = self.state.analysis
-        self.set_title(_subject(self.state.results), "baseline: ( )" if self.state.baseline else "")
+        self._title_parts = (
+            _subject(self.state.results),
+            "baseline: ( )" * bool(self.state.baseline),
+        )
         if analysis is None:
             self._display(names.FLAME, ChartPage(notes=[self.state.why_empty]))
         elif analysis.baseline:
@@ -148,8 +164,12 @@ class ChartsPane(Pane):
         else:
             self._worker.compute(partial(loading.flame_page, analysis), arrived)
 
+    def _show_title_below(self, title: Content) -> None:
+        self.border_subtitle = title.stylize("$foreground")
+
     def _display(self, name: str, page: ChartPage) -> None:
         self._shown = name, page
+        self._strip.show(name, *self._title_parts)
         if self.active:
             self._canvas.repaint()
 
@@ -164,15 +184,13 @@ class ChartsPane(Pane):
         self._all_launches = not self._all_launches
         self._load()
 
-    def _turn(self, step: int) -> None:
-        order = list(names.TITLES)
-        self.open_chart(order[(order.index(self._chart_name) + step) % len(order)])
+    def do_next_tab(self) -> None:
+        self.open_chart(stepped(list(names.TITLES), self._chart_name, 1))
 
-    def do_next_hot(self) -> None:
-        self._turn(1)
+    def do_previous_tab(self) -> None:
+        self.open_chart(stepped(list(names.TITLES), self._chart_name, -1))
 
-    def do_previous_hot(self) -> None:
-        self._turn(-1)
+    do_next_hot, do_previous_hot = do_next_tab, do_previous_tab
 
     def _choose_neighbour(self, step: int) -> None:
         listed, results = self.state.listed, self.state.results

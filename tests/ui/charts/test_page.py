@@ -29,7 +29,7 @@ async def test_each_chart_exports_the_table_of_the_command(ncutui):
     async with explore("cases_before", size=(80, 24), selector="orbits") as ui:
         for chart in names.TITLES:
             await turn_to(ui, chart)
-            assert "4 Charts   12 orbits" in ui.text
+            assert "╰─ 12 orbits" in ui.text
             assert await ui.export() == expected[chart]
 
 
