@@ -69,7 +69,7 @@ def test_nothing_is_left_behind(how, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     with Terminal(sample("optix_nolines"), TMPDIR=str(scratch)) as terminal:
         terminal.until(lambda: terminal.children)
-        terminal.until("hot instruction")
+        terminal.until("3 Source   functions")
         children = terminal.children
         if how == "dropped":
             os.close(terminal.master)

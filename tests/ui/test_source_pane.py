@@ -1,3 +1,4 @@
+import re
 import signal
 import threading
 from pathlib import Path
@@ -19,7 +20,7 @@ async def test_it_opens_on_the_hottest_user_line(size):
             assert words in ui.text
         assert "waiting for global loads on line 26 (b)" in ui.text
         await ui.press("b")
-        assert " 26 float4 texel" in ui.cursor.replace("② ", "")
+        assert re.search(" 26 (. )?float4 texel", ui.cursor)
         await ui.press("escape")
         assert " 27 key" in ui.cursor
 
@@ -51,7 +52,7 @@ async def test_sass_cycle_keeps_the_place_and_shows_ptx():
         assert "PTX mul.f32" in ui.text
         await ui.press("b")
         assert "LDG" in ui.cursor
-        await ui.press("H", "s")
+        await ui.press("H", "s", "s")
         assert "13 ! out[i] = value * scale" in ui.cursor
         assert "responsible for" not in ui.text
         await ui.press("k", "k")
@@ -133,7 +134,7 @@ async def test_overwriting_needs_a_yes():
     ("name", "words", "cursor"),
     [
         ("stalls_basic_set", "No samples", "(in gather)"),
-        ("stalls_no_lineinfo", "No line information", "FMUL"),
+        ("stalls_no_lineinfo", "No line information", "FMUL multiplies"),
         ("stalls_source_not_embedded", "Source not imported", " 13 FMUL"),
         ("no_sass", "Code not imported", "gather"),
         ("optix_pathtracer", "acceleration structure", "NVIDIA internal"),
@@ -141,7 +142,7 @@ async def test_overwriting_needs_a_yes():
 )
 async def test_the_pane_says_what_is_missing(name, words, cursor):
     async with explore(name, selector="0") as ui:
-        assert words in ui.text
+        await ui.until(words)
         assert cursor in ui.cursor
 
 
@@ -239,7 +240,7 @@ async def test_help_palette_and_own_keys():
         assert "3 Source   ranked lines" in ui.text
         await ui.press("d")
         assert "Try: Coalesce" in ui.text
-        await ui.press("escape", "?", "G")
+        await ui.press("escape", "?", "tab", "G")
         await ui.until("misc: waiting")
 
 

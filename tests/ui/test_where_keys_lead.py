@@ -18,7 +18,7 @@ async def test_it_opens_on_the_line_whose_inlined_library_code_is_hottest():
         await ui.press("H", "s", "s")
         assert re.search(r"\b(RED|ATOM)", ui.cursor)
         # A file holds what was measured, whatever stands in parentheses on screen.
-        await ui.press("s", "H", "space")
+        await ui.press("s", "s", "H", "space")
         assert [row["samples"] for row in await ui.export()] == ["217"]
 
 
@@ -60,7 +60,7 @@ async def test_a_line_opens_on_its_hottest_instruction(reports):
     hottest = own["address"][own["samples"].arg_max()]
     assert hottest != own["address"][0]
     async with explore("stalls", selector="call_tree") as ui:
-        for keys in (["s"], ["]", "["], ["s", "s", "H", "enter"]):
+        for keys in (["s"], ["]", "["], ["s", "s", "s", "H", "enter"]):
             await ui.press(*keys)
             assert "source with SASS" in ui.text
             assert f"{hottest & 0xFFFFF:05x}" in ui.cursor

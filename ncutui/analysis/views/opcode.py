@@ -76,7 +76,11 @@ VIEW = View(
         *(OPCODE, CATEGORY, *columns.COUNTS, EXECUTED_PCT),
         *(*columns.COUNTERS, columns.CAUSED, columns.KERNELS),
     ),
-    shown=(columns.BEFORE_EXECUTED, columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
+    shown=with_dispensable(
+        (columns.BEFORE_EXECUTED, columns.INST_EXECUTED, EXECUTED_PCT, CATEGORY, OPCODE),
+        inst_executed_pct=3,
+        category=5,
+    ),
     comparison=Comparison(
         _compared,
         with_dispensable(

@@ -16,7 +16,7 @@ from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.instruction import in_address_order
-from ncutui.analysis.views.view import RowKind, View, of_kind
+from ncutui.analysis.views.view import ROW_KIND, RowKind, View, of_kind
 
 KEY = ("function", "file", "line", "ptx")
 
@@ -81,6 +81,14 @@ def instructions_of(analysis: ProfileAnalysis, row: Row) -> pl.DataFrame:
     rows = in_address_order(analysis)
     span = rows[rows["address"].search_sorted(first) : rows["address"].search_sorted(last, "right")]
     return span.filter(pl.col("address").is_in(row["addresses"]), function=row["function"])
+
+
+def leading_instruction(analysis: ProfileAnalysis, row: Row, column: str) -> Row:
+    """The instruction of a PTX row that has the most of a column. Any other row stays as it is."""
+    if row[ROW_KIND] != RowKind.PTX:
+        return row
+    rows = instructions_of(analysis, row)
+    return rows.row(rows[column].arg_max() or 0, named=True)
 
 
 def _notes(analysis: ProfileAnalysis) -> Iterator[str]:

@@ -33,5 +33,5 @@ def find(analysis: ProfileAnalysis, bookmark: Bookmark, listing: Listing) -> Jum
     text = analysis.profile.source(file).lines or ()
     line = min(_moved(bookmark, text), len(text)) if text and bookmark.text else bookmark.line
     return JumpTarget(
-        PaneLocation(Listing.SOURCE if listing is Listing.SASS else listing, file), {"line": line}
+        PaneLocation(listing if listing.is_of_file else Listing.SOURCE, file), {"line": line}
     )

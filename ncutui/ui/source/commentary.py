@@ -11,7 +11,7 @@ from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.launches import total_duration
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.caused_waits import caused_wait
-from ncutui.analysis.views import loop
+from ncutui.analysis.views import loop, ptx
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
 from ncutui.model.names import short_name
@@ -19,16 +19,18 @@ from ncutui.model.origins import INTERNAL, USER
 from ncutui.model.stalls import family_of
 from ncutui.model.text import counted, place
 from ncutui.queries import explain
-from ncutui.ui.help import advice
+from ncutui.ui.glossary import advice
 from ncutui.ui.keys import Keymap
-from ncutui.ui.source import inlined, waits
+from ncutui.ui.source import code_words, inlined, waits
 from ncutui.ui.source.location import device_function
+from ncutui.ui.source.phrases import Phrase, packed
 from ncutui.ui.widgets.cells import change, loop_name, short_address
-from ncutui.ui.widgets.note import KEEP, wrap
-from ncutui.ui.widgets.spans import Span, Spans, joined, width_of
+from ncutui.ui.widgets.note import KEEP
+from ncutui.ui.widgets.spans import Span, Spans, joined, shortened, width_of
 
 _REASONS_IN_A_TOTAL = 3
-_ROOMY_LINES = 4
+# A stall with less of a row's samples is not named beneath the table.
+_TOLD_SHARE = 0.01
 _HELD = {RowKind.LOOP: "the loops inside it", RowKind.CALL: "all that it calls"}
 
 
@@ -36,7 +38,11 @@ def _subject(row: Row) -> str:
     kind = row[ROW_KIND]
     if kind == RowKind.INSTRUCTION and row["address"] is not None:
         return short_address(row["address"])
-    if kind == RowKind.LINE and row["file"] and (line := row["line"] or row.get("before_line")):
+    if (
+        kind in (RowKind.LINE, RowKind.PTX)
+        and row["file"]
+        and (line := row["line"] or row.get("before_line"))
+    ):
         return place(row["file"], line)
     if kind == RowKind.LOOP and row["depth"]:
         return loop_name(row)
@@ -63,43 +69,53 @@ def _change_in_size(row: Row, samples: int | None) -> list[Span]:
     was = f", was line {row['before_line']}" if moved and row["line"] else ""
     is_noise = row["within_noise"] and (row["before_samples"] or samples)
     noise = " (within sampling noise)" if is_noise else ""
-    return [(f"  {before} → {after} samples  ", ""), *change(row), (noise + was, "dim")]
+    figures = (f"  {before} → {after} samples  ", "")
+    return [figures, *change(row), (noise, "dim"), (was, "dim")]
+
+
+def _share_of_launch(row: Row, analysis: ProfileAnalysis, brief: bool) -> Iterator[str]:
+    options, split = analysis.options, analysis.split()
+    samples = row[options.weight]
+    text = f"  {counted(samples, 'not-issued sample' if options.not_issued else 'sample')}"
+    if not samples:
+        yield text
+        return
+    whole = " of the launch" + "es" * (len(analysis.profile.results) > 1)
+    yield f"{text}: {units.share(samples, sum(split.values()))}{'' if brief else whole}"
+    own = samples - (row.get("inlined_library") or 0)
+    if own and row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
+        yield f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"
 
 
 def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span]:
-    options, split = analysis.options, analysis.split()
-    samples = row[options.weight]
+    """The row's name and its samples. Each span is a clause that the rest can do without."""
+    samples = row[analysis.options.weight]
     line = [(_subject(row), "strong")]
     if "change_pct" in row and row["change_cycles"] is not None:
         return [*line, *_change_in_size(row, samples)]
     if samples is None:
         return line
-    text = f"  {counted(samples, 'not-issued sample' if options.not_issued else 'sample')}"
-    if samples:
-        whole = " of the launch" + "es" * (len(analysis.profile.results) > 1)
-        text += f": {units.share(samples, sum(split.values()))}{'' if brief else whole}"
-        own = samples - (row.get("inlined_library") or 0)
-        if own and row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
-            text += f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"
+    clauses = list(_share_of_launch(row, analysis, brief))
     if (row.get("inclusive") or 0) > samples:
-        held = _HELD.get(row[ROW_KIND], "inlined calls")
-        text += f"; {row['inclusive']:,} with {held}"
+        clauses.append(f"; {row['inclusive']:,} with {_HELD.get(row[ROW_KIND], 'inlined calls')}")
     if row.get("inlined_library"):
         part = "all" if row["inlined_library"] == samples else f"{row['inlined_library']:,}"
-        text += f"; {part} in inlined library code"
+        clauses.append(f"; {part} in inlined library code")
     within = "" if row[ROW_KIND] == RowKind.OPCODE else short_name(device_function(row) or "")
     return [
         *line,
-        (text + _loop(row, analysis), ""),
+        *((clause, "") for clause in (*clauses, _loop(row, analysis))),
         (f", in {within}" if within and within != _subject(row) else "", "dim"),
     ]
 
 
-def _fitting_size(row: Row, analysis: ProfileAnalysis, width: int) -> list[Span]:
-    """In a narrow pane the wording is shortened, and then the function's name goes."""
-    brief = _size(row, analysis, brief=True)
-    wordings = (_size(row, analysis), brief)
-    return next((each for each in wordings if width_of(each) <= width), brief[:2])
+def _fitting_size(row: Row, analysis: ProfileAnalysis, width: int) -> Spans:
+    """In a narrow pane the wording is shortened, and then the clauses that do not fit go."""
+    if width_of(whole := _size(row, analysis)) <= width:
+        return whole
+    (subject, role), *clauses = _size(row, analysis, brief=True)
+    name = (shortened(subject, max(width // 3, width - width_of(clauses[:1]))), role)
+    return joined(packed(([[span]] for span in (name, *clauses)), width, separator=""))
 
 
 def _culprit(row: Row, cause: Row) -> str:
@@ -125,6 +141,13 @@ class _Stall(NamedTuple):
     def sentence(self) -> Spans:
         return [*self.share, (": ", ""), *self.waits]
 
+    @property
+    def phrase(self) -> Phrase:
+        """In a narrow pane the reason's name goes, or else what it means."""
+        share = "".join(text for text, _ in self.share[1:]).strip()
+        key = [span for span in self.waits if span[1] == "accent"]
+        return [self.sentence, [(f"{share} ", ""), *self.waits], [*self.share, *key]]
+
 
 def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap, brief: bool) -> list[_Stall]:
     """A row's stalls, the largest first, in words that fit its instructions where those tell.
@@ -133,6 +156,7 @@ def _stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap, brief: bool) ->
     """
     stalls = stalls_of(row, analysis.options.not_issued)
     whole = sum(samples for _, samples in stalls)
+    row = ptx.leading_instruction(analysis, row, analysis.options.weight)
     cause = analysis.cause_of(row)
     found: list[_Stall] = []
     for name, samples in stalls:
@@ -150,6 +174,7 @@ def _cause_key(
     row: Row, analysis: ProfileAnalysis, keymap: Keymap, stalls: Sequence[_Stall]
 ) -> Spans:
     """Where the cause key leads, unless one of the stalls says so."""
+    row = ptx.leading_instruction(analysis, row, analysis.options.weight)
     cause = analysis.cause_of(row)
     if not cause or any(stall.has_cause_key for stall in stalls):
         return []
@@ -164,16 +189,18 @@ class _Caused(NamedTuple):
     extent: Spans = ()  # how much, and where
     stall: _Stall | None = None  # the reason that most of it has
 
-    def sentence(self, width: int) -> Spans:
-        """In a narrow pane the reason's name goes."""
+    @property
+    def phrase(self) -> Phrase:
+        """In a narrow pane the reason's name goes, and then what it means."""
         if self.stall is None:
-            return self.extent
+            return [self.extent]
         name, waits = self.stall.share[0], self.stall.waits
         whole = [*self.extent, (" (", ""), name, (": ", ""), *waits, (")", "")]
-        return whole if width_of(whole) <= width else [*self.extent, (": ", ""), *waits]
+        return [whole, [*self.extent, (": ", ""), *waits], self.extent]
 
 
 def _caused(row: Row, analysis: ProfileAnalysis) -> _Caused:
+    row = ptx.leading_instruction(analysis, row, "caused")
     if not (extent := waits.caused_elsewhere(analysis, row)):
         return _Caused()
     found = caused_wait(analysis, row)
@@ -199,45 +226,64 @@ def _share(reason: str, samples: int, whole: int) -> Spans:
     return [(reason, family_of(reason)), (KEEP + units.share(samples, whole), "")]
 
 
-def _remarks(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
-    if row.get("ptx"):
-        yield [("PTX ", "dim"), (row["ptx"], "")]
+def _doubts(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
     if doubt := explain.uncertainty(row[analysis.options.weight]):
         yield [(doubt, "warning")]
     if row.get("origin") == INTERNAL:
         yield [("NVIDIA withholds this code, so it has no lines and no SASS.", "dim")]
 
 
-def _markers(row: Row, analysis: ProfileAnalysis) -> list[Spans]:
-    return [[("! ", "warning"), (text, "")] for text in analysis.markers().of(row)]
+def _markers(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> list[Phrase]:
+    """NVIDIA's notes on a row: whole, by their first sentence, or by the key that shows them."""
+    start = [("! ", "warning"), ("NVIDIA: ", "dim")]
+    notes = analysis.markers().of(row)
+    pointer = [start[0], (f"NVIDIA left a note ({keymap.label('describe')})", "dim")]
+    phrases = [
+        [[*start, (text, "")], [*start, (text.partition(". ")[0].rstrip(".") + ".", "")]]
+        for text in notes
+    ]
+    return [[*phrases[0], pointer], *phrases[1:]] if phrases else []
+
+
+def _beside_the_top(stalls: Sequence[_Stall], whole: int, named_as_own: bool) -> list[Phrase]:
+    """The stall that the cause key follows comes first. Slight ones are left to the full page."""
+    phrases = [
+        *(stall.phrase for stall in stalls if stall.has_cause_key),
+        *([s.share] for s in stalls if not s.has_cause_key and s.samples >= _TOLD_SHARE * whole),
+    ]
+    if named_as_own and phrases:
+        phrases[0] = [[(f"Its{KEEP}own:{KEEP}", "dim"), *wording] for wording in phrases[0]]
+    return phrases
 
 
 def beneath(
     row: Row, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int, in_source: bool
 ) -> list[Spans]:
-    """A row that causes more waiting than it does itself leads with what it causes."""
+    """As many whole phrases as fit, chosen by priority.
+
+    A row that causes more waiting than it does itself leads with what it causes.
+    """
     offer = _offer_of_callers(row, analysis, keymap) if in_source else []
     analysis, row = inlined.as_explained(analysis, row)
     stalls, caused = _stalls(row, analysis, keymap, brief=True), _caused(row, analysis)
+    own_samples = sum(stall.samples for stall in stalls)
+    leads = caused.samples > own_samples
+    top = caused.phrase if leads else stalls[0].phrase if stalls else []
+    others = _beside_the_top(stalls if leads else stalls[1:], own_samples, leads)
+    followed = sum(stall.has_cause_key for stall in (stalls if leads else stalls[1:]))
     key = _cause_key(row, analysis, keymap, stalls)
-    leads = caused.samples > sum(stall.samples for stall in stalls)
-    others = stalls if leads else stalls[1:]
-    followed = [stall.sentence for stall in others if stall.has_cause_key]
-    own = [*followed, *(stall.share for stall in others if not stall.has_cause_key)]
-    if leads and own:
-        own[0] = [(f"Its{KEEP}own:{KEEP}", "dim"), *own[0]]
-    top = caused.sentence(width) if leads else stalls[0].sentence if stalls else []
-    pointers = [offer, key, [] if leads else caused.extent, *own[: len(followed)]]
-    rest = [joined(pointers), *own[len(followed) :]]
-    remarks = list(_remarks(row, analysis))
-    markers = _markers(row, analysis)
-    if lines < _ROOMY_LINES:
-        last = [joined([rest[0], *remarks, *rest[1:], *markers])]
-    elif remarks or markers:
-        last = [joined(rest), joined([*remarks, *markers])]
-    else:
-        last = list(map(list, wrap(joined(rest), width)))
-    return [line for line in (_fitting_size(row, analysis, width), top, *last) if line]
+    pointers = [[offer], [key], [[] if leads else caused.extent], *others[:followed]]
+    remarks = [
+        *([doubt] for doubt in _doubts(row, analysis)),
+        *code_words.in_brief(row, analysis),
+        *_markers(row, analysis, keymap),
+    ]
+    start = [_fitting_size(row, analysis, width), *packed([top], width)]
+    spare = lines - len(start)
+    if spare > 1 and remarks:
+        middle = packed([*pointers, *others[followed:]], width)
+        return [*start, *middle, *packed(remarks, width, spare - len(middle))]
+    return [*start, *packed([*pointers, *remarks, *others[followed:]], width, spare)]
 
 
 def _stall_in_full(stall: _Stall, with_advice: bool) -> Iterator[Spans]:
@@ -251,14 +297,13 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
     callers = inlined.callers_in_words(analysis, row)
     analysis, row = inlined.as_explained(analysis, row)
     yield _size(row, analysis)
-    for name in ("file", "source", "sass"):
-        if row.get(name):
-            yield [(row[name].strip(), "dim" if name == "file" else "")]
+    yield from code_words.in_full(row, analysis)
     if callers:
         yield [(f"Inlined into {callers}.", "")]
     stalls, caused = _stalls(row, analysis, keymap, brief=False), _caused(row, analysis)
     key = _cause_key(row, analysis, keymap, stalls)
-    yield from filter(None, [key, *_remarks(row, analysis), *_markers(row, analysis)])
+    markers = (phrase[0] for phrase in _markers(row, analysis, keymap))
+    yield from filter(None, [key, *_doubts(row, analysis), *markers])
     own_samples = sum(stall.samples for stall in stalls)
     leads = caused.samples > own_samples
     own: list[Spans] = [[], [("Its own samples", "strong")]] if caused.extent else [[]]

@@ -33,6 +33,7 @@ class FindingGuide:
     def findings_arrived(self) -> None:
         """Without samples there is nothing else to say beneath the table, so the first shows."""
         self._pane.table.refresh()
+        self._drawing.update_legend()
         if self._tour.awaited and self._pane.state.findings:
             self.step(self._tour.awaited)
         elif self._drawing.marks.findings and not self._drawing.analysis.total()["samples"]:

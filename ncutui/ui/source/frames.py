@@ -3,11 +3,11 @@
 import polars as pl
 
 from ncutui.analysis import hottest
-from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
-from ncutui.analysis.views import function, instruction, line, opcode
+from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, remembered
+from ncutui.analysis.views import function, instruction, line, opcode, ptx
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import of_kind
-from ncutui.model.origins import ORIGIN_LABELS
+from ncutui.model.origins import LIBRARY, ORIGIN_LABELS, USER
 from ncutui.model.view_options import SAMPLES
 from ncutui.ui.source.inlined import charges_library
 from ncutui.ui.source.location import Listing, PaneLocation
@@ -18,6 +18,21 @@ def awaits_sass(analysis: ProfileAnalysis, where: PaneLocation) -> bool:
     needs = where.view and where.view.needs
     needs_sass = isinstance(needs, Samples) and (needs.sass or needs.sass_analysis)
     return needs_sass and not (analysis.code.complete or analysis.code.problem)
+
+
+def lacking_listings(analysis: ProfileAnalysis) -> set[Listing]:
+    """Until the code has been read, PTX is expected wherever compilers usually keep it."""
+    profile, code = analysis.profile, analysis.code
+    lacking = set() if has_lines(profile) else {Listing.SOURCE, Listing.MIXED}
+    is_read = code.complete or code.problem
+    expects_ptx = not (is_read or lacking or any(result.optix for result in profile.results))
+    return lacking if expects_ptx or ptx.has_ptx(analysis) else lacking | {Listing.PTX}
+
+
+def usable(analysis: ProfileAnalysis, listing: Listing) -> Listing:
+    """The user's choice of PTX carries over to results without any, which show their SASS."""
+    is_lacking = listing is Listing.PTX and listing in lacking_listings(analysis)
+    return Listing.SASS if is_lacking else listing
 
 
 def _source_with_sass(analysis: ProfileAnalysis, file: str) -> pl.DataFrame:
@@ -46,6 +61,8 @@ def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
             return _source_with_sass(analysis, where.file or "")
         case Listing.SASS:
             return instruction.listing(analysis)
+        case Listing.PTX:
+            return ptx.listing(analysis)
         case line.VIEW if where.function:
             return line.lines_of(analysis, where.function)
         case opcode.VIEW if where.subset:
@@ -59,13 +76,15 @@ def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
 
 @remembered
 def hot_rows(analysis: ProfileAnalysis, listing: Listing) -> pl.DataFrame:
-    """What the hot-line keys visit, the hottest first: lines, or instructions without lines.
+    """What the hot-line keys visit, the hottest first: the listing's lines, PTX or instructions.
 
     Ranked by samples, a line of the user's counts the library code that was inlined into it.
     """
     is_charged = analysis.options.rank == SAMPLES and charges_library(analysis)
     rows = hottest.charged_lines(analysis) if is_charged else line.located_lines(analysis)
-    if listing is Listing.SASS or rows.is_empty():
+    if usable(analysis, listing) is Listing.PTX:
+        rows = analysis.table(ptx.VIEW).filter(pl.col("origin").is_in([USER, LIBRARY]))
+    elif not listing.is_of_file or rows.is_empty():
         rows = instruction.visible_instructions(analysis)
     hot = rows.filter(pl.col(analysis.options.rank_column(rows.columns)) > 0)
     return hot if hot.height else rows

@@ -8,6 +8,8 @@ from ncutui.model import units
 from ncutui.model.text import listed, place
 
 _NAMED_CALLERS = 3
+# Inlined library code with a smaller share of the samples is not shown at the line that calls it.
+_SHOWN_SHARE = 0.01
 
 
 def charges_library(analysis: ProfileAnalysis) -> bool:
@@ -31,6 +33,31 @@ def as_explained(analysis: ProfileAnalysis, row: Row) -> tuple[ProfileAnalysis, 
     """The row whose stalls and causes are told for `row`, with the analysis that it is of."""
     charged = charged_row(analysis, row)
     return (analysis.with_library_folded(), charged) if charged else (analysis, row)
+
+
+def samples_with_library(analysis: ProfileAnalysis, row: Row) -> Row | None:
+    """Like `charged_row`, but only where the sum is large enough to be shown for the line."""
+    charged, weight = charged_row(analysis, row), analysis.options.weight
+    return (
+        charged if charged and charged[weight] >= _SHOWN_SHARE * analysis.total()[weight] else None
+    )
+
+
+def caused_with_library(analysis: ProfileAnalysis, row: Row) -> int | None:
+    """What a line causes together with its inlined library code, if that adds enough to show.
+
+    An atomic or a shuffle is a header's line, and its caller would seem to cause nothing.
+    """
+    whole = analysis.total()[analysis.options.weight]
+    if row[ROW_KIND] != RowKind.LINE or not whole or "change_pct" in row:
+        return None
+    more = analysis.caused_by_inlined_library().get((row["file"], row["line"]), 0)
+    return more + (row["caused"] or 0) if more >= _SHOWN_SHARE * whole else None
+
+
+def has_figure_in_parentheses(analysis: ProfileAnalysis, row: Row, in_listing: bool) -> bool:
+    in_samples = in_listing and samples_with_library(analysis, row)
+    return bool(in_samples or caused_with_library(analysis, row))
 
 
 def caller_choices(analysis: ProfileAnalysis, row: Row) -> dict[str, Row]:

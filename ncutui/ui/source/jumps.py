@@ -5,13 +5,13 @@ import polars as pl
 from ncutui.analysis.aggregation import Row, ranked
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.operands import parse
-from ncutui.analysis.views import function, line
+from ncutui.analysis.views import function, line, ptx
 from ncutui.analysis.views.instruction import in_address_order
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
-from ncutui.ui.source.frames import hot_rows
+from ncutui.ui.source.frames import hot_rows, usable
 from ncutui.ui.source.inlined import as_explained
-from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation, device_function
+from ncutui.ui.source.location import PTX_KEY, JumpTarget, Listing, PaneLocation, device_function
 from ncutui.ui.source.navigation import NO_RANK
 
 
@@ -27,7 +27,7 @@ def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTar
     """
     file, number, address = row.get("file"), row.get("line"), row.get("address")
     explained, _ = as_explained(analysis, {"file": file, "line": number, ROW_KIND: RowKind.LINE})
-    if listing is not Listing.SASS and file and number:
+    if listing.is_of_file and file and number:
         # The instructions of inlined library code are not listed beneath the line that calls it.
         if listing is Listing.MIXED and address is None and explained is analysis:
             hottest = _hottest_instruction(analysis, file=file, line=number)
@@ -39,12 +39,18 @@ def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTar
         if None in wanted.values() or not (hottest := _hottest_instruction(explained, **wanted)):
             return None
         row = hottest
+    if usable(analysis, listing) is Listing.PTX:
+        found = ptx.row_of(analysis, device_function(row), row["address"])
+        if found:
+            return JumpTarget(PaneLocation(listing), {name: found[name] for name in PTX_KEY})
     key = {"function": device_function(row), "address": row["address"]}
     return JumpTarget(PaneLocation(Listing.SASS), {name: at for name, at in key.items() if at})
 
 
 def to_cause(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget | None:
-    explained, row = as_explained(analysis, row)
+    explained, row = as_explained(
+        analysis, ptx.leading_instruction(analysis, row, analysis.options.weight)
+    )
     if (cause := explained.cause_of(row)) is None:
         return None
     same_line = (cause["file"], cause["line"]) == (row["file"], row["line"])
@@ -55,7 +61,7 @@ def to_cause(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarge
             cause = cause | own.select("file", "line").row(0, named=True)
         else:
             cause = cause | {"folded": own["library_file"].any()}
-    if cause.get("folded") and listing is not Listing.SASS:
+    if cause.get("folded") and listing.is_of_file:
         # Its instruction is listed in the library's file.
         return JumpTarget(PaneLocation(listing, cause["file"]), {"line": cause["line"]})
     # Within one line, only the SASS can show the cause.
@@ -111,6 +117,8 @@ def into(
         return "This is only in the baseline."
     if kind == RowKind.ORIGIN:
         row = _hottest_instruction(analysis, origin=row["origin"]) or row
+    if kind == RowKind.PTX:
+        return to_listing(analysis, row, Listing.SASS) or "This has no instructions of its own."
     if where.view:
         return to_listing(analysis, row, listing) or "This has no instructions of its own."
     if kind == RowKind.LINE:
@@ -156,7 +164,7 @@ def typed(
     if lines.is_empty():
         return f"{name} has no lines in this view."
     found = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
-    listing = Listing.SOURCE if listing is Listing.SASS else listing
+    listing = listing if listing.is_of_file else Listing.SOURCE
     return JumpTarget(PaneLocation(listing, file), {"line": found})
 
 

@@ -18,6 +18,16 @@ class Listing(StrEnum):
     SOURCE = "source"
     MIXED = "source with SASS"
     SASS = "SASS"
+    PTX = "PTX"
+
+    @property
+    def is_of_file(self) -> bool:
+        """The others list all of a result's code, whatever file it is from."""
+        return self in (Listing.SOURCE, Listing.MIXED)
+
+
+# What tells the rows of the PTX listing apart, even while its text is still being read.
+PTX_KEY = ("function", "last_address")
 
 
 class ColumnSet(StrEnum):
@@ -38,8 +48,8 @@ class Subset:
 class PaneLocation:
     shows: Listing | View[ProfileAnalysis]
     file: str | None = None  # of a listing
-    function: str | None = None  # whose lines alone are ranked
-    subset: Subset | None = None  # of which the instruction mix is
+    function: str | None = None  # the one function whose lines are ranked
+    subset: Subset | None = None  # the instructions that a mix is made of
 
     @property
     def view(self) -> View[ProfileAnalysis] | None:

@@ -4,6 +4,7 @@ A `Navigation` never changes. Each method returns the next one, so the rules can
 a screen, and a background thread that has taken one sees a consistent whole.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -68,6 +69,15 @@ class Navigation:
         """Also gives the target to return to. The history must not be empty."""
         return replace(self, history=self.history[:-1]), self.history[-1]
 
+    def back_to_listing(self) -> "tuple[Navigation, JumpTarget | None]":
+        """Steps back past all views, to the listing that was left last, if there is one."""
+        navigation = self
+        while navigation.history:
+            navigation, target = navigation.stepped_back()
+            if not target.location.view:
+                return navigation, target
+        return navigation, None
+
     def arrived(self, location: PaneLocation, hot: HotRow | None) -> "Navigation":
         """Any other jump keeps the last hot row's rank, from which the hot-line keys go on."""
         same_folds = location.view in (None, self.folded_view)
@@ -85,17 +95,20 @@ class Navigation:
 
     # Ways to show the code.
 
-    def with_next_listing(self) -> "Navigation":
+    def with_next_listing(self, lacking: Collection[Listing] = ()) -> "Navigation":
         """From a view that is no listing, the next one is the SASS."""
         shows = self.location.shows
         listing = following(shows) if isinstance(shows, Listing) else Listing.SASS
+        while listing in lacking:
+            listing = following(listing)
         return replace(self, listing=listing)
 
     def with_rank_for_listing(self) -> "Navigation":
-        """The SASS ranks instructions and the others rank lines, so no rank holds between them."""
-        if Listing.SASS in (self.location.shows, self.listing):
-            return replace(self, hot=self.hot._replace(rank=NO_RANK))
-        return self
+        """A rank holds only among the listings of a file, which all rank lines."""
+        shows = self.location.shows
+        if self.listing.is_of_file and isinstance(shows, Listing) and shows.is_of_file:
+            return self
+        return replace(self, hot=self.hot._replace(rank=NO_RANK))
 
     def with_fold(self, position: int, fold: bool) -> "Navigation":
         return replace(self, folded=self.folded | {position} if fold else self.folded - {position})

@@ -1,22 +1,24 @@
 """Moving about in the source pane: it keeps the `Navigation`, and has each new one drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from ncutui.analysis.aggregation import Row
-from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
+from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import opcode
+from ncutui.analysis.views.registry import VIEWS
 from ncutui.analysis.views.view import View
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
-from ncutui.ui.source import jumps, opening, selection_mix
+from ncutui.ui.source import jumps, opening, selection_mix, tabs
 from ncutui.ui.source.bookmark import Bookmark
 from ncutui.ui.source.drawing import Drawing
-from ncutui.ui.source.frames import hot_rows, rows_of
+from ncutui.ui.source.frames import hot_rows, lacking_listings, rows_of
 from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
 from ncutui.ui.source.navigation import HotRow, Navigation
 from ncutui.ui.source.number_columns import waits_for_sass
 from ncutui.ui.widgets.table_pane import TablePane
+from ncutui.ui.widgets.tabs import stepped
 
 
 class Navigator:
@@ -45,7 +47,7 @@ class Navigator:
     def unload(self) -> None:
         self.navigation = self.navigation.unloaded()
         self._worker.cancel()
-        self._drawing.clear()
+        self._drawing.clear(self.navigation)
 
     def open_result(self) -> None:
         target, rank = opening.first_target(self._analysis, self.navigation)
@@ -60,10 +62,19 @@ class Navigator:
         on_hot_row = self.navigation.on_hot_row
         rank_arrived = waits_for_sass(options.rank) and code.complete and not old.code.complete
         reranked = old.options.rank != options.rank or (rank_arrived and on_hot_row)
-        self._drawing.draw(self.navigation, 0 if reranked and self.location.view else None)
+        cursor = 0 if reranked and self.location.view else self._place_in_new_ptx(old)
+        self._drawing.draw(self.navigation, cursor)
         self.navigation = self.navigation.with_cursor(on_hot_row)
         if reranked and not self.location.view:
             self.visit_hot(0)
+
+    def _place_in_new_ptx(self, old: ProfileAnalysis) -> Mapping[str, object] | None:
+        """Until its PTX is read, a row holds a whole line. It then yields to its hottest part."""
+        row, is_new = self._table.row, old.code is not self._analysis.code
+        if not (is_new and self.location.shows is Listing.PTX and row and not row["opcodes"]):
+            return None
+        target = jumps.to_listing(self._analysis, row, Listing.PTX)
+        return target.row if target else None
 
     # Moving.
 
@@ -112,21 +123,21 @@ class Navigator:
     def in_listing(self, row: Row) -> JumpTarget | None:
         return jumps.to_listing(self._analysis, row, self.navigation.listing)
 
-    def visit_hot(self, rank: int) -> None:
+    def visit_hot(self, rank: int, remember: bool = True) -> None:
         hot = hot_rows(self._analysis, self.navigation.listing)
         if hot.is_empty():
             self._pane.say("There are no hot lines in this view.")
             return
         rank = max(0, min(rank, hot.height - 1))
         target = self.in_listing(hot.row(rank, named=True))
-        self.go(target, remember=bool(self.location.view), rank=rank)
+        self.go(target, remember=remember and bool(self.location.view), rank=rank)
 
     def step_back(self) -> None:
         self.navigation, target = self.navigation.stepped_back()
         self.go(target, remember=False)
 
     def toggle_view(self, view: View[ProfileAnalysis]) -> None:
-        """The key of the view that is open leaves it again."""
+        """The key of a view leaves it again, unless the result opened on it by itself."""
         where, row = self.location, self._table.row
         if view is opcode.VIEW and where.view is not view:
             selected = self._table.chosen_rows() if self._table.selection else None
@@ -134,20 +145,52 @@ class Navigator:
             self.go(JumpTarget(PaneLocation(view, subset=subset)))
         elif where.view is not view or where.function:
             self.go(jumps.to_view(row, view))
+        elif self.navigation.chosen_view is not view:
+            self.navigation = self.navigation.leaving_for(JumpTarget(where), None)
         elif self.navigation.history:
             self.step_back()
         else:
             self.visit_hot(0)
 
+    def open_tab(self, name: str) -> None:
+        """However many tabs are passed, the way back is the one step to the listing."""
+        where = self.location
+        if name != tabs.LISTING:
+            target = jumps.to_view(self._table.row, VIEWS[name])
+            if target.location != where:
+                self.go(target, remember=not where.view)
+        elif where.view:
+            self.navigation, left = self.navigation.back_to_listing()
+            if left:
+                self.go(left, remember=False)
+            else:
+                self.visit_hot(0, remember=False)
+
+    def step_tab(self, step: int) -> None:
+        """The first tab is passed over in a result that has no code to list."""
+        names = [tab.name for tab in tabs.TABS]
+        name = stepped(names, tabs.tab_of(self.location), step)
+        if name == tabs.LISTING and hot_rows(self._analysis, self.navigation.listing).is_empty():
+            name = stepped(names, name, step)
+        self.open_tab(name)
+
+    def with_next_listing(self) -> Navigation:
+        return self.navigation.with_next_listing(lacking_listings(self._analysis))
+
     def next_listing(self) -> None:
-        """The cursor stays on the same code."""
-        shows, row, analysis = self.location.shows, self._table.row, self._analysis
-        if shows is Listing.SASS and not has_lines(analysis.profile):
+        following = self.with_next_listing()
+        if following.listing is self.location.shows:
             self._pane.say("There is no source to show: the result has no line information.")
             return
-        self.navigation = self.navigation.with_next_listing()
-        listing = self.navigation.listing
-        target = row and jumps.nearest(analysis, row, listing)
+        self.navigation = following
+        # Finding the cursor's place in a listing can need all its rows, as ranking them does.
+        rank_rows = partial(hot_rows, self._analysis, following.listing)
+        self._worker.compute(rank_rows, lambda _: self._turn_to_listing())
+
+    def _turn_to_listing(self) -> None:
+        """The cursor stays on the same code."""
+        row, listing = self._table.row, self.navigation.listing
+        target = row and jumps.nearest(self._analysis, row, listing)
         if target and target.location.shows is listing:
             self.navigation = self.navigation.with_rank_for_listing()
             self.go(target, remember=bool(self.location.view))

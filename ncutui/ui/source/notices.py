@@ -7,7 +7,7 @@ import polars as pl
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
 from ncutui.analysis.profile_analysis import ProfileAnalysis, remembered
-from ncutui.analysis.views import loop, opcode
+from ncutui.analysis.views import loop, opcode, ptx
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model import units
@@ -17,9 +17,10 @@ from ncutui.queries import explain
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source.frames import awaits_sass, rows_of
 from ncutui.ui.source.location import ColumnSet, Listing, PaneLocation, device_function
+from ncutui.ui.source.navigation import Navigation
 from ncutui.ui.source.number_columns import rank_name, waits_for_sass
 from ncutui.ui.widgets.cells import origin_split
-from ncutui.ui.widgets.note import KEEP
+from ncutui.ui.widgets.note import KEEP, wrap
 from ncutui.ui.widgets.spans import Spans, joined
 
 _CONFLICT_COUNTER = (
@@ -43,9 +44,12 @@ def _categories(analysis: ProfileAnalysis, where: PaneLocation) -> Spans:
 
 def title(where: PaneLocation, position: str, rank: str, columns: ColumnSet) -> Sequence[str]:
     """The parts of the pane's title. `position` is the cursor's among the hot rows or findings."""
-    is_sass = where.shows in (Listing.MIXED, Listing.SASS)
     return (
-        where.view.title if where.view else str(where.shows) if is_sass else "",
+        where.view.title
+        if where.view
+        else ""
+        if where.shows is Listing.SOURCE
+        else str(where.shows),
         file_name(where.file) if where.file else short_name(where.function or ""),
         where.subset.title if where.subset else "",
         position,
@@ -62,19 +66,17 @@ def why_empty(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) ->
     return "There is no code to show."
 
 
-def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
-    """What is missing or doubtful in this view, or how to read it."""
+def _warnings(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> list[Spans]:
     profile, view = analysis.profile, where.view
     needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
-    warnings = list(map(str, telling_gaps(gaps(profile), needs.lines)))
-    remarks: list[Spans] = []
+    warnings = list(map(str, telling_gaps(gaps(profile), needs_lines=True)))
     if where.file:
         text = profile.source(where.file)
         if text.lines is None:
             gap = missing_source(profile, where.file)
             warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
         warnings.append(text.warning)
-    shows_sass = where.shows in (Listing.SASS, Listing.MIXED) or needs.sass or needs.sass_analysis
+    shows_sass = needs.sass or needs.sass_analysis if view else where.shows is not Listing.SOURCE
     shows_sass = shows_sass or waits_for_sass(analysis.options.rank)
     # A report without code has its own warning, which is among the gaps.
     if analysis.code.problem and (shows_sass or profile.has_code):
@@ -85,6 +87,12 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
         warnings += explain.comparison_warnings(analysis.baseline, profile)
     if analysis.options.fold_library and not analysis.has_chains():
         warnings.append(explain.NOTHING_TO_FOLD)
+    return [[(text, "warning")] for text in warnings if text]
+
+
+def _remarks(where: PaneLocation, analysis: ProfileAnalysis) -> list[Spans]:
+    view = ptx.VIEW if where.shows is Listing.PTX else where.view
+    remarks: list[Spans] = []
     if view and view.rows is RowKind.FUNCTION and any(analysis.split().values()):
         remarks.append(origin_split(analysis.split()))
     if view and not awaits_sass(analysis, where):
@@ -96,7 +104,24 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
         ):
             remarks.append([("No loop ran: if the source has some, they were unrolled.", "dim")])
         remarks += ([(note, "dim")] for note in view.notes(analysis))
-    return [*remarks, *([(text, "warning")] for text in warnings if text)]
+    return remarks
+
+
+def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Sequence[Spans]:
+    """What is missing or doubtful in this view, or how to read it."""
+    return [*_remarks(where, analysis), *_warnings(where, analysis, keymap)]
+
+
+def fitting_above(
+    where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int
+) -> Sequence[Spans]:
+    """A remark is left out if it would take the room of a warning."""
+    remarks, warnings = _remarks(where, analysis), _warnings(where, analysis, keymap)
+    while (
+        remarks and warnings and sum(len(wrap(text, width)) for text in remarks + warnings) > lines
+    ):
+        remarks.pop()
+    return [*remarks, *warnings]
 
 
 def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
@@ -107,24 +132,27 @@ def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
         )
         yield [(f"Shared memory takes {ratio:.1f}x the ideal wavefronts{verdict}", "")]
     if function := device_function(row):
-        file = row.get("file") if row[ROW_KIND] in (RowKind.LINE, RowKind.INSTRUCTION) else None
+        is_code = row[ROW_KIND] in (RowKind.LINE, RowKind.PTX, RowKind.INSTRUCTION)
+        file = row.get("file") if is_code else None
         yield [(analysis.profile.why_origin(function, file), "dim")]
 
 
-def hints(where: PaneLocation, has_findings: bool, on_finding: bool) -> Sequence[tuple[str, str]]:
+def hints(
+    navigation: Navigation, next_listing: Listing, has_findings: bool, on_finding: bool
+) -> Sequence[tuple[str, str]]:
+    """The most useful come first. The keys of the views are in the strip of tabs."""
     if on_finding:
         return (("next_finding", "next finding"), ("charts", "its chart"), ("hottest", "hottest"))
-    if where.view is None:
+    view, finding = navigation.location.view, [("next_finding", "finding")] * has_findings
+    if view is None:
         return (
-            *[("next_finding", "finding")] * has_findings,
+            *finding,
             *(("next_hot", "next hot"), ("cause", "cause"), ("describe", "explain")),
-            *(("functions", "functions"), ("sass", "SASS"), ("charts", "charts")),
+            ("sass", "SASS" if next_listing is Listing.MIXED else str(next_listing)),
+            *[("enter", "its SASS")] * (navigation.location.shows is Listing.PTX),
+            ("charts", "charts"),
         )
-    folding = (("left", "fold"), ("right", "unfold")) if where.view.tree else ()
-    return (
-        ("enter", "open"),
-        ("back", "back"),
-        *folding,
-        ("user_only", "yours"),
-        ("export", "export"),
-    )
+    # A result without lines opens on a view, from which there is no way back.
+    onward = [("back", "back")] if navigation.history else [*finding, ("sass", "SASS")]
+    folding = (("left", "fold"), ("right", "unfold")) if view.tree else ()
+    return (("enter", "open"), *onward, *folding, ("user_only", "yours"), ("export", "export"))

@@ -10,12 +10,12 @@ from ncutui.analysis.aggregation import Row, stalls_of
 from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import columns
 from ncutui.analysis.views.column import Column, Format, Ratio
-from ncutui.analysis.views.view import ROW_KIND, RowKind, View
+from ncutui.analysis.views.view import View
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
 from ncutui.model.stalls import PREFIX, family_of, stall_column
 from ncutui.model.view_options import CHANGE
-from ncutui.ui.source.inlined import charged_row
+from ncutui.ui.source.inlined import caused_with_library, samples_with_library
 from ncutui.ui.source.location import ColumnSet, NumberStyle
 from ncutui.ui.widgets.cells import change_column, count, number_column
 from ncutui.ui.widgets.graphics import stacked_bar
@@ -98,8 +98,7 @@ def _charged(
     whole = analysis.total()[weight]
 
     def cell(row: Row, width: int) -> str | Spans:
-        charged = charged_row(analysis, row)
-        if charged is None or charged[weight] < whole / 100:
+        if (charged := samples_with_library(analysis, row)) is None:
             return column.cell(row, width)
         if percent is None:
             return column.cell(charged, width)
@@ -130,21 +129,23 @@ def _stall_columns(analysis: ProfileAnalysis, peak: int) -> list[TableColumn]:
     compared = analysis.baseline is not None
     return [
         TableColumn("", 14, bar, narrow_width=5, optional=5 if compared else 3),
-        TableColumn("Top stall", 18, top, narrow_width=9, optional=1 * compared),
+        TableColumn(
+            "Top stall",
+            18,
+            top,
+            narrow_width=9,
+            optional=1 * compared,
+            exports=(columns.TOP_STALL.name,),
+        ),
     ]
 
 
 def _with_inlined_library(
     caused: TableColumn, analysis: ProfileAnalysis, whole: int, percent: bool
 ) -> TableColumn:
-    """An atomic or a shuffle is a header's line, and its caller would seem to cause nothing."""
-    inlined = analysis.caused_by_inlined_library()
-
     def cell(row: Row, width: int) -> str | Spans:
-        more = inlined.get((row["file"], row["line"]), 0) if row[ROW_KIND] == RowKind.LINE else 0
-        if more < whole / 100:
-            return caused.cell(row, width)
-        return _in_parentheses(more + (row["caused"] or 0), whole, percent)
+        more = caused_with_library(analysis, row)
+        return caused.cell(row, width) if more is None else _in_parentheses(more, whole, percent)
 
     return replace(caused, cell=cell)
 
@@ -174,7 +175,12 @@ def number_columns(
 
         width = max(len(title), 6 if percent else min(9, len(units.number(largest))))
         optional *= name != rank
-        return number_column(title, name, width, share if percent else count, optional)
+        column = number_column(title, name, width, share if percent else count, optional)
+        return (
+            replace(column, exports=(f"{name}_pct",))
+            if percent and f"{name}_pct" in names
+            else column
+        )
 
     def charged(column: TableColumn, percent: bool | None = None) -> TableColumn:
         return _charged(column, analysis, percent) if is_listing else column

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import polars as pl
+
 from ncutui.analysis import hottest
-from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.views import loop
+from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines, remembered
+from ncutui.analysis.views import function, loop, opcode
+from ncutui.analysis.views.view import View
 from ncutui.ui.jobs import Job
 from ncutui.ui.source import bookmark, jumps
 from ncutui.ui.source.frames import hot_rows, rows_of
@@ -14,6 +17,40 @@ from ncutui.ui.source.navigation import NO_RANK, Navigation
 
 # With more instructions, the rows are shown first and learn of their loops a moment later.
 _LOOPS_FOUND_AT_ONCE, _SECONDS_BEFORE_LOOPS = 10_000, 0.3
+_QUICKLY_DISASSEMBLED = 20_000
+_TELLING_SHARE = 0.05
+
+
+def _spreads_over(rows: pl.DataFrame, column: str, weight: str) -> bool:
+    """Whether more than one of a column's values has a telling share of the weight."""
+    sums = rows.group_by(column).agg(weight=pl.col(weight).sum())["weight"]
+    return (sums / sums.sum() >= _TELLING_SHARE).sum() > 1
+
+
+@remembered
+def overview(analysis: ProfileAnalysis) -> View[ProfileAnalysis] | None:
+    """For a result without lines, the view that says the most about where its time goes.
+
+    The choice is made before any SASS has been read, so that nothing moves when it arrives.
+    """
+    frame, total = analysis.frame(), analysis.total()
+    weight = next(
+        (name for name in (analysis.options.weight, "inst_executed") if total[name]), None
+    )
+    profile = analysis.profile
+    if has_lines(profile) or not (weight and profile.has_code and profile.routines):
+        return None
+    # Of the three, only the functions can be shown without waiting for all of the SASS.
+    if frame.height > _QUICKLY_DISASSEMBLED or _spreads_over(frame, "function", weight):
+        return function.VIEW
+    # An instruction that runs more often than the start of its function is in a loop, and the
+    # instructions of different loops mostly differ in how often they run.
+    executed = pl.col("inst_executed")
+    in_loops = frame.filter(executed > executed.first().over("function"))
+    is_most = 2 * in_loops[weight].sum() > total[weight]
+    if is_most and _spreads_over(in_loops, "inst_executed", weight) and not analysis.baseline:
+        return loop.VIEW
+    return opcode.VIEW
 
 
 def first_target(analysis: ProfileAnalysis, navigation: Navigation) -> tuple[JumpTarget, int]:
@@ -24,6 +61,7 @@ def first_target(analysis: ProfileAnalysis, navigation: Navigation) -> tuple[Jum
     mark, view, listing = navigation.bookmark, navigation.chosen_view, navigation.listing
     if target := mark and bookmark.find(analysis, mark, listing):
         return target, NO_RANK
+    view = view or (overview(analysis) if listing.is_of_file else None)
     return (JumpTarget(PaneLocation(view)), NO_RANK) if view else jumps.landing(analysis, listing)
 
 

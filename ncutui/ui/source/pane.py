@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
+from textual import events
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.findings.finding import Finding
@@ -13,29 +14,32 @@ from ncutui.analysis.views.view import View
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.keys import following
-from ncutui.ui.source import commentary, files, inlined, jumps, notices, opening
+from ncutui.ui.source import commentary, files, finding_lines, inlined, jumps, notices, opening
 from ncutui.ui.source.drawing import Drawing
 from ncutui.ui.source.finding_guide import FindingGuide
 from ncutui.ui.source.location import ColumnSet, Listing
 from ncutui.ui.source.navigator import Navigator
-from ncutui.ui.source.number_columns import rank_name, ranks
+from ncutui.ui.source.number_columns import ranks
 from ncutui.ui.state import ScreenState
 from ncutui.ui.widgets.dialogs import Picker, Prompt
-from ncutui.ui.widgets.note import wrap
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table_pane import TablePane
+
+_LABEL = "3 Source"
+# The styles let the words beneath the table grow to this many lines for a finding.
+_FINDING_LINES = 8
 
 
 class SourcePane(TablePane):
     def __init__(self) -> None:
-        super().__init__("source", "3 Source", wraps_detail=False)
-        self.drawing = Drawing(self)
+        super().__init__("source", _LABEL, wraps_detail=False)
+        self.drawing = Drawing(self, _LABEL)
         self._navigator = Navigator(self, self.drawing)
         self._guide = FindingGuide(self, self.drawing, self._navigator)
         self._typed_ahead: Callable[[], None] | None = None
         self._loop_worker = environment(self).new_worker(self)
         self.table.when_sorted = self._rank_by
-        self.detail.when_resized = self.describe_again
+        self.detail.when_resized = self._detail_resized
 
     @property
     def analysis(self) -> ProfileAnalysis:
@@ -89,6 +93,22 @@ class SourcePane(TablePane):
             self.tell(messages.CodeWanted(shown))
         self._guide.cursor_moved()
 
+    def set_active(self, active: bool) -> None:
+        super().set_active(active)
+        self.drawing.strip.redraw()
+
+    def on_resize(self) -> None:
+        self.drawing.fit_to_size()
+
+    def _detail_resized(self) -> None:
+        """The table has the room that the words beneath it leave, and so shows other rows."""
+        self.describe_again()
+        self.call_after_refresh(self.drawing.update_legend)
+
+    def on_click(self, event: events.Click) -> None:
+        if name := self.drawing.strip.clicked(event):
+            self._when_loaded(partial(self._navigator.open_tab, name))
+
     # What other panes ask.
 
     def open_view(self, view: View[ProfileAnalysis]) -> None:
@@ -109,8 +129,8 @@ class SourcePane(TablePane):
     def describe(self, row: Row) -> Sequence[Spans]:
         width, lines = self.detail.size
         if (finding := self._guide.finding) and self._guide.shown is not None:
-            paragraphs = finding_text.paragraphs(self._guide.shown, finding)
-            return [paragraphs[0], *(line for text in paragraphs[1:] for line in wrap(text, width))]
+            shown, key = self._guide.shown, self.key("describe")
+            return finding_lines.fitted(shown, finding, width, _FINDING_LINES, key)
         keymap = environment(self).keymap
         offers_callers = self._navigator.location.shows is Listing.SOURCE
         return commentary.beneath(row, self.analysis, keymap, width, lines, offers_callers)
@@ -134,7 +154,9 @@ class SourcePane(TablePane):
 
     def hints(self) -> Sequence[tuple[str, str]]:
         has_findings, on_finding = bool(self.drawing.marks.findings), self._guide.shown is not None
-        return notices.hints(self._navigator.location, has_findings, on_finding)
+        navigator = self._navigator
+        listing = navigator.with_next_listing().listing if self.state.analysis else Listing.SASS
+        return notices.hints(navigator.navigation, listing, has_findings, on_finding)
 
     # Keys.
 
@@ -161,6 +183,12 @@ class SourcePane(TablePane):
 
     def do_sass(self) -> None:
         self._navigator.next_listing()
+
+    def do_next_tab(self) -> None:
+        self._navigator.step_tab(1)
+
+    def do_previous_tab(self) -> None:
+        self._navigator.step_tab(-1)
 
     def do_enter(self) -> None:
         if not (row := self.table.row):
@@ -208,9 +236,7 @@ class SourcePane(TablePane):
             self.tell(messages.RankChosen(column))
 
     def do_rank(self) -> None:
-        choices = ranks(self.analysis)
-        picker = Picker("Rank lines by", list(choices), rank_name(self.analysis.options.rank))
-        self.ask(picker, lambda name: self._rank_by(choices[name]))
+        self.tell(messages.CountingWanted(ranks(self.analysis), self.drawing.column_set))
 
     def do_go_to(self) -> None:
         def go(text: str) -> None:

@@ -4,14 +4,16 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.views import ptx
 from ncutui.analysis.views.line import LINE_KEY, LINELESS_FUNCTION
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.model.names import short_name
-from ncutui.ui.source.location import PaneLocation, Subset
+from ncutui.ui.source.location import Listing, PaneLocation, Subset
 
 # The columns by which a row of each kind finds its instructions.
 _KEYS = {
     RowKind.INSTRUCTION: ["function", "address"],
+    RowKind.PTX: list(ptx.KEY),
     RowKind.LINE: list(LINE_KEY),
     RowKind.FUNCTION: ["function"],
     RowKind.ORIGIN: ["origin"],
@@ -24,7 +26,8 @@ def subset(
     frame = analysis.frame()
     frame = frame.filter(function=where.function) if where.function else frame
     if selected is not None and set(selected[ROW_KIND]) <= _KEYS.keys():
-        kind = RowKind.INSTRUCTION if "address" in selected.columns else selected[ROW_KIND][0]
+        # Among instructions, a line is one that has none of its own.
+        kind = RowKind.INSTRUCTION if where.shows is Listing.MIXED else selected[ROW_KIND][0]
         chosen = frame.with_columns(LINELESS_FUNCTION).join(
             selected, _KEYS[kind], "semi", nulls_equal=True
         )

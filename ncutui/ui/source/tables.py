@@ -1,6 +1,5 @@
 """How each location of the source pane is drawn and exported."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,8 +8,8 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass.operands import parse
-from ncutui.analysis.views import columns, instruction, line
+from ncutui.analysis.sass.meanings import MEANINGS
+from ncutui.analysis.views import columns, instruction, line, opcode, ptx
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
@@ -18,33 +17,35 @@ from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
 from ncutui.model.source import SourceText
 from ncutui.model.text import file_name, place
+from ncutui.ui.source.code_text import ptx_text, sass_text
 from ncutui.ui.source.frames import rows_of
-from ncutui.ui.source.location import Listing, NumberStyle, PaneLocation
+from ncutui.ui.source.location import PTX_KEY, Listing, NumberStyle, PaneLocation
 from ncutui.ui.source.marks import Marks
 from ncutui.ui.source.number_columns import number_columns
 from ncutui.ui.source.trees import as_tree
-from ncutui.ui.widgets.cells import declared_columns, loop_name, short_address
-from ncutui.ui.widgets.highlight import sass_spans
-from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, spans, without_first
+from ncutui.ui.widgets.cells import declared_column, declared_columns, loop_name, short_address
+from ncutui.ui.widgets.names import function_names
+from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, spans, width_of, without_first
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 # The least room that text wants, on a wide screen and on a narrow one.
 _SOURCE_WIDTHS, _SASS_WIDTHS, _RANKED_WIDTHS, _TREE_WIDTHS = (70, 42), (52, 34), (40, 28), (56, 36)
 _CRAMPED = 60
+_WIDEST_PLACE = 32
+_OPCODE_WIDTH, _MEANING_WIDTH = 6, 38
+# A function keeps this much of its column before the notes beside its name get any.
+_LEAST_NAME = 16
 
 
 def _code_column(
-    title: str, cell: Callable[[Row, int], Spans], widths: tuple[int, int] = _SOURCE_WIDTHS
+    title: str,
+    cell: Callable[[Row, int], Spans],
+    exports: Sequence[str],
+    widths: tuple[int, int] = _SOURCE_WIDTHS,
 ) -> TableColumn:
-    return TableColumn(title, widths[0], cell, flexible=True, narrow_width=widths[1])
-
-
-def _sass(text: str) -> Spans:
-    """A branch's target is written as the address column writes it."""
-    target = parse(text).target
-    if target is None:
-        return sass_spans(text)
-    return sass_spans(re.sub(rf"(`\(\.L\w+\) )?{target:#x}", short_address(target), text))
+    return TableColumn(
+        title, widths[0], cell, flexible=True, narrow_width=widths[1], exports=exports
+    )
 
 
 def _stand_in(row: Row) -> Spans:
@@ -52,7 +53,7 @@ def _stand_in(row: Row) -> Spans:
     if row["origin"] in (INTERNAL, UNATTRIBUTED):
         return [(row["function"], "dim")]
     owner = [(f"(in {short_name(row['function'])})", "dim")] if row["function"] else []
-    return joined([_sass(row["hottest_sass"] or "") if row["line"] else [], owner])
+    return joined([sass_text(row["hottest_sass"] or "") if row["line"] else [], owner])
 
 
 def _where(row: Row, width: int) -> Spans:
@@ -60,11 +61,37 @@ def _where(row: Row, width: int) -> Spans:
     return [(shortened(place(row["file"], number), width), "dim")] if row["file"] and number else []
 
 
-def _function_column() -> TableColumn:
-    def cell(row: Row, width: int) -> Spans:
-        return [(shortened(short_name(row["function"]), width), row["origin"])]
+def _place_column(rows: pl.DataFrame, narrow_width: int, optional: int = 0) -> TableColumn:
+    files = rows["file"].drop_nulls().unique()
+    longest = max((len(file_name(file)) for file in files), default=0)
+    width = min(_WIDEST_PLACE, longest + 1 + len(str(rows["line"].max())))
+    return TableColumn(
+        "Line",
+        width,
+        _where,
+        narrow_width=min(width, narrow_width),
+        optional=optional,
+        exports=("file", "line"),
+    )
 
-    return TableColumn("Function", 24, cell, optional=6)
+
+def _function_column(rows: pl.DataFrame) -> TableColumn:
+    within = function_names(rows["function"])
+
+    def cell(row: Row, width: int) -> Spans:
+        return [(within(row["function"], width), row["origin"])]
+
+    return TableColumn("Function", 24, cell, optional=6, exports=("function",))
+
+
+def _with_meaning(name: TableColumn) -> TableColumn:
+    """An opcode is followed by what it does."""
+
+    def cell(row: Row, _: int) -> Spans:
+        code = row["opcode"] or ""
+        return [(f"{code:<{_OPCODE_WIDTH}} ", ""), (MEANINGS.get(code, ""), "dim")]
+
+    return replace(name, cell=cell, comfortable_width=_MEANING_WIDTH)
 
 
 def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableColumn:
@@ -81,7 +108,9 @@ def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableC
             row.get("inferred") and "inferred",
             row.get("status"),
         ]
-        return joined([spans(name.cell(row, width)), *([(note, "dim")] for note in notes if note)])
+        said = joined([(note, "dim")] for note in notes if note)
+        room = width - width_of(said) - 2 if said else width
+        return joined([spans(name.cell(row, max(room, min(width, _LEAST_NAME)))), said])
 
     return replace(name, cell=cell)
 
@@ -105,7 +134,9 @@ class SourceTables:
             case Listing.MIXED:
                 return self._mixed(rows)
             case Listing.SASS | instruction.VIEW:
-                return self._instructions(rows)
+                return self._instructions(rows, is_listing=not where.view)
+            case Listing.PTX | ptx.VIEW:
+                return self._ptx(rows)
             case line.VIEW:
                 return self._ranked_lines(rows)
             case view:
@@ -163,8 +194,9 @@ class SourceTables:
         return without_first(text, indent // 2 if width < _CRAMPED else 0)
 
     def _instruction(self, row: Row, _: int) -> Spans:
-        if row["sass"]:
-            return _sass(row["sass"])
+        return sass_text(row["sass"]) if row["sass"] else self._missing_code(row)
+
+    def _missing_code(self, row: Row) -> Spans:
         if row["origin"] in (INTERNAL, UNATTRIBUTED):
             return [(row["function"], "dim")]
         code = self.analysis.code
@@ -174,10 +206,12 @@ class SourceTables:
         def cell(row: Row, _: int) -> Spans:
             return [(str(row["line"]), "dim")] if row[ROW_KIND] == RowKind.LINE else []
 
-        return TableColumn("Line", max(4, len(str(rows["line"].max()))), cell, right=True)
+        return TableColumn(
+            "Line", max(4, len(str(rows["line"].max()))), cell, right=True, exports=("line",)
+        )
 
     def _source(self, rows: pl.DataFrame) -> TableSpec:
-        own = [self._line_number(rows), self._mark(), _code_column("", self._text)]
+        own = [self._line_number(rows), self._mark(), _code_column("", self._text, ["source"])]
         spec = self._spec(line.VIEW, rows, own, line.located_lines(self.analysis))
         return replace(spec, key=("line",), searched=("source",), heat=self._heat(rows))
 
@@ -202,7 +236,11 @@ class SourceTables:
             with_text = rows.with_columns(pl.col("source").first().over("line"))
             return with_text.filter(stands_alone & (whole | single))
 
-        own = [self._line_number(rows), self._mark(), _code_column("", cell)]
+        own = [
+            self._line_number(rows),
+            self._mark(),
+            _code_column("", cell, ["address", "source", "sass"]),
+        ]
         scale = line.located_lines(self.analysis)
         return replace(
             self._spec(instruction.VIEW, rows, own, scale, more=[columns.SOURCE]),
@@ -212,14 +250,15 @@ class SourceTables:
             resolve=resolve,
         )
 
-    def _instructions(self, rows: pl.DataFrame) -> TableSpec:
+    def _instructions(self, rows: pl.DataFrame, is_listing: bool) -> TableSpec:
         own = [
             *declared_columns([instruction.ADDRESS], rows, flexible=False),
             self._mark(),
             TableColumn("", 2, self.marks.link, right=True),
-            _code_column(instruction.SASS.label, self._instruction, _SASS_WIDTHS),
-            *([TableColumn("Line", 20, _where, optional=5)] if rows["line"].count() else []),
-            _function_column(),
+            *[self.marks.arrows] * is_listing,
+            _code_column(instruction.SASS.label, self._instruction, ["sass"], _SASS_WIDTHS),
+            *([_place_column(rows, 20, optional=5)] if rows["line"].count() else []),
+            _function_column(rows),
         ]
         spec = self._spec(instruction.VIEW, rows, own)
         if not self.analysis.baseline:
@@ -228,18 +267,35 @@ class SourceTables:
             spec = replace(spec, key=(*spec.key, instruction.BEFORE_ADDRESS.name))
         return replace(spec, searched=("sass", "function"), heat=self._heat(rows))
 
+    def _ptx_cell(self, row: Row, _: int) -> Spans:
+        if row["ptx"]:
+            return ptx_text(row["ptx"])
+        if row["opcodes"]:
+            return [("(SASS that has no PTX)", "dim")]
+        return self._missing_code(row)
+
+    def _ptx(self, rows: pl.DataFrame) -> TableSpec:
+        opcodes = declared_column(ptx.OPCODES, 18, optional=4)
+        own = [
+            self._mark(),
+            _code_column(ptx.PTX.label, self._ptx_cell, ["ptx"], _SASS_WIDTHS),
+            opcodes,
+            *([_place_column(rows, 13, optional=1)] if rows["line"].count() else []),
+            _function_column(rows),
+        ]
+        spec = self._in_order_of_export(ptx.VIEW, self._spec(ptx.VIEW, rows, own))
+        searched = ("ptx", "opcodes", "function")
+        return replace(spec, key=PTX_KEY, searched=searched, heat=self._heat(rows), name="ptx")
+
     def _ranked_lines(self, rows: pl.DataFrame) -> TableSpec:
         def text(row: Row, _: int) -> Spans:
             return _stand_in(row) if row["source"] is None else [(row["source"].strip(), "")]
 
-        files = rows["file"].drop_nulls().unique()
-        longest = max((len(file_name(file)) for file in files), default=0)
-        width = min(32, longest + 1 + len(str(rows["line"].max())))
         own = [
-            TableColumn("Line", width, _where, narrow_width=min(width, 17)),
+            _place_column(rows, 17),
             self._mark(),
-            _code_column("", text, _RANKED_WIDTHS),
-            _function_column(),
+            _code_column("", text, ["source"], _RANKED_WIDTHS),
+            _function_column(rows),
             *declared_columns([columns.KERNELS], rows, flexible=False),
         ]
         key = (*line.LINE_KEY, "before_line") if self.analysis.baseline else line.LINE_KEY
@@ -254,6 +310,10 @@ class SourceTables:
         *others, name = declared_columns(view.shown, rows, whole if self.style.percent else None)
         if view.tree:
             name = replace(name, width=_TREE_WIDTHS[0], narrow_width=_TREE_WIDTHS[1])
+        if view is opcode.VIEW:
+            name = _with_meaning(name)
+        if view.rows is RowKind.LOOP:
+            name = replace(name, exports=("function", "file", "line", "last_line"))
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)
         spec = self._spec(
             view, rows, [*others, _annotated(name, self.analysis.profile.source), *kernels]

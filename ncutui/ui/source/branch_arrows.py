@@ -1,0 +1,64 @@
+"""Arrows in the SASS listing: the way that each branch goes, and a line along the cursor's."""
+
+from dataclasses import dataclass
+
+from ncutui.analysis.aggregation import Row
+from ncutui.analysis.sass.blame import Disassembly
+from ncutui.analysis.sass.opcodes import Flow
+from ncutui.analysis.sass.operands import Instruction, parse
+from ncutui.ui.widgets.spans import Spans
+
+WIDTH = 2
+
+
+def _target(instruction: Instruction) -> int | None:
+    """A call's target is another function, and a line to it would only cross the whole listing."""
+    return instruction.target if instruction.entry.flow is Flow.BRANCH else None
+
+
+def _branches_to(code: Disassembly, function: str, address: int) -> frozenset[int]:
+    """It is empty until the function has been analysed."""
+    if (place := code.routine_of(function, address)) is None:
+        return frozenset()
+    flow, index = place[0].code.flow, place[1]
+    ends = (flow.blocks[block][-1] for block in flow.predecessors[flow.block_of(index)])
+    return frozenset(flow.addresses[at] for at in ends if _target(flow.code[at]) == address)
+
+
+@dataclass(frozen=True)
+class BranchLine:
+    """Joins some branches to their one target. Without any, it draws only the direction marks."""
+
+    target: int = 0
+    branches: frozenset[int] = frozenset()
+
+    @classmethod
+    def at(cls, code: Disassembly, row: Row) -> "BranchLine":
+        """From the row's branch to its target, or else to the row from all that branch there."""
+        address = row["address"]
+        if address is None or not row["sass"]:
+            return cls()
+        if (target := _target(parse(row["sass"]))) is not None:
+            return cls(target, frozenset({address})) if target != address else cls()
+        branches = _branches_to(code, row["function"], address)
+        return cls(address, branches) if branches else cls()
+
+    def _stroke(self, address: int) -> str:
+        ends = self.branches | {self.target}
+        first, last = min(ends), max(ends)
+        if not (self.branches and first <= address <= last):
+            return " "
+        if address not in ends:
+            return "│"
+        return "┌" if address == first else "└" if address == last else "├"
+
+    def cell(self, row: Row) -> Spans:
+        if (address := row["address"]) is None:
+            return []
+        stroke = (self._stroke(address), "accent")
+        if self.branches and address == self.target:
+            return [stroke, ("→", "accent")]
+        if (target := _target(parse(row["sass"]))) in (None, address):
+            return [stroke]
+        role = "accent" if address in self.branches else "dim"
+        return [stroke, ("↓" if target > address else "↑", role)]
