@@ -40,7 +40,7 @@ _MARKS = {
     "!": "One of NVIDIA's rules left a note on this line.",
     "(96%)": "The figure includes the library code that was inlined into this line.",
     "w r": "This instruction writes an operand of the one at the cursor, or reads its result.",
-    "↑ ↓": "The direction of a branch.",
+    "↑ ↓": "A branch backwards or forwards. At the cursor, a line leads to its target.",
     "+ - * ^": "Added, removed, edited or moved since the baseline.",
     "~+4%": "The change is within sampling noise.",
     "░▒▓█": "Beside the scrollbar: where the whole file is hot.",

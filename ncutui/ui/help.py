@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from ncutui.ui.glossary import advice as advice
 from ncutui.ui.glossary import glossary
 from ncutui.ui.keys import GROUPS, KEYS, Key, Keymap
 from ncutui.ui.widgets.dialogs import Page

@@ -27,7 +27,7 @@ GROUPS = {
         Key("next_finding", "w", "Next finding: its line, evidence and advice", yields=True),
         Key("previous_finding", "W", "Previous finding", yields=True),
         Key("charts", "4", "Charts; on a finding, the one that shows it", yields=True),
-        Key("describe", "d", "All about this row: every reason, what to try, whose code"),
+        Key("describe", "d", "Explain this row: its stalls, what to try, its opcode"),
     ),
     "Where does the time go?": (
         Key("hottest", "H", "Hottest line"),
