@@ -38,6 +38,7 @@ from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 UNITS, OCCUPANCY, ORIGINS = "units", "occupancy", "origins"
 WAITING = "Looking for what to change…"
 
+_NO_ONE_VERDICT = "Different kernels have no one verdict. Choose one in the list."
 _SHORT_LABELS = {**ORIGIN_LABELS, USER: "you", LIBRARY: "lib", INTERNAL: "internal"}
 _REASON_WIDTH, _LONGEST_BAR, _WIDEST_FINDING = 18, 40, 76
 _OUTCOME_ROLES = {Outcome.NEAR_FLOOR: "better", Outcome.CANNOT_TELL: "warning"}
@@ -288,7 +289,7 @@ def overview_table(state: ScreenState, width: int, height: int) -> TableSpec:
         key=("name", "part"),
         searched=("name",),
         header=False,
-        when_empty="" if analysis else state.why_empty,
+        when_empty=_NO_ONE_VERDICT if analysis else state.why_empty,
     )
 
 
