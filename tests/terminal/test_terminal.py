@@ -47,7 +47,7 @@ def test_the_walk():
 
 def test_bytes_on_the_wire():
     with Terminal(OPTIX, size=(200, 50), COLORTERM="truecolor") as terminal:
-        terminal.until("Divergent threads")
+        terminal.until("Chain of dependent loads")
         terminal.until(lambda: "judging" not in terminal.text)
         loaded(terminal)
 
