@@ -93,3 +93,28 @@ def test_a_theme_in_any_letter_case():
     settings_path().parent.mkdir(parents=True)
     settings_path().write_text('theme = "Light"')
     assert load_settings().theme == "light"
+
+
+async def test_settings_that_bind_the_keys_of_profiling_and_of_the_tabs_win():
+    settings_path().parent.mkdir(parents=True)
+    shutil.copy(HERE / "settings-1-tabs.toml", settings_path())
+    keys = load_settings().keys
+    assert keys == {"functions": "P", "previous_hot": "<", "next_hot": ">"}
+    # After `ncutui record`, the footer would offer the key that profiles again.
+    async with explore("stalls", selector="gather", keys=keys, record_again=list) as ui:
+        await ui.judged()
+        assert "> next hot" in ui.lines[-1] and "profile again" not in ui.text
+        assert "tab" not in ui.lines[-1]
+        assert not {"<", ">"} & set(next(line for line in ui.lines if "3 Source" in line))
+        for key, words in zip("><P", ("hot line 2", "hot line 1", "functions"), strict=True):
+            await ui.press(key)
+            assert words in next(line for line in ui.lines if "3 Source" in line)
+        in_functions = ui.cursor
+        await ui.command("Next tab")
+        assert ui.cursor != in_functions
+        await ui.command("Previous tab")
+        assert "functions" in next(line for line in ui.lines if "3 Source" in line)
+        await ui.press("?")
+        for action in ("Build, profile this", "Previous tab", "Next tab"):
+            assert f"(palette) {action}" in ui.words
+        assert "P Functions" in ui.words and "> < Next, previous hot line" in ui.words

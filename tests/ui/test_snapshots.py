@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.explorer import explore
+from tests.support.workloads import EAGER, saved_report
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 # Each visit's report, its options, and the keys that lead from one pinned screen to the next.
@@ -14,11 +15,32 @@ VISITS = {
     "call_tree": (
         "stalls",
         {"selector": "call_tree"},
-        {"source": "", "mixed": "s", "sass": "s", "ranked": "r", "calls": "i", "mix": "I"},
+        {
+            "source": "",
+            "mixed": "s",
+            "sass": "s",
+            "ptx": "s",
+            "ranked": "r",
+            "functions": ">",
+            "calls": "i",
+            "mix": "I",
+        },
     ),
     "loops": ("cases_before", {"selector": "horner"}, {"tree": "L", "kernels": "1z"}),
     "baseline": ("stalls_tuned", {"baseline": "stalls"}, {"start": ""}),
     "no_samples": ("stalls_basic_set", {}, {"start": ""}),
+    "no_lines": ("stalls_no_lineinfo", {"selector": "call_tree"}, {"start": ""}),
+    "dialogs": (
+        "launches",
+        {"selector": "1"},
+        {
+            "menu": "tm",
+            "help": ["escape", "?"],
+            "glossary": ["tab"],
+            "export": ["escape", "r", "v", "j", "e", "tab"],
+        },
+    ),
+    "workload": (EAGER, {}, {"start": "", "finding": "Aw"}),
 }
 
 
@@ -28,10 +50,13 @@ async def test_screens(visit, size):
     report, options, steps = VISITS[visit]
     path = SNAPSHOTS / "{}-{}x{}.txt".format(visit, *size)
     screens = []
+    if report is EAGER:
+        report = saved_report(Path("eager.ncu-rep"), EAGER)
     async with explore(report, size=size, **options) as ui:
         await ui.judged()
         for name, keys in steps.items():
             await ui.press(*keys)
+            await ui.loaded()
             screens += [f"# {name}", *(line.rstrip() for line in ui.lines), ""]
     if os.getenv("NCUTUI_UPDATE_SNAPSHOTS"):
         path.write_text("\n".join(screens), encoding="utf-8")
