@@ -1,6 +1,6 @@
 """The one table widget. It draws visible rows only, and two rows for a move of the cursor."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 import polars as pl
 from textual import events
@@ -137,6 +137,15 @@ class TableWidget(Widget):
         for column, size in self._columns:
             if column is wanted:
                 self.refresh(Region(x, self.spec.header, size, self.page))
+            x += size + gap(self.room)
+
+    def refresh_cells(self, wanted: TableColumn, rows: Iterable[int]) -> None:
+        """Repaint some rows of one narrow column, which sends far fewer bytes than whole rows."""
+        x = _GUTTER
+        for column, size in self._columns:
+            if column is wanted:
+                for row in rows:
+                    self.refresh(Region(x, row - self._top + self.spec.header, size, 1))
             x += size + gap(self.room)
 
     def _set_top(self, top: int) -> None:
