@@ -116,7 +116,7 @@ def _latency(kernel: Kernel, fix: Fix) -> float:
     """The share of the working time that warps would need on a GPU with nothing else to do."""
     whole, barrier = kernel.time or 1, summed(kernel.instructions, "barrier_wait")
     own, fetch = summed(kernel.instructions, "latency"), summed(kernel.instructions, "fetch_wait")
-    for each in {*fix.removed, *fix.shortened}:
+    for each in {**fix.removed, **fix.shortened}:
         removed = fix.removed.get(each, 0)
         own -= each.latency * (1 - (1 - removed) * (1 - fix.shortened.get(each, 0)))
         fetch -= each.fetch_wait * removed

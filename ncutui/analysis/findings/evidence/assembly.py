@@ -35,6 +35,8 @@ _ONLY_A_LAUNCH = 0.7
 _DRAM_AT_ITS_BEST_PCT = 86.4
 # Reading and analysing this many instructions takes about a tenth of a second.
 _WORTH_LEAVING_OUT = 2000
+# Samples also land just after a branch that is taken. The detour ties them to their loop.
+_SHORT_DETOUR = 16
 
 
 def _has_counters(profile: Profile | None) -> bool:
@@ -74,7 +76,9 @@ def part_to_disassemble(profile: Profile, routine: Routine) -> Routine:
     # Code that never ran still shows whether local memory holds arrays or spilled registers.
     if rows.height <= _WORTH_LEAVING_OUT or rows["local_sectors"].sum():
         return routine
-    ran = rows.select(pl.col("address").filter(RAN)).to_series()
+    idle = ~RAN.fill_null(False)
+    left_out = idle & (pl.len().over(idle.rle_id()) > _SHORT_DETOUR)
+    ran = rows.select(pl.col("address").filter(~left_out)).to_series()
     if rows.height - len(ran) <= _WORTH_LEAVING_OUT or routine.start not in ran[:1]:
         return routine
     return replace(routine, only=tuple(ran - routine.start))

@@ -97,21 +97,31 @@ def test_a_wait_beyond_the_usual_latency_is_a_queue(sass, cycles):
     assert only.latency - only.fixed_wait == pytest.approx(cycles)
 
 
+def offsets_to_read(listing):
+    _, _, profile, _ = constructed("\n".join(listing), IDLE)
+    profile = replace(profile, frame=profile.frame.with_columns(samples=0))
+    routine = Routine("k", profile.frame["address"][0], profile.frame["address"][-1] + 16, None)
+    return part_to_disassemble(profile, routine).only
+
+
 @pytest.mark.parametrize(
     ("idle", "counts", "left_out"), [(2001, "", True), (2000, "", False), (2001, "local=4", False)]
 )
 def test_much_code_that_never_ran_is_left_out(idle, counts, left_out):
-    listing = "\n".join([f"NOP | {counts}", *["NOP | x=0"] * idle, "EXIT | x=1"])
-    _, _, profile, _ = constructed(listing, IDLE)
-    profile = replace(profile, frame=profile.frame.with_columns(samples=0))
-    routine = Routine("k", profile.frame["address"][0], profile.frame["address"][-1] + 16, None)
-    assert part_to_disassemble(profile, routine).only == ((0, 16 * (idle + 1)) if left_out else ())
+    offsets = offsets_to_read([f"NOP | {counts}", *["NOP | x=0"] * idle, "EXIT | x=1"])
+    assert offsets == ((0, 16 * (idle + 1)) if left_out else ())
 
 
-@pytest.mark.parametrize("name", ["tensor", "stalls"])
+@pytest.mark.parametrize("name", ["tensor", "ladders/development/nbody"])
 def test_the_code_that_ran_gives_the_findings_of_all_code(name, reports, monkeypatch):
     results = reports.results(name)
     whole = list(map(findings_of, results))
     monkeypatch.setattr(assembly, "_WORTH_LEAVING_OUT", 0)
     assert any(whole)
     assert list(map(findings_of, results)) == whole
+
+
+@pytest.mark.parametrize(("detour", "read"), [(16, 19), (17, 3)])
+def test_a_short_detour_is_read_though_it_never_ran(detour, read):
+    parts = ["NOP", *["NOP | x=0"] * detour, "NOP | x=1", *["NOP | x=0"] * 2001, "EXIT | x=1"]
+    assert len(offsets_to_read(parts)) == read
