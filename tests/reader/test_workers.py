@@ -20,6 +20,8 @@ from tests.support.opening import open_reports
 from tests.support.reports import sample, unpacked
 from tests.support.workers import kill_every_worker, sabotage
 
+pytestmark = pytest.mark.own_workers
+
 
 def workers():
     children = psutil.Process().children()
@@ -239,3 +241,15 @@ def test_nothing_warms_up_where_no_sass_will_be_read(reports, monkeypatch, tmp_p
     opened.expect(sample("stalls"), None, hurry=True)
     assert set(threading.enumerate()) <= threads
     assert not workers()
+
+
+def test_one_worker_reads_the_code_of_several_reports_but_not_their_units(reports, requests):
+    opened = open_reports(reports)
+    for name in ("stalls", "stalls_tuned"):
+        results = list((report := opened.open(sample(name))).scan())[:2]
+        assert sass_agrees_with_ncu_report(sample(name), results)
+        assert report.describe(results[0])
+        opened.release(report)
+    asked = {name: {it for it, its in requests if its == name} for name in ("code", "describe")}
+    assert len(asked["code"]) == 1
+    assert len(asked["describe"] - asked["code"]) == len(workers()) == 1

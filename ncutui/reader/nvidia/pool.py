@@ -12,20 +12,15 @@ MAX_IDLE_WORKERS = 2
 MAX_WORKER_BYTES = 400 << 20
 
 
-def _can_follow(held: Excerpt | None, excerpt: Excerpt) -> bool:
-    """Whether a process that holds one excerpt can answer about another.
-
-    ncu_report keeps the first unit that it meets for a metric, and reports disagree on some.
-    """
-    return held == excerpt or (
-        held is not None
-        and held.owner == excerpt.owner
-        and not (held.needs_own_process or excerpt.needs_own_process)
-    )
-
-
 def _can_load(worker: Worker, excerpt: Excerpt) -> bool:
-    return _can_follow(worker.excerpt, excerpt) and worker.resident_bytes < MAX_WORKER_BYTES
+    if worker.is_reserved or excerpt.needs_own_process or worker.resident_bytes >= MAX_WORKER_BYTES:
+        return False
+    # ncu_report keeps the first unit that it meets for a metric, and reports disagree on some.
+    return excerpt.has_code or worker.owners == {excerpt.owner}
+
+
+def _serves_any_code(worker: Worker) -> bool:
+    return worker.has_held_code and not worker.is_reserved
 
 
 class WorkerPool:
@@ -56,8 +51,10 @@ class WorkerPool:
 
     def ask(self, excerpt: Excerpt, *request: object) -> Any:
         """A worker that dies is replaced once: a kill or an earlier load may have ended it."""
-        if excerpt.has_code and _can_follow(self._warming, excerpt):
-            self._warm.wait()
+        if (warming := self._warming) and excerpt.has_code:
+            is_protected = warming.needs_own_process or excerpt.needs_own_process
+            if warming == excerpt or not is_protected:
+                self._warm.wait()
         try:
             return self._ask(self._claim(excerpt, reuse=True), excerpt, request)
         except CrashError:
@@ -89,14 +86,14 @@ class WorkerPool:
             fitting = [worker for worker in self._idle if worker.excerpt == excerpt]
             fitting = fitting or [worker for worker in self._idle if _can_load(worker, excerpt)]
             if fitting and reuse:
-                # The largest has most likely disassembled before.
-                worker = max(fitting, key=lambda each: each.resident_bytes)
+                # A question about metrics leaves a worker that is warmed up for one about code.
+                worker = max(fitting, key=lambda each: each.has_held_code == excerpt.has_code)
                 self._idle.remove(worker)
             else:
                 self._retire(
                     [each for each in self._idle if each.resident_bytes >= MAX_WORKER_BYTES]
                 )
-                self._retire(self._idle[: max(0, len(self._idle) + 1 - MAX_IDLE_WORKERS)])
+                self._keep_at_most(MAX_IDLE_WORKERS - 1)
                 worker = Worker()
             self._busy.add(worker)
             return worker
@@ -106,15 +103,22 @@ class WorkerPool:
             self._idle.remove(worker)
             worker.close()
 
+    def _keep_at_most(self, count: int) -> None:
+        """Those that were used last stay, and before them one that is warmed up for any code."""
+        warm = next(filter(_serves_any_code, reversed(self._idle)), None)
+        self._retire(sorted(self._idle, key=lambda worker: worker is warm)[::-1][count:])
+
     def trim(self) -> None:
         """Stop the extra workers that a large job has left."""
         with self._lock:
-            self._retire(self._idle[:-MAX_IDLE_WORKERS])
+            self._keep_at_most(MAX_IDLE_WORKERS)
 
     def release(self, owner: Hashable) -> None:
-        """Stop the idle workers that hold a part of one report."""
+        """Let go of one report. An idle worker stays only if it can read another's code."""
         with self._lock:
-            self._retire([w for w in self._idle if w.excerpt and w.excerpt.owner == owner])
+            for worker in [w for w in self._idle if w.excerpt and w.excerpt.owner == owner]:
+                worker.excerpt = None
+                self._retire([] if _serves_any_code(worker) else [worker])
 
     def close(self) -> None:
         with self._lock:

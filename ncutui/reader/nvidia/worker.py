@@ -46,6 +46,9 @@ class Worker:
     def __init__(self) -> None:
         self.excerpt: Excerpt | None = None
         self.loads = 0
+        self.owners: set[Hashable] = set()  # of all the excerpts that it has held
+        self.has_held_code = False
+        self.is_reserved = False  # for an excerpt that needs a process of its own
         self.resident_bytes = 0
         self._seconds = BASE_SECONDS
         try:
@@ -76,6 +79,9 @@ class Worker:
             self._write(excerpt.content())
             self.excerpt = excerpt
             self.loads += 1
+            self.owners.add(excerpt.owner)
+            self.has_held_code |= excerpt.has_code
+            self.is_reserved |= excerpt.needs_own_process
         line = json.dumps([self._seconds + 1, is_new, *request]).encode() + b"\n"
         answer, self.resident_bytes = json.loads(self._exchange(line))
         return answer
