@@ -25,11 +25,13 @@ def modules(paths=PACKAGES):
 
 
 def _numbers_in(tree):
-    """An index, the base of `int` and the bits of a byte assume nothing."""
+    """An index, the base of `int`, the bits of a byte and a cache's size assume nothing."""
     children = ast.iter_child_nodes(tree)
     match tree:
         case ast.Constant(value) if type(value) in (int, float):
             yield tree
+        case ast.Call(ast.Name("lru_cache")):
+            children = []
         case ast.Subscript(first) | ast.Call(ast.Name("int"), [first, _]):
             children = [first]
         case ast.BinOp(ast.Constant(8), ast.Mult(), size) if ast.unparse(size).endswith("bytes"):
