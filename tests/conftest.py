@@ -1,12 +1,33 @@
+import compileall
+import gc
+import os
+
 import pytest
 from hypothesis import settings
 
-from ncutui.cli.main import run
+from ncutui.cli.main import run, tune_interpreter
 from tests.support.commands import Outcome
-from tests.support.reports import Reports
+from tests.support.reports import ROOT, Reports
+from tests.support.workers import LastingPool, share_workers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Many tests start ncutui, and Python may have been told to keep no bytecode by itself."""
+    compileall.compile_dir(ROOT / "ncutui", quiet=2)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests also wait for terminals and timers."""
+    return len(os.sched_getaffinity(0)) + 1
+
+
+def pytest_collection_finish():
+    """As in the product, the garbage collector runs seldom, and skips what the imports made."""
+    tune_interpreter()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +39,20 @@ def own_environment(tmp_path, monkeypatch):
     for name in ("NO_COLOR", "COLORTERM", "COLORFGBG", "EDITOR", "VISUAL", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def lasting_pool():
+    yield (pool := LastingPool())
+    pool.end()
+
+
+@pytest.fixture(autouse=True)
+def shared_workers(request, lasting_pool, monkeypatch):
+    if request.node.get_closest_marker("own_workers"):
+        lasting_pool.stop_idle()
+    else:
+        share_workers(monkeypatch, lasting_pool)
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ from tests.support.explorer import explore
 from tests.support.reports import sample, unpacked
 from tests.support.workers import kill_every_worker, sabotage
 
+pytestmark = pytest.mark.own_workers
+
 CASES, OPTIX = sample("cases_before"), sample("optix_pathtracer")
 MISSING, KILLED = "SASS is missing", "crashed (Killed)"
 

@@ -37,11 +37,15 @@ def run(arguments: Sequence[str]) -> int:
         return EXIT_BY_SIGNAL + signal.SIGINT
 
 
-def main() -> NoReturn:
+def tune_interpreter() -> None:
     # Start-up makes many objects and little garbage, so frequent collections are wasted. The
     # few that remain soon reach old objects too, or a long visit would pile up closed dialogs.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)
     sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def main() -> NoReturn:
+    tune_interpreter()
     # Exiting by exception unwinds, which stops the children and removes a half-written export.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:

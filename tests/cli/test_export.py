@@ -56,6 +56,7 @@ def test_kernels_in_id_order_with_exact_integers(ncutui):
     ]
 
 
+@pytest.mark.own_workers
 def test_the_default_export_starts_no_child(ncutui, monkeypatch):
     monkeypatch.delattr(Worker, "__init__")
     assert {row["blamed"] for row in ncutui("export", STALLS).rows} == {""}

@@ -20,15 +20,29 @@ from tests.support.commands import csv_rows
 from tests.support.reports import sample
 
 PATIENCE_SECONDS = float(os.getenv("NCUTUI_TEST_PATIENCE", "120"))
+# Text also changes a moment before it is displayed.
+_SECONDS_BETWEEN_LOOKS = 0.25
 _BUSY = ("Loading…", "Reading", "opening ", "loading ", "reading ", "disassembling", "Looking for")
 
 
 class Driver:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
+        self._seen, self._seen_until = [], 0
+        self._is_waiting = False
+        app.post_display_hook = self._look_again
+
+    def _look_again(self):
+        self._seen_until = 0
 
     @property
     def lines(self):
+        """Drawing is slow, so while a test waits it is repeated only when the screen changes."""
+        if not self._is_waiting or time.monotonic() > self._seen_until:
+            self._seen, self._seen_until = self._draw(), time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        return self._seen
+
+    def _draw(self):
         # Textual sets this before it draws, so that a dialog can show what is behind it.
         visible_screen_stack.set(self.app._background_screens)
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
@@ -55,10 +69,15 @@ class Driver:
     async def until(self, condition):
         holds = condition if callable(condition) else lambda: condition in self.text
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not holds():
-            assert self.app.is_running, self.app.return_value
-            assert time.monotonic() < deadline, f"waited for {condition!r} on\n{self.text}"
-            await asyncio.sleep(0.005)
+        self._look_again()
+        self._is_waiting = True
+        try:
+            while not holds():
+                assert self.app.is_running, self.app.return_value
+                assert time.monotonic() < deadline, f"waited for {condition!r} on\n{self.text}"
+                await asyncio.sleep(0.005)
+        finally:
+            self._is_waiting = False
 
     async def loaded(self):
         await self.until(lambda: not any(word in self.text for word in _BUSY))
@@ -96,14 +115,21 @@ class Driver:
         widgets = self.app.screen.walk_children(with_self=True)
         return any(widget._layout_required or widget.message_queue_size for widget in widgets)
 
+    async def fill_in(self, key, text):
+        """Open a dialog, and paste the text into it, which is much quicker than typing it."""
+        await self.press(key)
+        self.app.post_message(events.Paste(text))
+        await self.laid_out()
+        await self.press("enter")
+
     async def command(self, words):
         """Run the palette's first command that contains the words."""
-        await self.press("ctrl+p", *("space" if key == " " else key for key in words), "enter")
+        await self.fill_in("ctrl+p", words)
         await self.loaded()
 
     async def export(self, name="out.csv"):
         Path(name).unlink(missing_ok=True)
-        await self.press("e", *name, "enter")
+        await self.fill_in("e", name)
         await self.until("Wrote ")
         return csv_rows(Path(name).read_text(encoding="utf-8"))
 

@@ -42,12 +42,12 @@ def nvdisasm_chains(cubin_path):
 
 
 def _instances(metric):
-    keys = metric.correlation_ids()
-    pairs = ((keys.as_uint64(n), metric.as_uint64(n)) for n in range(metric.num_instances()))
-    return [pair for pair in pairs if pair[1]]
+    """The addresses and counts that are not zero. Counts have no sign, so a sum of 0 has none."""
+    keys, numbers = metric.correlation_ids(), range(metric.num_instances() if metric.value() else 0)
+    return [(keys.as_uint64(n), count) for n in numbers if (count := metric.as_uint64(n))]
 
 
-def _facts(action):
+def _facts(action, with_units):
     metrics = {name: action.metric_by_name(name) for name in action.metric_names()}
     return {
         "counts": {
@@ -56,7 +56,7 @@ def _facts(action):
             if name.startswith(STALL) or name == "inst_executed"
         },
         "values": {name: metric.value() for name, metric in metrics.items()},
-        "units": {name: metric.unit() for name, metric in metrics.items()},
+        "units": {name: metric.unit() for name, metric in metrics.items() if with_units},
         "speedups": [
             (rule["rule_identifier"], rule["speedup_estimation"]["speedup"])
             for rule in action.rule_results_as_dicts()
@@ -80,5 +80,5 @@ if __name__ == "__main__":
         print(json.dumps(code))
         sys.exit()
     wanted = [places[int(index)] for index in sys.argv[2:]]
-    facts = [_facts(each.action_by_idx(n)) for each, n in wanted]
+    facts = [_facts(each.action_by_idx(n), (each, n) == wanted[0]) for each, n in wanted]
     print(json.dumps({"count": len(places), "results": facts}))

@@ -192,6 +192,7 @@ async def test_markup_in_names_stays_text_everywhere(tmp_path):
             assert not {"\x1b", "\u202e"} & set(ui.text)
 
 
+@pytest.mark.own_workers
 async def test_when_the_child_crashes_the_rest_works(monkeypatch):
     ask = Worker.ask
     monkeypatch.setattr(
