@@ -13,7 +13,7 @@ from ncutui.analysis.findings.verdict import verdict
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.hottest import hottest_own_line
 from ncutui.analysis.launches import has_failed
-from ncutui.analysis.profile_analysis import ProfileAnalysis
+from ncutui.analysis.profile_analysis import ProfileAnalysis, has_lines
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.ncu_versions import NcuVersion, hint_for
 from ncutui.model.report import Optix, Profile, Result
@@ -27,7 +27,7 @@ OPTIX_BUILD = Assessment(
 
 
 def _hottest_line(profile: Profile | None) -> HottestLine | None:
-    if profile is None or not (whole := profile.frame["samples"].sum()):
+    if not (profile and has_lines(profile) and (whole := profile.frame["samples"].sum())):
         return None
     ran = replace(profile, frame=profile.frame.filter(RAN))
     row = hottest_own_line(ProfileAnalysis(ran, ViewOptions()))
