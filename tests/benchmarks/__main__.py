@@ -13,7 +13,7 @@ from tests.support.reports import Reports, sample, unpacked
 PARTS = ("export", "sass", "views", "screen", "grow", "visit")
 _NCU_PAGES = {"line": ["source", "--print-source", "cuda,sass"], "kernel": ["raw"]}
 _WITH_SASS = ("--by line --blame", "--by instruction", "--by function --merge")
-_GROWTH = 10
+_GROWTH, _VERSIONS = 10, 3
 
 
 def export(path, views, runs, peers=True):
@@ -60,6 +60,17 @@ def metrics_to_a_file(plain, grown):
         print(f"  export --by metric, {name}: {cost or 'failed'}")
 
 
+def summaries_and_versions(plain, grown):
+    commands = {f"summary, {path.stem}": [INSTALLED, "summary", path] for path in (plain, grown)}
+    for count in (_VERSIONS, _VERSIONS * _GROWTH):
+        (runs := plain.parent / f"{count} versions").mkdir()
+        for number in range(count):
+            (runs / f"run-{number:02}.ncu-rep").hardlink_to(plain)
+        commands[f"diff of {count} versions"] = [INSTALLED, "diff", runs]
+    for name, cost in costs_of(commands, runs=1).items():
+        print(f"  {name}: {cost or 'failed'}")
+
+
 def measure(original, folder, options):
     plain = folder / "plain.ncu-rep"
     plain.write_bytes(unpacked(original))
@@ -84,6 +95,7 @@ def measure(original, folder, options):
         opening(f"grown to {count * _GROWTH:,} results", grown, count * _GROWTH, options.runs)
         export(grown, ["kernel"], options.runs, peers=False)
         metrics_to_a_file(plain, grown)
+        summaries_and_versions(plain, grown)
     if "visit" in options.only:
         print(f"  visiting every result: {screen.visiting(plain, count):,.0f} MB")
 
@@ -105,7 +117,8 @@ def main():
         if options.damage:
             damage.run(Path(folder), options.damage)
             return
-        for report in options.reports or [sample("optix_pathtracer")]:
+    for report in options.reports or [sample("optix_pathtracer")]:
+        with tempfile.TemporaryDirectory() as folder:
             measure(report, Path(folder), options)
 
 
