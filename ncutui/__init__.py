@@ -1,3 +1,3 @@
 """Explore NVIDIA Nsight Compute reports. The public API is `ncutui.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
