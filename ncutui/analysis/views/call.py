@@ -63,7 +63,7 @@ _Path = tuple[_Step, ...]
 
 
 class _Portion(NamedTuple):
-    """The part of a row of the inline tree that a node has: from `low` to `high`, of 1."""
+    """A node's share of a row of the inline tree, as the stretch from `low` to `high` of 0 to 1."""
 
     device_function: str
     calls: int | None = None
@@ -138,7 +138,7 @@ class _CallGraph:
             self.ways[function] = self._ways_to(function, len(inlined[function]))
 
     def _ways_to(self, function: str, own_rows: int) -> Counter[_Path]:
-        """The ways to its callers must be known."""
+        """The ways to reach a function. Those to its callers must have been worked out."""
         ways: Counter[_Path] = Counter()
         for (caller, path), calls in self._called_from[function].items():
             if self._rank[caller] < self._rank[function]:

@@ -41,7 +41,7 @@ _Path = tuple[_Step, ...]
 def _with_enclosing_as_calls(
     frame: pl.DataFrame, source: Callable[[str], SourceText]
 ) -> pl.DataFrame:
-    """Without chains: a line counts as a call of the source function that it stands in."""
+    """Without inline chains, a line counts as a call of the source function that encloses it."""
     places = frame.select("function", "file", "line").drop_nulls().unique()
     owners = {
         file: enclosing_functions(file, source(file).lines or ())
@@ -61,7 +61,7 @@ def _with_enclosing_as_calls(
 
 
 def with_calls(analysis: ProfileAnalysis) -> pl.DataFrame:
-    """The instructions, each with the calls under which the tree has it."""
+    """The instructions, each with the chain of calls that places it in the tree."""
     if analysis.has_chains():
         return analysis.frame()
     return _with_enclosing_as_calls(analysis.frame(), analysis.profile.source)

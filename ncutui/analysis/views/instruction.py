@@ -66,7 +66,7 @@ def _compared(analysis: ProfileAnalysis) -> pl.DataFrame:
 
 @remembered
 def listing(analysis: ProfileAnalysis) -> pl.DataFrame:
-    """In address order, and with a baseline beside what each instruction was there.
+    """The instructions in address order. With a baseline, each also has its figures from there.
 
     Those columns are blank until the SASS of both sides has been read.
     """

@@ -118,7 +118,7 @@ def located_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
 
 @remembered
 def listing(analysis: ProfileAnalysis, file: str) -> pl.DataFrame:
-    """One file from top to bottom: all of its lines, or without its text those that have code."""
+    """All lines of one file in order. If its text is missing, only the lines that have code."""
     own, whole = located_lines(analysis).filter(file=file), analysis.total()
     if lines := analysis.profile.source(file).lines:
         every = pl.DataFrame({"text": lines}, {"text": pl.String}).select(

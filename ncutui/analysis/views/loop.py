@@ -61,7 +61,7 @@ class _LoopNode:
 
 @remembered
 def _nodes(analysis: ProfileAnalysis) -> tuple[list[_LoopNode], pl.DataFrame]:
-    """Parents before children, and the node of every instruction that is in a loop."""
+    """All nodes, parents before children, and a table of the node that each instruction is in."""
     functions = analysis.profile.frame["function"].unique(maintain_order=True)
     nodes = [_LoopNode(number, function) for number, function in enumerate(functions)]
     outside = {node.function: node for node in nodes}
@@ -162,7 +162,7 @@ def loop_tree(analysis: ProfileAnalysis) -> pl.DataFrame:
 
 
 def loop_of(analysis: ProfileAnalysis, row: Row) -> Row | None:
-    """The innermost loop of an instruction, or the one in which a line mostly runs, as its row."""
+    """The row of the innermost loop of an instruction, or of the loop where a line mostly runs."""
     names = KEY if row.get("address") is not None else ["file", "line"]
     if any(row.get(name) is None for name in names):
         return None

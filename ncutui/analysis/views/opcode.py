@@ -24,7 +24,7 @@ EXECUTED_PCT = Column(
 def instruction_mix(
     frame: pl.DataFrame, options: ViewOptions, by_opcode: bool = True
 ) -> pl.DataFrame:
-    """Of any rows of the instruction frame, by opcode or else by category alone.
+    """Sums any rows of the instruction frame by opcode, or else by category alone.
 
     Shares are of those rows. Each row also has the place of its hottest instruction.
     """

@@ -23,7 +23,7 @@ class Chart(ABC):
 
     @abstractmethod
     def draw(self, width: int, height: int) -> list[Spans]:
-        """At most `height` lines."""
+        """The picture, in at most `height` lines."""
 
     @abstractmethod
     def move(self, right: int, down: int) -> None:

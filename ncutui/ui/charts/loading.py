@@ -68,7 +68,7 @@ def launches_page(results: Sequence[Result], pause: Callable[[], None]) -> Chart
 
 
 def flame_page(analysis: ProfileAnalysis) -> ChartPage:
-    """Of what the source pane has loaded, so that the two agree under any options."""
+    """It draws what the source pane has loaded, so that the two agree under any options."""
     from ncutui.ui.charts.flame import FlameChart
 
     view, code = VIEWS[names.FLAME], analysis.code

@@ -165,7 +165,7 @@ class OccupancyChart(Chart):
 
 
 def _axis(resource: str, most: int, width: int) -> Axis:
-    """Ticks at multiples of a power of two, as these amounts are chosen."""
+    """The ticks are multiples of a power of two, because programmers choose such amounts."""
     step = 1 << max(0, most * 6 // max(1, width) - 1).bit_length()
     in_kib = resource == Resource.SHARED_MEMORY and step >= _KIB
     amounts = range(0, most + 1, step)

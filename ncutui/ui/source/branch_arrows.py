@@ -8,8 +8,6 @@ from ncutui.analysis.sass.opcodes import Flow
 from ncutui.analysis.sass.operands import Instruction, parse
 from ncutui.ui.widgets.spans import Spans
 
-WIDTH = 2
-
 
 def _target(instruction: Instruction) -> int | None:
     """A call's target is another function, and a line to it would only cross the whole listing."""
@@ -43,22 +41,23 @@ class BranchLine:
         branches = _branches_to(code, row["function"], address)
         return cls(address, branches) if branches else cls()
 
-    def _stroke(self, address: int) -> str:
+    def part_at(self, address: int) -> str:
+        """The line's stroke in an instruction's row, with the arrowhead at the target."""
         ends = self.branches | {self.target}
         first, last = min(ends), max(ends)
         if not (self.branches and first <= address <= last):
             return " "
         if address not in ends:
             return "│"
-        return "┌" if address == first else "└" if address == last else "├"
+        corner = "┌" if address == first else "└" if address == last else "├"
+        return corner + "→" * (address == self.target)
 
     def cell(self, row: Row) -> Spans:
+        """It is at most two cells wide, so the arrowhead hides a branch's own direction."""
         if (address := row["address"]) is None:
             return []
-        stroke = (self._stroke(address), "accent")
-        if self.branches and address == self.target:
-            return [stroke, ("→", "accent")]
-        if (target := _target(parse(row["sass"]))) in (None, address):
-            return [stroke]
+        part, target = self.part_at(address), _target(parse(row["sass"]))
+        if len(part) > 1 or target in (None, address):
+            return [(part, "accent")]
         role = "accent" if address in self.branches else "dim"
-        return [stroke, ("↓" if target > address else "↑", role)]
+        return [(part, "accent"), ("↓" if target > address else "↑", role)]

@@ -81,10 +81,12 @@ def _share_of_launch(row: Row, analysis: ProfileAnalysis, brief: bool) -> Iterat
         yield text
         return
     whole = " of the launch" + "es" * (len(analysis.profile.results) > 1)
-    yield f"{text}: {units.share(samples, sum(split.values()))}{'' if brief else whole}"
+    of_all = units.share(samples, sum(split.values()))
+    yield f"{text}: {of_all}{'' if brief else whole}"
     own = samples - (row.get("inlined_library") or 0)
-    if own and row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values()):
-        yield f", {units.share(own, split[USER])} of {'yours' if brief else 'your code'}"
+    is_part = own and row.get("origin") == USER and 0 < split.get(USER, 0) < sum(split.values())
+    if is_part and (of_yours := units.share(own, split[USER])) != of_all:
+        yield f", {of_yours} of {'yours' if brief else 'your code'}"
 
 
 def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span]:
@@ -110,10 +112,13 @@ def _size(row: Row, analysis: ProfileAnalysis, brief: bool = False) -> list[Span
 
 
 def _fitting_size(row: Row, analysis: ProfileAnalysis, width: int) -> Spans:
-    """In a narrow pane the wording is shortened, and then the clauses that do not fit go."""
-    if width_of(whole := _size(row, analysis)) <= width:
-        return whole
-    (subject, role), *clauses = _size(row, analysis, brief=True)
+    """The clauses that do not fit are left out. If those on the shares do not, they get shorter."""
+    whole = _size(row, analysis)
+    # Where the samples mostly belong to inlined code, saying so matters more than the wording.
+    is_brief = width_of(whole) > width and (
+        row.get("inlined_library") or width_of(whole[:3]) > width
+    )
+    (subject, role), *clauses = _size(row, analysis, brief=True) if is_brief else whole
     name = (shortened(subject, max(width // 3, width - width_of(clauses[:1]))), role)
     return joined(packed(([[span]] for span in (name, *clauses)), width, separator=""))
 
@@ -293,7 +298,7 @@ def _stall_in_full(stall: _Stall, with_advice: bool) -> Iterator[Spans]:
 
 
 def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spans]:
-    """Advice goes with the waits that matter, among the row's own and those that it causes."""
+    """All that is known of a row. Only the waits that matter get advice."""
     callers = inlined.callers_in_words(analysis, row)
     analysis, row = inlined.as_explained(analysis, row)
     yield _size(row, analysis)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import polars as pl
 from textual.content import Content
 
 from ncutui.analysis.aggregation import Row
@@ -10,10 +11,9 @@ from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.model.view_options import CHANGE, SAMPLES
 from ncutui.ui.environment import environment
 from ncutui.ui.source import legend, notices, tabs
-from ncutui.ui.source.branch_arrows import BranchLine
 from ncutui.ui.source.colouring import Colouring
-from ncutui.ui.source.location import ColumnSet, Listing, NumberStyle, PaneLocation
-from ncutui.ui.source.marks import Marks
+from ncutui.ui.source.location import ColumnSet, NumberStyle, PaneLocation
+from ncutui.ui.source.marks import CursorColumn, Marks
 from ncutui.ui.source.navigation import Navigation
 from ncutui.ui.source.tables import SourceTables
 from ncutui.ui.widgets.spans import Spans
@@ -79,12 +79,12 @@ class Drawing:
             self.update_legend()
 
     def follow_cursor(self, row: Row) -> None:
-        table, marks = self._pane.table, self.marks
-        table.refresh_where("address", marks.follow_cursor(self.analysis, row))
-        if self._where and self._where.shows is Listing.SASS:
-            old, marks.branch_line = marks.branch_line, BranchLine.at(self.analysis.code, row)
-            if old != marks.branch_line:
-                table.refresh_column(marks.arrows)
+        table = self._pane.table
+        addresses = table.visible_rows.get_column("address", default=pl.Series()).to_list()
+        changed = self.marks.follow_cursor(self.analysis, row, addresses)
+        for column in table.spec.columns:
+            if isinstance(column, CursorColumn):
+                table.refresh_cells(column, (table.visible_range[at] for at in changed))
         self.update_legend()
 
     def update_legend(self) -> None:

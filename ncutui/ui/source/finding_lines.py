@@ -13,7 +13,7 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z])")
 
 
 def fitted(index: int, finding: Finding, width: int, lines: int, describe_key: str) -> list[Spans]:
-    """Whole sentences give way, the evidence's last ones first, and a key for all is named."""
+    """If it is too long, last sentences are left out, and the key that shows them is named."""
     heading, *paragraphs = finding_text.paragraphs(index, finding)
     parts = [
         [list(part)]

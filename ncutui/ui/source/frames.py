@@ -30,7 +30,7 @@ def lacking_listings(analysis: ProfileAnalysis) -> set[Listing]:
 
 
 def usable(analysis: ProfileAnalysis, listing: Listing) -> Listing:
-    """The user's choice of PTX carries over to results without any, which show their SASS."""
+    """The chosen listing, or the SASS if PTX was chosen and this result has none."""
     is_lacking = listing is Listing.PTX and listing in lacking_listings(analysis)
     return Listing.SASS if is_lacking else listing
 

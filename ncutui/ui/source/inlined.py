@@ -30,7 +30,7 @@ def charged_row(analysis: ProfileAnalysis, row: Row) -> Row | None:
 
 
 def as_explained(analysis: ProfileAnalysis, row: Row) -> tuple[ProfileAnalysis, Row]:
-    """The row whose stalls and causes are told for `row`, with the analysis that it is of."""
+    """The row whose stalls and causes are shown for `row`, and the analysis that holds it."""
     charged = charged_row(analysis, row)
     return (analysis.with_library_folded(), charged) if charged else (analysis, row)
 
@@ -61,7 +61,7 @@ def has_figure_in_parentheses(analysis: ProfileAnalysis, row: Row, in_listing: b
 
 
 def caller_choices(analysis: ProfileAnalysis, row: Row) -> dict[str, Row]:
-    """The lines that call a wrapper, by their words in a list. Empty for any other row."""
+    """The lines that call a wrapper, keyed by their text in the picker. Other rows have none."""
     found = hottest.callers(analysis, row) if hottest.is_wrapper(analysis, row) else []
     whole, choices = analysis.total()[analysis.options.weight], {}
     for file, line, samples in found:

@@ -71,7 +71,7 @@ def to_cause(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarge
 
 
 def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, int]:
-    """The hottest of the user's own code, and its rank."""
+    """Where a result opens, which is the hottest of the user's own code, and that row's rank."""
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
         return JumpTarget(PaneLocation(function.VIEW)), NO_RANK

@@ -22,7 +22,7 @@ class Listing(StrEnum):
 
     @property
     def is_of_file(self) -> bool:
-        """The others list all of a result's code, whatever file it is from."""
+        """Whether it lists one file. The SASS and the PTX list all of a result's code."""
         return self in (Listing.SOURCE, Listing.MIXED)
 
 
@@ -70,6 +70,6 @@ class NumberStyle:
 
 
 def device_function(row: Row) -> str | None:
-    """In a tree of calls, `function` is the callee."""
+    """The compiled function that holds a row. In a tree of calls, `function` may be inlined."""
     name: str | None = row.get("device_function") or row.get("function")
     return name

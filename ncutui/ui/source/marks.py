@@ -8,11 +8,11 @@ from ncutui.analysis.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.dependencies import dependencies
 from ncutui.analysis.views.view import ROW_KIND, RowKind
 from ncutui.ui import finding_text
-from ncutui.ui.source import branch_arrows
 from ncutui.ui.source.branch_arrows import BranchLine
-from ncutui.ui.widgets.spans import Spans
+from ncutui.ui.widgets.spans import Spans, fit
 from ncutui.ui.widgets.table_spec import TableColumn
 
+LINK_WIDTH, ARROW_WIDTH = 2, 2
 NOTE_MARK = ("!", "warning")
 STATUS_MARKS = {
     "added": ("+", "worse"),
@@ -33,17 +33,17 @@ def _is_about(finding: Finding, row: Row) -> bool:
     )
 
 
+class CursorColumn(TableColumn):
+    """A narrow column whose signs depend on where the cursor is. It is repainted on its own."""
+
+
 class Marks:
-    """The table asks it as each row is drawn, so a change here needs no new table."""
+    """The table asks for these as it draws each row, so a change here needs no new table."""
 
     def __init__(self) -> None:
         self.findings: Sequence[Finding] = ()
         self._links: dict[int, str] = {}
-        self.branch_line = BranchLine()
-        # Only the SASS listing has this column, since only there do rows come in address order.
-        self.arrows = TableColumn(
-            "", branch_arrows.WIDTH, lambda row, _: self.branch_line.cell(row)
-        )
+        self._branch_line = BranchLine()
 
     def findings_at(self, row: Row) -> list[int]:
         """The indexes of the findings about a line, a line of PTX or an instruction."""
@@ -59,11 +59,22 @@ class Marks:
     def link(self, row: Row, _: int) -> Spans:
         return [(self._links.get(row["address"], ""), "accent")]
 
-    def follow_cursor(self, analysis: ProfileAnalysis, row: Row) -> set[int]:
-        """Returns the addresses whose sign has changed."""
-        old, self._links = self._links, {}
+    def link_and_arrow(self, row: Row, width: int) -> Spans:
+        return [*fit(self.link(row, width), LINK_WIDTH, right=True), *self._branch_line.cell(row)]
+
+    def follow_cursor(
+        self, analysis: ProfileAnalysis, row: Row, visible: Sequence[int | None]
+    ) -> list[int]:
+        """`visible` are the addresses on screen. Returns the positions of those with new signs."""
+
+        def signs() -> list[object]:
+            line = self._branch_line
+            return [at is not None and (self._links.get(at), line.part_at(at)) for at in visible]
+
+        before, self._links, self._branch_line = signs(), {}, BranchLine()
         if row[ROW_KIND] == RowKind.INSTRUCTION and row["address"] is not None:
             writers, readers = dependencies(analysis.code, row["function"], row["address"])
             for address in (writers.keys() | readers.keys()) - {row["address"]}:
                 self._links[address] = "w" * (address in writers) + "r" * (address in readers)
-        return {address for address, _ in old.items() ^ self._links.items()}
+            self._branch_line = BranchLine.at(analysis.code, row)
+        return [at for at, (old, new) in enumerate(zip(before, signs(), strict=True)) if old != new]

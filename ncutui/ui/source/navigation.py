@@ -79,7 +79,7 @@ class Navigation:
         return navigation, None
 
     def arrived(self, location: PaneLocation, hot: HotRow | None) -> "Navigation":
-        """Any other jump keeps the last hot row's rank, from which the hot-line keys go on."""
+        """Without `hot`, the last rank is kept, so that the hot-line keys go on from it."""
         same_folds = location.view in (None, self.folded_view)
         return replace(
             self,

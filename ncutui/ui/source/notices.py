@@ -125,7 +125,7 @@ def fitting_above(
 
 
 def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
-    """The small print on one row: its use of shared memory, and whose code it is."""
+    """The last remarks on one row: its use of shared memory, and whose code it is."""
     if ratio := row.get("shared_wavefronts_ratio"):
         verdict = (
             ", from bank conflicts." if ratio > 1 else ": no bank conflicts." + _CONFLICT_COUNTER

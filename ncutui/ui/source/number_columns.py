@@ -59,7 +59,7 @@ def waits_for_sass(rank: str) -> bool:
 
 
 def ranks(analysis: ProfileAnalysis) -> dict[str, str]:
-    """What lines can be ranked by: columns by their names."""
+    """The columns that lines can be ranked by, keyed by their names in the menu."""
     total = analysis.total()
     reasons = [reason for reason, _ in stalls_of(total, analysis.options.not_issued)]
     declared = {

@@ -17,8 +17,12 @@ from ncutui.ui.source.navigation import NO_RANK, Navigation
 
 # With more instructions, the rows are shown first and learn of their loops a moment later.
 _LOOPS_FOUND_AT_ONCE, _SECONDS_BEFORE_LOOPS = 10_000, 0.3
+# Reading the SASS of more instructions than this takes seconds.
 _QUICKLY_DISASSEMBLED = 20_000
+# A function or a loop with less of the time is not worth a view of its own.
 _TELLING_SHARE = 0.05
+# Warps that take different roles also differ in their counts, but by less than this.
+_MANY_TRIPS = 8
 
 
 def _spreads_over(rows: pl.DataFrame, column: str, weight: str) -> bool:
@@ -43,10 +47,10 @@ def overview(analysis: ProfileAnalysis) -> View[ProfileAnalysis] | None:
     # Of the three, only the functions can be shown without waiting for all of the SASS.
     if frame.height > _QUICKLY_DISASSEMBLED or _spreads_over(frame, "function", weight):
         return function.VIEW
-    # An instruction that runs more often than the start of its function is in a loop, and the
-    # instructions of different loops mostly differ in how often they run.
+    # An instruction that runs far more often than the start of its function is in a loop, and
+    # the instructions of different loops mostly differ in how often they run.
     executed = pl.col("inst_executed")
-    in_loops = frame.filter(executed > executed.first().over("function"))
+    in_loops = frame.filter(executed >= _MANY_TRIPS * executed.first().over("function"))
     is_most = 2 * in_loops[weight].sum() > total[weight]
     if is_most and _spreads_over(in_loops, "inst_executed", weight) and not analysis.baseline:
         return loop.VIEW

@@ -20,12 +20,12 @@ from ncutui.model.text import file_name, place
 from ncutui.ui.source.code_text import ptx_text, sass_text
 from ncutui.ui.source.frames import rows_of
 from ncutui.ui.source.location import PTX_KEY, Listing, NumberStyle, PaneLocation
-from ncutui.ui.source.marks import Marks
+from ncutui.ui.source.marks import ARROW_WIDTH, LINK_WIDTH, CursorColumn, Marks
 from ncutui.ui.source.number_columns import number_columns
 from ncutui.ui.source.trees import as_tree
 from ncutui.ui.widgets.cells import declared_column, declared_columns, loop_name, short_address
 from ncutui.ui.widgets.names import function_names
-from ncutui.ui.widgets.spans import Spans, fit, joined, shortened, spans, width_of, without_first
+from ncutui.ui.widgets.spans import Spans, joined, shortened, spans, width_of, without_first
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 # The least room that text wants, on a wide screen and on a narrow one.
@@ -95,7 +95,7 @@ def _with_meaning(name: TableColumn) -> TableColumn:
 
 
 def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableColumn:
-    """A name is followed by where it is called, and by what became of it. A loop is its lines."""
+    """Adds a call's place and a row's status to the name. A loop shows its lines instead."""
 
     def cell(row: Row, width: int) -> Spans:
         if row[ROW_KIND] == RowKind.LOOP and row["depth"]:
@@ -203,12 +203,14 @@ class SourceTables:
         return [] if code.complete or code.problem else [("disassembling…", "dim")]
 
     def _line_number(self, rows: pl.DataFrame) -> TableColumn:
-        def cell(row: Row, _: int) -> Spans:
-            return [(str(row["line"]), "dim")] if row[ROW_KIND] == RowKind.LINE else []
+        """An instruction has no number, and shows how it is tied to the cursor's instead."""
 
-        return TableColumn(
-            "Line", max(4, len(str(rows["line"].max()))), cell, right=True, exports=("line",)
-        )
+        def cell(row: Row, width: int) -> Spans:
+            is_line = row[ROW_KIND] == RowKind.LINE
+            return [(str(row["line"]), "dim")] if is_line else self.marks.link(row, width)
+
+        width = max(4, len(str(rows["line"].max())))
+        return CursorColumn("Line", width, cell, right=True, exports=("line",))
 
     def _source(self, rows: pl.DataFrame) -> TableSpec:
         own = [self._line_number(rows), self._mark(), _code_column("", self._text, ["source"])]
@@ -221,10 +223,8 @@ class SourceTables:
         def cell(row: Row, width: int) -> Spans:
             if row[ROW_KIND] == RowKind.LINE:
                 return self._text({**row, "hottest_sass": None}, width)
-            link = fit(self.marks.link(row, 0), 3, right=True)
             return [
-                *link,
-                (f" {short_address(row['address'])}  ", "dim"),
+                (f"    {short_address(row['address'])}  ", "dim"),
                 *self._instruction(row, width),
             ]
 
@@ -254,8 +254,10 @@ class SourceTables:
         own = [
             *declared_columns([instruction.ADDRESS], rows, flexible=False),
             self._mark(),
-            TableColumn("", 2, self.marks.link, right=True),
-            *[self.marks.arrows] * is_listing,
+            # Arrows make sense only where the rows come in the order of their addresses.
+            CursorColumn("", LINK_WIDTH + ARROW_WIDTH, self.marks.link_and_arrow)
+            if is_listing
+            else CursorColumn("", LINK_WIDTH, self.marks.link, right=True),
             _code_column(instruction.SASS.label, self._instruction, ["sass"], _SASS_WIDTHS),
             *([_place_column(rows, 20, optional=5)] if rows["line"].count() else []),
             _function_column(rows),
