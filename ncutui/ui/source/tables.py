@@ -8,111 +8,32 @@ import polars as pl
 
 from ncutui.analysis.aggregation import Row
 from ncutui.analysis.profile_analysis import ProfileAnalysis
-from ncutui.analysis.sass.meanings import MEANINGS
 from ncutui.analysis.views import columns, instruction, line, opcode, ptx
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.view import ROW_KIND, RowKind, View
-from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
-from ncutui.model.source import SourceText
-from ncutui.model.text import file_name, place
 from ncutui.ui.source.code_text import ptx_text, sass_text
 from ncutui.ui.source.frames import rows_of
 from ncutui.ui.source.location import PTX_KEY, Listing, NumberStyle, PaneLocation
 from ncutui.ui.source.marks import ARROW_WIDTH, LINK_WIDTH, CursorColumn, Marks
 from ncutui.ui.source.number_columns import number_columns
+from ncutui.ui.source.text_columns import (
+    annotated,
+    code_column,
+    function_column,
+    place_column,
+    stand_in,
+    with_meaning,
+)
 from ncutui.ui.source.trees import as_tree
-from ncutui.ui.widgets.cells import declared_column, declared_columns, loop_name, short_address
-from ncutui.ui.widgets.names import function_names
-from ncutui.ui.widgets.spans import Spans, joined, shortened, spans, width_of, without_first
+from ncutui.ui.widgets.cells import declared_column, declared_columns, short_address
+from ncutui.ui.widgets.spans import Spans, without_first
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 # The least room that text wants, on a wide screen and on a narrow one.
 _SOURCE_WIDTHS, _SASS_WIDTHS, _RANKED_WIDTHS, _TREE_WIDTHS = (70, 42), (52, 34), (40, 28), (56, 36)
 _CRAMPED = 60
-_WIDEST_PLACE = 32
-_OPCODE_WIDTH, _MEANING_WIDTH = 6, 38
-# A function keeps this much of its column before the notes beside its name get any.
-_LEAST_NAME = 16
-
-
-def _code_column(
-    title: str,
-    cell: Callable[[Row, int], Spans],
-    exports: Sequence[str],
-    widths: tuple[int, int] = _SOURCE_WIDTHS,
-) -> TableColumn:
-    return TableColumn(
-        title, widths[0], cell, flexible=True, narrow_width=widths[1], exports=exports
-    )
-
-
-def _stand_in(row: Row) -> Spans:
-    """For a line without text: whose it is, and its hottest instruction."""
-    if row["origin"] in (INTERNAL, UNATTRIBUTED):
-        return [(row["function"], "dim")]
-    owner = [(f"(in {short_name(row['function'])})", "dim")] if row["function"] else []
-    return joined([sass_text(row["hottest_sass"] or "") if row["line"] else [], owner])
-
-
-def _where(row: Row, width: int) -> Spans:
-    number = row["line"] or row.get("before_line")
-    return [(shortened(place(row["file"], number), width), "dim")] if row["file"] and number else []
-
-
-def _place_column(rows: pl.DataFrame, narrow_width: int, optional: int = 0) -> TableColumn:
-    files = rows["file"].drop_nulls().unique()
-    longest = max((len(file_name(file)) for file in files), default=0)
-    width = min(_WIDEST_PLACE, longest + 1 + len(str(rows["line"].max())))
-    return TableColumn(
-        "Line",
-        width,
-        _where,
-        narrow_width=min(width, narrow_width),
-        optional=optional,
-        exports=("file", "line"),
-    )
-
-
-def _function_column(rows: pl.DataFrame) -> TableColumn:
-    within = function_names(rows["function"])
-
-    def cell(row: Row, width: int) -> Spans:
-        return [(within(row["function"], width), row["origin"])]
-
-    return TableColumn("Function", 24, cell, optional=6, exports=("function",))
-
-
-def _with_meaning(name: TableColumn) -> TableColumn:
-    """An opcode is followed by what it does."""
-
-    def cell(row: Row, _: int) -> Spans:
-        code = row["opcode"] or ""
-        return [(f"{code:<{_OPCODE_WIDTH}} ", ""), (MEANINGS.get(code, ""), "dim")]
-
-    return replace(name, cell=cell, comfortable_width=_MEANING_WIDTH)
-
-
-def _annotated(name: TableColumn, source: Callable[[str], SourceText]) -> TableColumn:
-    """Adds a call's place and a row's status to the name. A loop shows its lines instead."""
-
-    def cell(row: Row, width: int) -> Spans:
-        if row[ROW_KIND] == RowKind.LOOP and row["depth"]:
-            text = source(row["file"]).line(row["line"]) if row["line"] else None
-            return joined([[(loop_name(row), "dim" if text else "")], [((text or "").strip(), "")]])
-        called = row[ROW_KIND] == RowKind.CALL and row["call_file"] and row["call_line"]
-        notes = [
-            called and place(row["call_file"], row["call_line"]),
-            row.get("kind") if row.get("kind") in ("call", "recursion") else "",
-            row.get("inferred") and "inferred",
-            row.get("status"),
-        ]
-        said = joined([(note, "dim")] for note in notes if note)
-        room = width - width_of(said) - 2 if said else width
-        return joined([spans(name.cell(row, max(room, min(width, _LEAST_NAME)))), said])
-
-    return replace(name, cell=cell)
 
 
 @dataclass(frozen=True)
@@ -187,7 +108,7 @@ class SourceTables:
 
     def _text(self, row: Row, width: int) -> Spans:
         if row["source"] is None:
-            return _stand_in(row)
+            return stand_in(row)
         text = self.coloured(row["file"], row["line"]) or [(row["source"], "")]
         # Where room is short, indentation gives up half of its own.
         indent = len(row["source"]) - len(row["source"].lstrip())
@@ -213,7 +134,11 @@ class SourceTables:
         return CursorColumn("Line", width, cell, right=True, exports=("line",))
 
     def _source(self, rows: pl.DataFrame) -> TableSpec:
-        own = [self._line_number(rows), self._mark(), _code_column("", self._text, ["source"])]
+        own = [
+            self._line_number(rows),
+            self._mark(),
+            code_column("", self._text, ["source"], _SOURCE_WIDTHS),
+        ]
         spec = self._spec(line.VIEW, rows, own, line.located_lines(self.analysis))
         return replace(spec, key=("line",), searched=("source",), heat=self._heat(rows))
 
@@ -239,7 +164,7 @@ class SourceTables:
         own = [
             self._line_number(rows),
             self._mark(),
-            _code_column("", cell, ["address", "source", "sass"]),
+            code_column("", cell, ["address", "source", "sass"], _SOURCE_WIDTHS),
         ]
         scale = line.located_lines(self.analysis)
         return replace(
@@ -258,9 +183,9 @@ class SourceTables:
             CursorColumn("", LINK_WIDTH + ARROW_WIDTH, self.marks.link_and_arrow)
             if is_listing
             else CursorColumn("", LINK_WIDTH, self.marks.link, right=True),
-            _code_column(instruction.SASS.label, self._instruction, ["sass"], _SASS_WIDTHS),
-            *([_place_column(rows, 20, optional=5)] if rows["line"].count() else []),
-            _function_column(rows),
+            code_column(instruction.SASS.label, self._instruction, ["sass"], _SASS_WIDTHS),
+            *([place_column(rows, 20, optional=5)] if rows["line"].count() else []),
+            function_column(rows),
         ]
         spec = self._spec(instruction.VIEW, rows, own)
         if not self.analysis.baseline:
@@ -280,10 +205,10 @@ class SourceTables:
         opcodes = declared_column(ptx.OPCODES, 18, optional=4)
         own = [
             self._mark(),
-            _code_column(ptx.PTX.label, self._ptx_cell, ["ptx"], _SASS_WIDTHS),
+            code_column(ptx.PTX.label, self._ptx_cell, ["ptx"], _SASS_WIDTHS),
             opcodes,
-            *([_place_column(rows, 13, optional=1)] if rows["line"].count() else []),
-            _function_column(rows),
+            *([place_column(rows, 13, optional=1)] if rows["line"].count() else []),
+            function_column(rows),
         ]
         spec = self._in_order_of_export(ptx.VIEW, self._spec(ptx.VIEW, rows, own))
         searched = ("ptx", "opcodes", "function")
@@ -291,13 +216,13 @@ class SourceTables:
 
     def _ranked_lines(self, rows: pl.DataFrame) -> TableSpec:
         def text(row: Row, _: int) -> Spans:
-            return _stand_in(row) if row["source"] is None else [(row["source"].strip(), "")]
+            return stand_in(row) if row["source"] is None else [(row["source"].strip(), "")]
 
         own = [
-            _place_column(rows, 17),
+            place_column(rows, 17),
             self._mark(),
-            _code_column("", text, ["source"], _RANKED_WIDTHS),
-            _function_column(rows),
+            code_column("", text, ["source"], _RANKED_WIDTHS),
+            function_column(rows),
             *declared_columns([columns.KERNELS], rows, flexible=False),
         ]
         key = (*line.LINE_KEY, "before_line") if self.analysis.baseline else line.LINE_KEY
@@ -313,12 +238,12 @@ class SourceTables:
         if view.tree:
             name = replace(name, width=_TREE_WIDTHS[0], narrow_width=_TREE_WIDTHS[1])
         if view is opcode.VIEW:
-            name = _with_meaning(name)
+            name = with_meaning(name)
         if view.rows is RowKind.LOOP:
             name = replace(name, exports=("function", "file", "line", "last_line"))
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)
         spec = self._spec(
-            view, rows, [*others, _annotated(name, self.analysis.profile.source), *kernels]
+            view, rows, [*others, annotated(name, self.analysis.profile.source), *kernels]
         )
         searched = [each.name for each in view.shown if rows.schema.get(each.name) == pl.String]
         spec = replace(spec, searched=searched)
