@@ -19,7 +19,8 @@ from ncutui.ui.source.branch_arrows import BranchLine
 from ncutui.ui.source.phrases import packed
 from ncutui.ui.widgets.spans import width_of
 from tests.support.explorer import explore
-from tests.support.reports import findings_of
+from tests.support.reports import findings_of, sample
+from tests.support.terminal import Terminal
 
 SNAPSHOTS = Path(__file__).with_name("lower_pane_snapshots")
 # Each visit's report, its options, and the keys that lead from one pinned pane to the next.
@@ -226,6 +227,35 @@ def test_a_line_joins_a_branch_and_its_target(reports):
     }
     cells = [plain(several.cell({"address": at, "sass": text})) for at, text in code.items()]
     assert cells == ["┌↓", "│", "├→", "│", "└↑", " ↑"]
+
+
+def test_a_move_that_changes_arrows_and_marks_sends_few_bytes():
+    arguments = (sample("stalls"), "-k", "uneven_barrier")
+    with Terminal(*arguments, size=(200, 50), COLORTERM="truecolor") as terminal:
+        terminal.until("on line 32 (b)")
+        terminal.until(lambda: not re.search("judging|disassembling|not yet", terminal.text))
+        terminal.send("ss/@P0 BRA\r")
+        terminal.until("└↑")
+        # The first move also clears the search's message.
+        terminal.send("k")
+        terminal.until(lambda: "└↑" not in terminal.text)
+        terminal.drain()
+        start = len(terminal.received)
+        terminal.send("j")
+        terminal.until(lambda: "└↑" in terminal.text and "┌→" in terminal.text)
+        terminal.drain()
+        assert len(terminal.received) - start <= 5_000
+
+
+async def test_the_legend_names_the_marks_that_are_on_screen():
+    async with explore("stalls", selector="histogram", size=(80, 24)) as ui:
+        await ui.judged()
+        assert "(96%)" in ui.cursor
+        assert "( ) with inlined library code  ① finding" in ui.lines[-2]
+        await ui.press("g")
+        assert set(ui.lines[-2]) == set("╰─╯")
+        await ui.press("1", "g", "3")
+        await ui.until(lambda: "! NVIDIA's note" in ui.lines[-2])
 
 
 def test_phrases_keep_their_priority_and_stay_whole():

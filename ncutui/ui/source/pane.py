@@ -126,12 +126,16 @@ class SourcePane(TablePane):
 
     # Words.
 
+    def describe_again(self) -> None:
+        """A finding is shown even while the table has no rows."""
+        if (finding := self._guide.finding) and (index := self._guide.shown) is not None:
+            width, key = self.detail.size.width, self.key("describe")
+            self.detail.show(finding_lines.fitted(index, finding, width, _FINDING_LINES, key))
+        else:
+            super().describe_again()
+
     def describe(self, row: Row) -> Sequence[Spans]:
-        width, lines = self.detail.size
-        if (finding := self._guide.finding) and self._guide.shown is not None:
-            shown, key = self._guide.shown, self.key("describe")
-            return finding_lines.fitted(shown, finding, width, _FINDING_LINES, key)
-        keymap = environment(self).keymap
+        keymap, (width, lines) = environment(self).keymap, self.detail.size
         offers_callers = self._navigator.location.shows is Listing.SOURCE
         return commentary.beneath(row, self.analysis, keymap, width, lines, offers_callers)
 

@@ -238,7 +238,7 @@ class SourceTables:
         if view.tree:
             name = replace(name, width=_TREE_WIDTHS[0], narrow_width=_TREE_WIDTHS[1])
         if view is opcode.VIEW:
-            name = with_meaning(name)
+            name = with_meaning(name, rows["opcode"])
         if view.rows is RowKind.LOOP:
             name = replace(name, exports=("function", "file", "line", "last_line"))
         kernels = declared_columns([columns.KERNELS], rows, flexible=False)

@@ -19,7 +19,9 @@ from ncutui.ui.widgets.spans import Spans, joined, shortened, spans, width_of
 from ncutui.ui.widgets.table_spec import TableColumn
 
 _WIDEST_PLACE = 32
-_OPCODE_WIDTH, _MEANING_WIDTH = 6, 38
+# The few longer opcodes would push the meanings of all others far to the right.
+_ALIGNED_OPCODE = 7
+_MEANING_WIDTH = 38
 # A function keeps this much of its column before the notes beside its name get any.
 _LEAST_NAME = 16
 
@@ -72,12 +74,14 @@ def function_column(rows: pl.DataFrame) -> TableColumn:
     return TableColumn("Function", 24, cell, optional=6, exports=("function",))
 
 
-def with_meaning(name: TableColumn) -> TableColumn:
+def with_meaning(name: TableColumn, opcodes: pl.Series) -> TableColumn:
     """An opcode is followed by what it does."""
+    lengths = [len(code) for code in opcodes.drop_nulls()]
+    aligned = max((length for length in lengths if length <= _ALIGNED_OPCODE), default=0)
 
     def cell(row: Row, _: int) -> Spans:
         code = row["opcode"] or ""
-        return [(f"{code:<{_OPCODE_WIDTH}} ", ""), (MEANINGS.get(code, ""), "dim")]
+        return [(f"{code:<{aligned}} ", ""), (MEANINGS.get(code, ""), "dim")]
 
     return replace(name, cell=cell, comfortable_width=_MEANING_WIDTH)
 
