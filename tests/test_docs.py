@@ -87,5 +87,8 @@ def test_links_lead_somewhere(page):
     for target, _, anchor in (
         link.partition("#") for link in re.findall(r"]\((.*?)\)", page.read_text())
     ):
-        text = (page.parent / target if target else page).read_text(errors="replace").lower()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text
+        text = (page.parent / target if target else page).read_text(errors="replace")
+        # A heading's anchor is its words in lower case, joined by hyphens, without punctuation.
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        anchors = {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+        assert not anchor or anchor in anchors
