@@ -15,6 +15,8 @@ from ncutui.model.report import Profile, Result
 from ncutui.model.text import counted, place
 
 _CANNOT_TELL = "Cannot tell what to change"
+# A line with less of the samples is no place to start, since even deleting it would save little.
+_WORTH_A_LOOK_PCT = 5
 
 
 class Lack(NamedTuple):
@@ -70,6 +72,11 @@ def _unexplained(result: Result, verdict: Verdict, hottest: HottestLine | None) 
     if hottest is None:
         return _headroom(
             verdict.floor, "" if result.has_user_code else " in how this library kernel is called"
+        )
+    if hottest.samples_pct < _WORTH_A_LOOK_PCT:
+        return (
+            f"{_headroom(verdict.floor)} No line of yours has as much as {_WORTH_A_LOOK_PCT}% of "
+            "the samples."
         )
     words = in_brief(hottest.reason or "")
     waits = f", mostly {words}" if words else ""

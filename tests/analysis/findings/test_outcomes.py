@@ -49,6 +49,13 @@ def test_a_busy_unit_is_no_proof_that_its_work_is_needed():
     assert (found.hottest_line.line, found.hottest_line.reason) == (1, "math_pipe_throttle")
 
 
+@pytest.mark.parametrize(("lines", "told"), [(19, True), (21, False)])
+def test_a_line_with_few_of_the_samples_is_no_place_to_start(lines, told):
+    found = assessed("\n".join([COMPUTING.format(samples=500)] * lines), measured())
+    assert found.outcome is Outcome.UNEXPLAINED
+    assert ("Start at" in found.note, "No line of yours has" in found.note) == (told, not told)
+
+
 @pytest.mark.parametrize(("duration_ns", "told"), [(4900, True), (5100, False)])
 def test_a_kernel_that_is_mostly_its_launch_is_told_to_fuse(duration_ns, told):
     found = assessed(COMPUTING.format(samples=2000), measured(duration_ns=duration_ns))
