@@ -64,7 +64,7 @@ def compare_versions(
     warn: Warn,
     for_people: bool,
 ) -> tuple[tables.Table, Sequence[Pair]]:
-    """Also returns the last report's results paired with the first's, for `--fail-above`."""
+    """The table of versions, and the pairs of first and last results for `--fail-above`."""
 
     def one_at_a_time() -> Iterator[list[Result]]:
         read = partial(tables.all_results, warn=warn)

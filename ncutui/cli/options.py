@@ -61,7 +61,7 @@ def _names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class ViewName(click.Choice[str]):
-    """The registry imports polars, so it is read only by the commands that take a view."""
+    """The type of `--by`. It reads the view registry late, because that imports polars."""
 
     def __init__(self, compared: bool = False) -> None:
         self._compared = compared

@@ -30,7 +30,7 @@ class _Tally:
 
 @contextmanager
 def _progress_bar(tally: _Tally, total: int) -> Iterator[None]:
-    """Quick work shows nothing, and does not pay for importing the bar."""
+    """A bar that appears only once the work turns out to be slow, and is imported only then."""
     done = threading.Event()
 
     def show() -> None:

@@ -52,7 +52,7 @@ def print_comparison(
     top: int | None,
     format_name: str,
 ) -> None:
-    """Without a baseline, the pairs are results of the one report."""
+    """Print what changed. Without a baseline, `pairs` name two results of the same report."""
     if len(reports) > 1:
         raise UsageError("--baseline and --pair take one report; `ncutui diff` compares several")
     warn = console.Warnings()

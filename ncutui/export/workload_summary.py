@@ -20,7 +20,7 @@ def _title(found: WorkloadFinding) -> str:
 
 def _caveat(workload: Workload) -> list[str]:
     return (
-        [f"Savings are of all the time, and overlap. {workload.caveat}"]
+        [f"Savings are shares of the total time, and can overlap. {workload.caveat}"]
         if workload.findings
         else []
     )

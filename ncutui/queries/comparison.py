@@ -36,7 +36,7 @@ def _explained(runs: KernelRuns) -> ExplainedKernel:
 
 
 def _within_one_report(pairs: Sequence[Pair]) -> list[Pair]:
-    """A report against itself is about the pairs that were named, if any were."""
+    """When a report is compared with itself, keep only the pairs that the user named, if any."""
     named = [Pair(old, new) for old, new in pairs if old and new and old.id != new.id]
     return named or list(pairs)
 
@@ -48,7 +48,7 @@ def compared_runs(
     named: NamedPairs = (),
     top: int | None = None,
 ) -> ComparedRuns:
-    """The `top` kernels whose time has changed most are explained."""
+    """Compare two runs, and explain the `top` kernels whose time has changed most."""
     warnings: list[str] = []
     pairs = selected_pairs(before, after, selector, named, warnings.append)
     if before[0].report is after[0].report:

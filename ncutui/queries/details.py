@@ -21,7 +21,7 @@ class Details:
 
 
 def read_details(result: Result, baseline: Result | None) -> Details:
-    """Blocks. If ncu_report fails, the values remain, without labels and units."""
+    """Read all metrics of a result, which blocks. If ncu_report fails, they lack labels."""
     report, problem = result.report, ""
     sections: Sequence[Section] = ()
     try:

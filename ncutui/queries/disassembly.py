@@ -22,9 +22,9 @@ def read_routine(profile: Profile, routine: Routine, blame: bool, ptx: bool = Tr
 def read_routines(
     profile: Profile, routines: Sequence[Routine], analyse: bool, ptx: bool = True
 ) -> Disassembly:
-    """All of these routines, or else none of them and the `problem`.
+    """Disassemble all of these routines. If one fails, return none, with the `problem`.
 
-    With only some, a sum over the rest would look whole and be too small.
+    A sum over only some of them would look complete and be too small.
     """
     for report, its_routines in groupby(routines, lambda routine: routine.result.report):
         report.prefetch(its_routines, ptx)

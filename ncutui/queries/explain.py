@@ -89,7 +89,7 @@ def _largest_changes(view: pl.DataFrame) -> list[Row]:
 
 
 def time_change(before: Sequence[Result], after: Sequence[Result]) -> str:
-    """It is empty if either side has no duration."""
+    """A sentence on how the time changed. It is empty if either side has no duration."""
     old, new = total_duration(before), total_duration(after)
     if not old or new is None:
         return ""

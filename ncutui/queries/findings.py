@@ -50,7 +50,7 @@ def _readings(result: Result) -> Readings:
 
 
 def assessment_of(result: Result, profile: Profile | None, code: Disassembly) -> Assessment:
-    """`profile` must be that of this result alone, and `code` its analysed SASS."""
+    """Assess a result, given its own unmerged `profile` and that profile's analysed SASS."""
     report = result.report
     command_line = dict(report.session(result)).get("Command line", "")
     readings = _readings(result)
@@ -59,10 +59,10 @@ def assessment_of(result: Result, profile: Profile | None, code: Disassembly) ->
 
 
 def read_assessment(result: Result) -> Assessment:
-    """The input of the view `finding`."""
+    """Read what the rules need of a result, and assess it."""
     return assessment_of(result, *read_evidence(result))
 
 
 def read_explanation(before: Result, after: Result) -> Explanation:
-    """The input of `diff --by finding`."""
+    """Assess both results, to explain what changed between them."""
     return Explanation(*(Judged(result, read_assessment(result)) for result in (before, after)))

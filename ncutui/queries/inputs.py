@@ -16,7 +16,7 @@ from ncutui.queries.request import Request, Warn
 
 
 def profile_of(results: Sequence[Result]) -> Profile:
-    """Of one result, or of several merged."""
+    """The profile of one result, or the merged profile of several."""
     return merged(results, (result.report.profile(result) for result in results))
 
 
@@ -70,7 +70,7 @@ def load(
     baseline: Result | None = None,
     metric_names: Sequence[str] | None = None,
 ) -> Any:
-    """The input of the request's view. Blocks. Only samples can be those of several results."""
+    """Read what the request's view needs, which blocks. Only samples merge across results."""
     result = results[0]
     match needs := request.view.needs:
         case Samples() if baseline:

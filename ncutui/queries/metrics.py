@@ -24,7 +24,7 @@ def _matching(names: Iterable[str], glob: str) -> list[str]:
 
 
 def names_matching(results: Iterable[Result], globs: Sequence[str]) -> list[str]:
-    """In the order of the globs. One that matches nothing is an error, with the nearest names."""
+    """The names that match each glob in turn. A glob that matches nothing is an error."""
     if not globs:
         return []
     known = {name for result in results for name in result.report.metric_names(result)}
@@ -61,7 +61,7 @@ def summarised_values(result: Result, names: Iterable[str] | None = None) -> Map
 
 
 def read_instances(result: Result, name: str) -> pl.DataFrame:
-    """The times of a series count from the kernel's start, or else from its own first sample."""
+    """Read the points of series. Times count from the kernel's start, where that is known."""
     instances, start = result.report.instances(result, name), None
     if timeline.is_series(name):
         readings = _with_series_and_curves(result, result.report.values(result))
@@ -88,7 +88,7 @@ def read_metrics(
     baseline: Result | None = None,
     names: Sequence[str] | None = None,
 ) -> ResultMetrics:
-    """Blocks. If ncu_report fails, the values remain, without units and descriptions."""
+    """Read a result's metrics, which blocks. If ncu_report fails, they lack their units."""
     report = result.report
     values = (summarised_values if needs.summarised else report.values)(result, names)
     try:

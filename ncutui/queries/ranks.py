@@ -17,7 +17,7 @@ def _process(results: Sequence[Result]) -> Process:
 
 
 def read_ranks(results: Sequence[Result]) -> Ranks | None:
-    """A report whose session is damaged is not known to be a rank."""
+    """The ranks of one run that these reports are, or None. A damaged session also gives None."""
     if len(reports := by_report(results)) > 1:
         with suppress(ReportError):
             return ranks_of([_process(own) for own in reports.values()])

@@ -39,7 +39,7 @@ class Table:
 
 
 def each_result(report: Report) -> Iterator[Result]:
-    """Each comes with the few metrics that its verdict, a comparison and outliers need."""
+    """The report's results, with the few metrics that verdicts, comparisons and outliers need."""
     return report.scan({*verdict.METRICS, *WORK_METRICS})
 
 
@@ -51,7 +51,7 @@ def all_results(report: Report, warn: Warn) -> list[Result]:
 
 
 def _stall_columns(results: Sequence[Result]) -> set[str]:
-    """Results can differ in their reasons, and a file's header comes before any of them is read."""
+    """The stall columns of all these results, since the header is written before any row."""
     names = {name for result in results for name in result.report.metric_names(result)}
     return {
         PREFIX + name.removeprefix(metrics.STALL_PREFIX)
@@ -61,7 +61,7 @@ def _stall_columns(results: Sequence[Result]) -> set[str]:
 
 
 def _report_column(results: Sequence[Result]) -> list[Column]:
-    """It depends on what is open, and not on what is chosen, so that `-k` changes no header."""
+    """The column `report`, if several are open. `-k` does not affect it, so headers are stable."""
     return [columns.REPORT] * (len(by_report(results)) > 1)
 
 
@@ -115,7 +115,7 @@ def _launch_table(results: Sequence[Result], chosen: Sequence[Result], request: 
 
 
 def table(results: Sequence[Result], selector: Selector, request: Request, warn: Warn) -> Table:
-    """`top` counts within each result, or each group."""
+    """The table that a request asks for. `top` counts within each result, or each group."""
     view, chosen = request.view, select(results, selector, request.nvtx)
     if isinstance(view.needs, Launches):
         return _launch_table(results, chosen, request)
@@ -156,7 +156,10 @@ def selected_pairs(
     named: NamedPairs,
     warn: Warn,
 ) -> list[Pair]:
-    """An ID is the later report's, or else a removed result's. A name can be either side's."""
+    """Pair the results of two reports, and keep the pairs that the selector matches.
+
+    An ID refers to the later report, or else to a removed result. A name can be from either side.
+    """
     pairs = pair_up(before, after, named)
     if not any(pair.before and pair.after for pair in pairs):
         names = (results[0].report.name for results in (before, after))

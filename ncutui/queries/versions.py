@@ -39,7 +39,7 @@ def _check(request: Request) -> None:
 def _chosen(
     histories: Sequence[History], first: Sequence[Result], selector: Selector
 ) -> list[History]:
-    """An ID is the first report's. A name can be that of any report."""
+    """The kernels that the selector matches: by an ID in the first report, or a name in any."""
     known = [result for each in histories for result in (each.first, *each.renamed.values())]
     select(known, selector)
     matches, matches_name = matcher(selector, known), matcher(selector, known, by_id=False)
@@ -61,9 +61,10 @@ def version_table(
     request: Request,
     warn: Warn,
 ) -> VersionTable:
-    """A report is not read from once the next has been asked for, and may be released by then.
+    """The table of kernels against versions.
 
-    A named pair holds in those reports that have its new name.
+    Each report is read in full before the next is asked for, so the caller may release it then. A
+    named pair applies to the reports that have its new name.
     """
     _check(request)
     remaining = iter(reports)

@@ -9,14 +9,14 @@ from ncutui.model.report import Result
 
 
 def command_line_of(result: Result) -> str:
-    """That of ncu. Older versions do not record it, and damage is reported where it is shown."""
+    """The command line of ncu. It is empty if ncu was too old to record it, or it is damaged."""
     with suppress(ReportError):
         return dict(result.report.session(result)).get("Command line", "")
     return ""
 
 
 def read_workload(results: Sequence[Result], is_whole: bool) -> Workload:
-    """If `results` are the whole report, its survey stands in: that has timed every launch."""
+    """The workload of one report. A whole report's survey is preferred, as it has every launch."""
     reports = {result.report for result in results}
     if len(reports) != 1:
         return Workload()

@@ -20,7 +20,7 @@ from ncutui.reader.binary.symbols import readable, signature
 
 
 def function_names(functions: Sequence[FunctionRange], optix: bool) -> list[str]:
-    """Readable names. Overloads keep their parameters, so that they stay apart."""
+    """The functions' names as shown. Overloads keep their parameters, to tell them apart."""
     overloads = defaultdict(set)
     for function in functions:
         overloads[readable(function.symbol, optix)].add(signature(function.symbol, optix))
@@ -33,7 +33,7 @@ def function_names(functions: Sequence[FunctionRange], optix: bool) -> list[str]
 
 
 def all_addresses(counted: pl.Series, functions: Sequence[FunctionRange]) -> pl.Series:
-    """Those of the counters, and that of each instruction that no counter mentions, in order."""
+    """The sorted addresses that have a counter or hold an instruction of these functions."""
     slots = chain.from_iterable(range(each.start, each.end, each.step) for each in functions)
     return pl.concat([counted, pl.Series("address", list(slots), pl.UInt64)]).unique().sort()
 
@@ -55,7 +55,7 @@ def with_functions(
 
 
 def _function_origins(frame: pl.DataFrame, rules: OriginRules) -> dict[str, str | None]:
-    """Whose each function is. Where it has lines, the outermost ones show where it is defined."""
+    """The origin of each function. Its outermost lines show in which file it is defined."""
     outermost = pl.col("calls").list.first().struct.field("library_file")
     in_library = pl.coalesce(outermost, pl.col("library_file")).filter(pl.col("file").is_not_null())
     homes = (

@@ -58,7 +58,7 @@ def report_paths(arguments: Iterable[Path]) -> list[Path]:
 
 
 def one_report(argument: Path) -> Path:
-    """Where only one report will do, a folder may hold just that."""
+    """The report that an argument names: a file, or a folder that holds exactly one."""
     first, *others = report_paths([argument])
     if others:
         holds = f"holds {1 + len(others)} reports, from {first.name} to {others[-1].name}"
@@ -83,7 +83,7 @@ class OpenReports(AbstractContextManager["OpenReports"]):
         self._namesakes: dict[str, set[Path]] = defaultdict(set)
 
     def check(self, path: Path) -> int:
-        """Returns the number by which `report` knows the file."""
+        """Check a file's header, and return the number under which `report` will open it."""
         if modules := self._expected.pop(path, None):
             container = modules.container
             self._warmed[container] = modules

@@ -139,7 +139,10 @@ class ProfileReader:
 
 
 def _routine(result: Result, name: str, function: FunctionRange) -> Routine:
-    """Code that we cannot read is known by its symbol, which in OptiX holds a hash of it."""
+    """A function as a routine. Unreadable code is identified by its symbol.
+
+    In OptiX the symbol holds a hash of the code, so it changes when the code does.
+    """
     fingerprint = function.symbol
     if function.module and function.section is not None:
         code = function.module.cubin.fingerprint(function.section)

@@ -30,7 +30,7 @@ def _lines(text: str | None, count: int) -> list[str | None]:
 
 
 class ReportCode:
-    """Has the code of one report's results disassembled."""
+    """Asks the disassembler for the code of one report's results."""
 
     def __init__(
         self, modules: ReportModules, pool: WorkerPool, disassembler: Disassembler

@@ -47,7 +47,10 @@ class ReportModules:
         return self._modules.get(spans, lambda _: Module(map(self.container.read, spans)))
 
     def code_excerpt(self, record: Record, modules: Sequence[Module], with_ptx: bool) -> Excerpt:
-        """One serves all launches of a kernel. With a protected module it has all metrics."""
+        """The small report from which a worker disassembles any launch of this kernel.
+
+        If a module is protected, the excerpt keeps all of the result's metrics.
+        """
         result_id, protected = record.entry.id, any(module.protected for module in modules)
         with_ptx = protected or (with_ptx and any(module.has_ptx for module in modules))
 

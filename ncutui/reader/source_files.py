@@ -21,7 +21,7 @@ def split_lines(raw: bytes) -> tuple[str, ...]:
 
 
 def _text(raw: bytes, name: str, found_at: Path | None = None, warning: str = "") -> SourceText:
-    """UTF-16 has a zero byte in most characters, and source in UTF-8 or Latin-1 has none."""
+    """Decode a source file. Zero bytes mean UTF-16, since UTF-8 and Latin-1 source have none."""
     if 0 in raw:
         advice = f"{name} is not UTF-8 text. Save it as UTF-8 to see it."
         return SourceText(None, found_at, visible(advice))

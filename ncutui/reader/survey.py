@@ -22,7 +22,7 @@ def _launch_limit(container: Container) -> int | None:
 
 
 def read_survey(report: Report, rules: OriginRules) -> Survey | None:
-    """The report is whole without it, so one that cannot be read counts as none."""
+    """The survey beside a report, or None. It is optional, so an unreadable one is no error."""
     run = Run.of(report.path)
     if run is None or report.path.stem != run.report.stem or not os.path.isfile(run.survey):
         return None

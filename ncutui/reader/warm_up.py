@@ -45,7 +45,7 @@ def _disassemble_one(pool: WorkerPool, excerpt: Excerpt, address: int) -> None:
 def warm_up(
     pool: WorkerPool, report: ReportModules, rules: OriginRules, selector: Selector
 ) -> None:
-    """Returns once a worker is on its way, or at once if there is no need for one.
+    """Start a worker in the background, so that it is ready when SASS is asked for.
 
     Only the user's code gets findings from its SASS, so a report of libraries starts no worker.
     """

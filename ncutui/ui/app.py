@@ -121,7 +121,7 @@ class Ncutui(App[NcutuiError]):
 
 
 def run(startup: Startup) -> int:
-    """Returns the exit code."""
+    """Run the explorer, and return the exit code."""
     harden_terminal()
     app = Ncutui(startup)
 

@@ -54,8 +54,7 @@ MATH_FUNCTION = _fast_math(
 )
 INTEGER_DIVISION = Advice(
     "Make the divisor a compile-time constant or a power of two, use 32-bit unsigned operands "
-    "where they fit, or "
-    "update the quotient and remainder step by step."
+    "where they fit, or update the quotient and remainder step by step."
 )
 DOUBLE_DIVISION = Advice(
     "If the last bit does not matter, multiply by a reciprocal that is computed once."

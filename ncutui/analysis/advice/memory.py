@@ -31,7 +31,7 @@ LIBRARY_LAYOUT = Advice(
 )
 WIDEN = Advice(
     "Let each thread handle several neighbouring elements with one wide access. Its address must "
-    "be a multiple of its size, so handle any odd elements at the ends apart.",
+    "be a multiple of its size, so handle leftover elements at the ends separately.",
     cuda="Use a vector type such as float4 or uint4.",
     triton="Use a larger block for each warp, and tl.multiple_of where alignment is not evident.",
 )
@@ -44,7 +44,7 @@ PAD_ROWS = Advice(
 )
 REMAP_THREADS = Advice(
     "Let neighbouring threads use neighbouring elements, or swizzle the index. Padding helps only "
-    f"if the threads that meet are in different rows, and must then be {{padding}}, {_ALIGNED}."
+    f"if the conflicting threads are in different rows, and must then be {{padding}}, {_ALIGNED}."
 )
 SWIZZLE = Advice(
     "Swizzle the index, or let neighbouring threads use neighbouring elements. A tile that a bulk "
@@ -96,7 +96,7 @@ LOCAL_MEMORY = Advice(
 )
 SAVED_REGISTERS = Advice(
     "Let the compiler inline the function, turn recursion into a loop, or call it less often.",
-    cuda="Across files that needs -dlto.",
+    cuda="Inlining across files needs -dlto.",
     optix="",
 )
 CONSTANT_TABLE = Advice(

@@ -3,9 +3,9 @@
 from ncutui.analysis.advice.wording import Advice
 
 NEEDLESS_ANY_HIT = Advice(
-    "If this geometry is opaque in every frame, skip it: trace with "
+    "If this geometry is opaque in every frame, skip the program: trace with "
     "OPTIX_RAY_FLAG_DISABLE_ANYHIT, or build the geometry with "
-    "OPTIX_GEOMETRY_FLAG_DISABLE_ANYHIT. Move any other work of it to the closest-hit program."
+    "OPTIX_GEOMETRY_FLAG_DISABLE_ANYHIT. Move its other work to the closest-hit program."
 )
 RARELY_NEEDED_ANY_HIT = Advice(
     "Put the primitives that have holes in a build input of their own, and give the rest "

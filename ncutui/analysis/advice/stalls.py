@@ -121,7 +121,7 @@ REASONS: dict[str, Reason] = {
 _WIDER = {
     "long_scoreboard": "waiting for a load or a copy",
     "barrier": "waiting at a barrier",
-    **dict.fromkeys(("selected", "not_selected"), "issuing or ready to issue"),
+    **dict.fromkeys(("selected", "not_selected"), "running or ready to run"),
 }
 
 

@@ -39,7 +39,7 @@ def _hottest_line(profile: Profile | None) -> HottestLine | None:
 
 
 def _with_caveat(finding: Finding, samples: int | None) -> Finding:
-    """A finding about a launch's shape rests on counters, and needs no samples."""
+    """Warn of few samples. A finding about the launch's shape rests on counters, and is exempt."""
     if samples is None or samples >= gaps.FEW_SAMPLES or finding.address is None:
         return finding
     caveat = f"With only {counted(samples, 'sample')}, the line and the saving are uncertain."
@@ -54,7 +54,7 @@ def assess(
     command_line: str = "",
     version: NcuVersion = None,
 ) -> Assessment:
-    """`command_line` and `version` are those of the `ncu` that wrote the report."""
+    """Judge a result. `command_line` and `version` describe the `ncu` that wrote the report."""
     if result.optix is Optix.BUILD:
         return OPTIX_BUILD
     judged = verdict(readings)

@@ -63,7 +63,7 @@ def _fits_l2(readings: Readings) -> bool:
 
 
 def conditions(readings: Readings, command_line: str) -> Iterator[str]:
-    """`command_line` is that of `ncu`, which says what it was told to leave alone."""
+    """Sentences on how the capture differs from an ordinary run, given ncu's command line."""
     if clock := _low_clock(readings, command_line):
         yield clock
     known = architecture_of(readings)

@@ -182,7 +182,7 @@ def _shared_part_of_l1(kernel: Kernel) -> float:
 
 
 def factors_without_accesses(kernel: Kernel, shares: Weights) -> dict[Unit, float]:
-    """For accesses that go together with their data, which then comes from registers."""
+    """The share of L1's work that remains if these accesses are replaced by registers."""
     spared = sum(_l1_cycles(each) * share for each, share in shares.items())
     return {Unit.L1: 1 - spared / (sum(map(_l1_cycles, kernel.instructions)) or 1)}
 

@@ -11,10 +11,11 @@ _STEP_PCT = 5
 
 @dataclass(frozen=True)
 class Finding:
-    """A finding about a launch's shape has no place. Without line information, one about code
-    still has its function and address.
+    """One thing to change, with its evidence, its place and its worth.
 
-    The saving is an estimate, and is None where the report has nothing to bound it with.
+    A finding about a launch's shape has no place. Without line information, one about code still
+    has its function and address. The saving is an estimate, and is None where the report has
+    nothing to bound it with.
     """
 
     kind: str

@@ -36,7 +36,7 @@ class Gap:
         return f"{self.title}. {self.advice}"
 
     def for_ncu_of(self, profile: Profile) -> "Gap":
-        """With the flags of the ncu that wrote the report."""
+        """This gap, with its advice in the flags of the ncu version that wrote the report."""
         return replace(self, advice=hint_for(self.advice, profile.results[0].report.ncu_version))
 
 
@@ -158,7 +158,7 @@ def _result_gaps(result: Result) -> Iterator[Gap]:
 
 
 def gaps(profile: Profile) -> list[Gap]:
-    """For merged results: what all of them lack."""
+    """What a capture lacks. Of merged results, only what all of them lack."""
     first, *others = (list(_result_gaps(result)) for result in profile.results)
     found = [gap for gap in first if all(gap in other for other in others)]
     found += map(unreadable_part, profile.problems)
@@ -185,13 +185,13 @@ def gaps(profile: Profile) -> list[Gap]:
 
 
 def telling_gaps(found: Iterable[Gap], needs_lines: bool) -> list[Gap]:
-    """Those that explain why a view has less than one would expect."""
+    """The gaps that explain why a view has less than one would expect."""
     excused = () if needs_lines else (_NO_LINES, LIBRARY_KERNEL.title)
     return [gap for gap in found if gap.hides_source and gap.title not in excused]
 
 
 def compiler_gaps(profile: Profile) -> list[Gap]:
-    """Those that another compiler flag would close."""
+    """The gaps that another compiler flag would close."""
     titles = (_NO_LINES, DEBUG_BUILD.title, HIDDEN_PROGRAMS.title)
     return [gap for gap in gaps(profile) if gap.title in titles]
 
@@ -210,7 +210,7 @@ def chain_gaps(profile: Profile) -> Iterator[Gap]:
 
 
 def source_gaps(profile: Profile) -> Iterator[Gap]:
-    """For the user's own files. Reads them."""
+    """Read the user's own files, and say which are missing or doubtful."""
     for file in own_files(profile):
         text = profile.source(file)
         if text.lines is None:

@@ -179,21 +179,24 @@ def _in_order(told: Iterable[tuple[Kernel, _Candidate]]) -> list[Finding]:
 
 
 def _why_no_finding(kernel: Kernel, cause: _Candidate | None) -> str:
-    """For the cause that the verdict names, when no finding is about it."""
+    """Explain why the limit that the verdict names has no finding of its own."""
     if cause and cause.worth_telling:
-        return "What the verdict names should go with the fixes above."
+        return "The fixes above should also lift the limit in the verdict."
     if cause:
         worth = f"only {rough(cause.saving_pct)}" if cause.saving_pct >= 1 else "next to nothing"
-        return f"Fixing what the verdict names would save {worth}: another limit is close behind."
+        return f"Lifting the limit in the verdict would save {worth}: another is close behind."
     if not kernel.rebuildable:
-        return "What the verdict names is not yours to change: a library or OptiX chose it."
-    return "The report shows no change that would safely remove what the verdict names."
+        return "The limit in the verdict is not yours to lift: it comes from a library or OptiX."
+    return "The report shows no safe way to lift the limit in the verdict."
 
 
 def ranked(
     kernel: Kernel, limiter: str | None = None, rules: Sequence[FindingRule] = RULES
 ) -> Ranked:
-    """`limiter` is the verdict's. Its cause gets a finding, or else a remark on why not."""
+    """Run the rules and rank their findings.
+
+    `limiter` is the limit that the verdict names. If no finding is about it, a remark says why.
+    """
     every: list[_Candidate] = []
     told: list[tuple[Kernel, _Candidate]] = []
     remarks: list[str] = []

@@ -69,9 +69,9 @@ class Diagnosis:
 def most_saving(
     kernel: Kernel, diagnoses: Iterable[Diagnosis | None], first_counts_more: bool = False
 ) -> Diagnosis | None:
-    """Of several forms of one kind, the one to tell.
+    """Choose the diagnosis that saves the most, among several of one kind.
 
-    With `first_counts_more`, the first is told if it is worth about as much as the others.
+    With `first_counts_more`, the first is chosen if it is worth about as much as the others.
     """
 
     def worth_of(fix: Fix) -> float:

@@ -88,7 +88,7 @@ class Summary:
 
 
 def _wanted(ranked: Sequence[Result], count: int) -> list[Result]:
-    """The first few, but never only a library's kernels when the user has one of their own."""
+    """The first few kernels. One of the user's own is among them, if there is any."""
     first = list(ranked[:count])
     own = next((result for result in ranked if result.has_user_code), None)
     if own and count > 1 and own not in first:

@@ -102,7 +102,7 @@ class Verdict:
 
     @property
     def rates(self) -> dict[str, str]:
-        """By name, such as "9.58 TFLOP/s" and "44.1 GB/s DRAM"."""
+        """The achieved rates as text, such as "9.58 TFLOP/s" and "44.1 GB/s DRAM"."""
         found = {}
         if self.arithmetic:
             unit = "OP/s" if "int" in self.arithmetic.name else "FLOP/s"
@@ -113,7 +113,7 @@ class Verdict:
 
     @property
     def resources(self) -> dict[str, str]:
-        """By name, such as "32 registers", "8.19 kB shared" and "62 waves"."""
+        """The launch's resources as text, such as "32 registers" and "8.19 kB shared"."""
         found, shape = {}, self.shape
         if shape.registers:
             found["registers"] = counted(shape.registers, "register")
@@ -206,5 +206,5 @@ def verdict(readings: Readings) -> Verdict | None:
 
 
 def verdict_of(result: Result) -> Verdict | None:
-    """For a result that was scanned with `METRICS`."""
+    """The verdict of a result that was scanned with `METRICS`."""
     return verdict(result_readings(result, result.metrics))

@@ -76,9 +76,10 @@ def _offset(each: Instruction) -> str | None:
 
 
 class Awaited:
-    """The answers for one launch of a routine. Instructions are known by their index in it.
+    """Finds what each stalled instruction of a routine waits for, in one launch.
 
-    `executed` tells how often each ran. One that never ran is never the answer.
+    Instructions are known by their index in the routine. `executed` tells how often each ran, and
+    one that never ran is never the answer.
     """
 
     def __init__(self, routine: RoutineCode, executed: Sequence[int], debug: bool = False) -> None:
@@ -162,7 +163,10 @@ class Awaited:
         return sorted(last.values())
 
     def _likeliest(self, index: int, reason: str) -> list[int]:
-        """Six scoreboards serve all that is in flight, so a wait need not name a register."""
+        """Guess the awaited instructions when none shares a register with the waiting one.
+
+        This happens because all operations in flight share six scoreboards.
+        """
         code, flow = self._code, self._routine.flow
         ran = {at for at in self._routine.in_flight.unfinished(index, reason) if self._executed[at]}
         if index - 1 in ran and code[index - 1].opcode in ("MEMBAR", "FENCE"):

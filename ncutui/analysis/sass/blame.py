@@ -199,7 +199,7 @@ def causes(frame: pl.DataFrame, code: Disassembly, options: ViewOptions) -> pl.D
 
 
 def moves_from(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
-    """Those of `causes` that leave an instruction, a line, or a helper that has no line."""
+    """The rows of `causes` whose samples come from this instruction, line or helper."""
     address = pl.col("address")
     if row.get("address") is not None:
         at = (address == row["address"]) | address.is_null()
@@ -210,7 +210,7 @@ def moves_from(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
 
 
 def moves_to(causes: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
-    """Those of `causes` that arrive at an instruction or a line."""
+    """The rows of `causes` whose samples are blamed on this instruction or line."""
     if row.get("address") is not None:
         return causes.filter(cause_function=row["function"], cause=row["address"])
     if row.get("line"):

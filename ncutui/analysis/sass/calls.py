@@ -109,7 +109,11 @@ def callers_first(
 
 
 def live_registers(routines: Sequence[ExecutedRoutine]) -> dict[ExecutedRoutine, list[int]]:
-    """By instruction. A callee compiled with its callers counts what the fullest of them keeps."""
+    """The live registers at each instruction of each routine.
+
+    A callee that was compiled with its callers also counts the registers that they keep alive
+    across the call, taking the caller that keeps the most.
+    """
     sites = call_sites(routines)
     incoming: dict[ExecutedRoutine | None, list[CallSite]] = {}
     for site in sites:

@@ -50,7 +50,10 @@ def _linked(flow: ControlFlow, index: int, forward: bool) -> dict[int, tuple[str
 
 
 def dependencies(code: Disassembly, function: str, address: int) -> Dependencies:
-    """Both are empty until the instruction's routine has been analysed. Calls are not followed."""
+    """The instructions that write this one's inputs, and those that read its results.
+
+    Both are empty until its routine has been analysed. Calls are not followed.
+    """
     place = code.routine_of(function, address)
     if place is None:
         return Dependencies({}, {})

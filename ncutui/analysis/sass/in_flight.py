@@ -60,7 +60,11 @@ class InFlight:
         self._before = self._solve()
 
     def _needs(self, index: int) -> tuple[int, int, int]:
-        """Those whose result it reads, whose result it overwrites, whose operand it overwrites."""
+        """Three masks of the instructions that this one may have to wait for.
+
+        They are those whose result it reads, whose result it overwrites, and whose operand it
+        overwrites.
+        """
         each, writers, readers = self._code[index], self._writers, self._readers
         read = overwritten = operand = 0
         for register in each.reads:

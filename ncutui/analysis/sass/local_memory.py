@@ -44,7 +44,7 @@ def _words(each: Instruction) -> range | None:
 
 
 def _saved_words(code: Sequence[Instruction]) -> set[int]:
-    """Where a function stores registers that it has not yet written."""
+    """The words of the stack frame in which a function saves its caller's registers."""
     saved: set[int] = set()
     written: set[str] = set()
     if any(each.entry.flow is Flow.RETURN for each in code):

@@ -390,7 +390,7 @@ def _shape(instruction: Instruction, name: str) -> str:
 
 
 def modifier_meaning(instruction: Instruction, position: int) -> str:
-    """Of one of an instruction's modifiers. It is empty if the meaning is not known for sure."""
+    """What the modifier at this position means, or nothing if that is not known for sure."""
     opcode, name = instruction.opcode, instruction.modifiers[position]
     if instruction.entry.category is Category.UNIFORM and opcode != "ULDC":
         opcode = opcode.removeprefix("U")

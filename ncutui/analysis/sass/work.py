@@ -141,7 +141,7 @@ def _main_work(
 
 
 def awaited_work(analysis: ProfileAnalysis, row: Row, reason: str, samples: int) -> Wait | None:
-    """For a line or an instruction that has `samples` of a reason that `caused` moves."""
+    """What a line or an instruction mostly waits for, in its `samples` of one stall reason."""
     moves = blame.moves_from(analysis.causes(), row)
     moves = moves.filter(pl.col("helper").is_null(), reason=reason)
     found = _main_work(moves["cause_sass", "moved", "cause_function", "cause"].rows(), samples)
@@ -164,7 +164,7 @@ def awaited_work(analysis: ProfileAnalysis, row: Row, reason: str, samples: int)
 
 
 def throttled_work(analysis: ProfileAnalysis, row: Row, column: str) -> Wait | None:
-    """For a line's or an instruction's samples in the stall column of a throttle."""
+    """The kind of work that a throttle mostly holds back on a line or an instruction."""
     frame, code = analysis.frame(), analysis.code
     names = KEY if row.get("address") is not None else ["file", "line"]
     if any(row.get(name) is None for name in names):

@@ -84,7 +84,7 @@ def opaque_functions(
     sampled: Sequence[int],
     end_of_sass: Callable[[int, int], int],
 ) -> list[FunctionRange]:
-    """The ranges of functions whose binary we cannot read, so that only their start is on record.
+    """The ranges of functions in a binary that we cannot read, guessed from their starts.
 
     Only the code that OptiX exposes has instruction counters, so a function ends at its last
     counter. Without counters it ends where its SASS ends, or else at the last sample before the

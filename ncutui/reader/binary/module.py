@@ -46,7 +46,7 @@ class Module:
 
     @property
     def instruction_set(self) -> str:
-        """The same for modules in which the same bytes are the same instruction."""
+        """A key that two modules share if equal bytes mean the same instruction in both."""
         return str(self._message.sm_version or self.digest.hex())
 
     @cached_property
@@ -74,7 +74,7 @@ class Module:
         return not self.protected and _PTX_TEXT in self.binary
 
     def encoded(self, with_ptx: bool) -> bytes:
-        """The module to give to ncu_report, with what it need not read renamed out of its sight.
+        """The module for ncu_report, with the sections that it does not need renamed to hide them.
 
         We read the line table ourselves. It slows the disassembly, and if malformed can crash it.
         The PTX more than doubles the time that the first instruction of a large module takes.

@@ -156,7 +156,7 @@ class Container:
         return index < len(found)
 
     def _step(self) -> None:
-        """Take in one more block. If reading it is interrupted, nothing of it is kept."""
+        """Index one more block. If reading it is interrupted, nothing of it is kept."""
         block = _Block(self._offset)
         defect = ""
         try:
@@ -209,7 +209,7 @@ class Container:
         raise _CutOffError(f"the file is cut off in the message at byte {offset:,}")
 
     def _read_block(self, block: _Block) -> None:
-        """Fills `block` as it goes, so that a cut leaves the whole messages before it."""
+        """Read a block's messages into `block`, so that a cut file keeps those before the cut."""
         start = block.offset
         span = self._message_at(start)
         data = self.read(span)

@@ -102,10 +102,7 @@ class Record:
         return schema.new("Integers", wide=[key for key, _ in pairs]), [n for _, n in pairs]
 
     def fingerprint(self, name: str) -> bytes:
-        """A metric's bytes without its name.
-
-        They are equal for all stall reasons that never occur.
-        """
+        """A metric's bytes without its name, which all stall reasons that never occur share."""
         encoded = self.encoded(name)
         return encoded and encoded[schema.varint(encoded, 1)[1] :]
 

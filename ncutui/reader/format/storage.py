@@ -100,7 +100,7 @@ class PlainStorage:
             self._file = None
 
     def rest(self) -> None:
-        """Give up the open files until the next read."""
+        """Close the files. The next read opens them again."""
         with self._lock:
             self._close_files()
 

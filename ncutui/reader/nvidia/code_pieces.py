@@ -46,14 +46,14 @@ class CodePiece:
 
     @property
     def key(self) -> Hashable:
-        """The same for the same instructions at the same address, whichever launch ran them."""
+        """A cache key for these instructions at this address, whichever launch ran them."""
         return self.excerpt.owner, self.excerpt.key, self.addresses
 
     @property
     def portable_key(self) -> Hashable | None:
-        """The same for the same instructions at any address, in any report.
+        """A cache key for these instructions at any address, in any report.
 
-        There is none for code that the loader patches: its text can hold halves of addresses.
+        Code that the loader patches has no such key, because its text can hold parts of addresses.
         """
         module, section = self.function.module, self.function.section
         if not module or section is None or self.start < LOWEST_ADDRESS:
@@ -63,7 +63,7 @@ class CodePiece:
         return module.digest, section, self.start - self.function.base, len(self)
 
     def moved_here(self, text: CodeText) -> CodeText | None:
-        """The text of the same piece at another address, unless it refers beyond its section."""
+        """Reuse the piece's text from another address, unless it refers beyond its section."""
         function = self.function
         assert function.module and function.section is not None
         size = len(function.module.cubin.code(function.section))
@@ -80,7 +80,7 @@ class CodePiece:
         return list(self.addresses), self.with_ptx, instruction_set, self._instruction_bytes()
 
     def _instruction_bytes(self) -> str:
-        """Equal bytes have equal text, except where the loader writes into them."""
+        """The instructions' bytes, by which a worker skips repeats. Patched ones are blank."""
         module, section = self.function.module, self.function.section
         if not module or section is None or self.start < LOWEST_ADDRESS:
             return ""

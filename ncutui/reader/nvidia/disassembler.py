@@ -44,7 +44,7 @@ class Disassembler:
         self._threads = 0
 
     def texts(self, pieces: Sequence[CodePiece]) -> list[CodeText]:
-        """Wait for these pieces, which go before all that is only expected."""
+        """The text of these pieces. They are disassembled before any that were only expected."""
         with self._lock:
             futures = list(map(self._enqueue, pieces))
             for piece in reversed(pieces):
@@ -65,7 +65,7 @@ class Disassembler:
             self._start_threads()
 
     def expect_later(self, owner: Hashable, plans: Iterable[Plan]) -> None:
-        """Go on to these when nothing else waits. They replace the owner's earlier plans."""
+        """Queue work for when nothing else waits, in place of the owner's earlier plans."""
         with self._lock:
             self._plans = deque(plan for plan in self._plans if plan[0] != owner)
             self._plans.extend((owner, plan) for plan in plans)

@@ -38,7 +38,7 @@ class WorkerPool:
         self._warm = threading.Event()
 
     def warm_up(self, excerpt: Excerpt, *request: object) -> None:
-        """Start the first worker on a request. Others about code wait for it, and start none."""
+        """Start the first worker. Later requests for code wait for it, and start no other."""
         with self._lock:
             if self._idle or self._busy or self._warming:
                 return
@@ -50,7 +50,7 @@ class WorkerPool:
             self._warm.set()
 
     def ask(self, excerpt: Excerpt, *request: object) -> Any:
-        """A worker that dies is replaced once: a kill or an earlier load may have ended it."""
+        """Send a request to a worker. If the worker dies, a new one gets the request once more."""
         if (warming := self._warming) and excerpt.has_code:
             is_protected = warming.needs_own_process or excerpt.needs_own_process
             if warming == excerpt or not is_protected:
@@ -104,7 +104,7 @@ class WorkerPool:
             worker.close()
 
     def _keep_at_most(self, count: int) -> None:
-        """Those that were used last stay, and before them one that is warmed up for any code."""
+        """Retire extra idle workers. A warmed-up one stays first, then the most recently used."""
         warm = next(filter(_serves_any_code, reversed(self._idle)), None)
         self._retire(sorted(self._idle, key=lambda worker: worker is warm)[::-1][count:])
 

@@ -38,7 +38,7 @@ class _FlameNode:
 
     @property
     def origin(self) -> str:
-        """Where nothing else is known of a caller, it takes the origin of its largest callee."""
+        """Whose code it is. A caller of unknown origin takes that of its largest callee."""
         own = self.row.get("origin")
         return str(own or (self.children[0].origin if self.children else USER))
 

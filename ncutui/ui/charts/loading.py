@@ -30,7 +30,7 @@ class _Loaded:
 
 
 def _read(name: str, result: Result) -> _Loaded:
-    """The very table that `ncutui export --by` writes."""
+    """Compute a chart's table, which is the same one that `ncutui export --by` writes."""
     notes: list[str] = []
     table = tables.table([result], None, Request(VIEWS[name]), notes.append)
     return _Loaded(Export(name, table.collect(), table.columns), notes)
@@ -68,7 +68,7 @@ def launches_page(results: Sequence[Result], pause: Callable[[], None]) -> Chart
 
 
 def flame_page(analysis: ProfileAnalysis) -> ChartPage:
-    """It draws what the source pane has loaded, so that the two agree under any options."""
+    """The flame graph of what the source pane has loaded, so that the two always agree."""
     from ncutui.ui.charts.flame import FlameChart
 
     view, code = VIEWS[names.FLAME], analysis.code

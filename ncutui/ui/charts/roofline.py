@@ -50,7 +50,7 @@ def is_under_slope(row: Row) -> bool:
 
 
 def drawable(table: pl.DataFrame | None) -> list[Row]:
-    """A point needs some traffic, and a precision that hardly occurs would stretch the axes."""
+    """The points to draw. They need some traffic, and a rare precision would stretch the axes."""
     if table is None:
         return []
     rows = table.filter(pl.col(name).is_finite() & (pl.col(name) > 0) for name in _COORDINATES)

@@ -29,7 +29,7 @@ class Display(Protocol):
     """What the controller asks of the screen."""
 
     def prepare(self, analysis: ProfileAnalysis) -> None:
-        """Runs in the background."""
+        """Compute what the screen will draw. This runs in the background."""
 
     def show_state(self, state: ScreenState) -> None: ...
 
@@ -90,7 +90,7 @@ class Controller:
         self._judge()
 
     def _judge(self) -> None:
-        """What is on screen comes first: its samples, its findings, its SASS, and then the rest."""
+        """Assess the result on screen once its samples are there, and the rest after its SASS."""
         analysis, found = self.state.analysis, self.choice.scan
         sides = map(representative, (self.state.results, self.state.baseline) if analysis else ())
         first = next((each for each in sides if each and each not in self._triage.known), None)

@@ -66,7 +66,7 @@ class _ExportPrompt(Prompt):
 
 @contextmanager
 def _failure_said(pane: Pane, outcome: str) -> Iterator[None]:
-    """Whatever the cause, a failed export must not cost the user their place and selection."""
+    """Show any failure as a message, so that the user keeps their place and selection."""
     try:
         yield
     except (Exception, PanicException) as error:

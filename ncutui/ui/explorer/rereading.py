@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def watch(scan: Scan, changed: Callable[[], None], job: Job) -> None:
-    """Ends at the first change, since a report stays changed until it is read again."""
+    """Wait for a report to change on disk, say so once, and end."""
     while not any(report.has_changed() for report in scan.all_reports):
         job.pause(_SECONDS_BETWEEN_LOOKS)
     job.deliver(changed)

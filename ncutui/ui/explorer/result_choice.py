@@ -42,10 +42,7 @@ class ResultChoice:
         self._pairing_error: UsageError | None = None
 
     def update(self, scan: Scan) -> None:
-        """Only the whole list tells which kernel takes the most time, so the choice waits for it.
-
-        The user may choose before that, and their choice stands.
-        """
+        """Once the list is whole, choose the kernel with most time, unless the user has chosen."""
         self._pair(scan)
         if scan.done and not self.chosen:
             self.chosen = self._suggestion()

@@ -27,7 +27,10 @@ def _read(result: Result) -> Assessment:
 
 
 class Triage:
-    """`known` is replaced, never changed, and only on the screen's thread."""
+    """Assesses results in the background.
+
+    `known` is replaced, never changed, and only on the screen's thread.
+    """
 
     def __init__(
         self,
@@ -45,7 +48,7 @@ class Triage:
         self.known = {result: self.known[result] for result in results if result in self.known}
 
     def judge(self, first: Result | None, others: Sequence[Result]) -> None:
-        """Asking for the same again, or for what is left of it, does not start it anew."""
+        """Assess these results in order. Work that is under way on them is not started again."""
         (self.first_is_known.clear if first else self.first_is_known.set)()
         wanted = [*([first] if first else []), *longest_first(others)[:MOST_LAUNCHES]]
         waiting = tuple(each for each in dict.fromkeys(wanted) if each not in self.known)

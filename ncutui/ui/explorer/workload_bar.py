@@ -93,7 +93,7 @@ class WorkloadBar(Note):
         return joined([[(start, "")], *shares, self._hint()])
 
     def _one_line(self) -> Spans:
-        """Where room is short the families get short names, and then the smallest of them go."""
+        """The shares on one line. To fit, families get short names, and then the smallest go."""
         fewer = range(len(self._workload.timed_families), 0, -1)
         lines = [self._shares(in_full=True), *(self._shares(False, most) for most in fewer)]
         return next((line for line in lines if width_of(line) <= self.size.width), lines[-1])

@@ -55,7 +55,7 @@ def _hot(hot: HotLine) -> Spans:
 
 
 def optix_rows(overview: LaunchOverview, width: int, height: int) -> list[OptixRow]:
-    """In a low pane the programs share one row."""
+    """A row for each OptiX program, or one row for all of them if the pane is low."""
     programs, rows, program_rows = overview.programs, [], height - _OTHER_ROWS
     if program_rows > 1:
         shown = programs[:program_rows]

@@ -10,12 +10,12 @@ from ncutui.ui.widgets.spans import Spans
 
 
 def _target(instruction: Instruction) -> int | None:
-    """A call's target is another function, and a line to it would only cross the whole listing."""
+    """Where a branch goes. Calls get no target, since their line would cross the whole listing."""
     return instruction.target if instruction.entry.flow is Flow.BRANCH else None
 
 
 def _branches_to(code: Disassembly, function: str, address: int) -> frozenset[int]:
-    """It is empty until the function has been analysed."""
+    """The addresses that branch to this one. There are none until the function is analysed."""
     if (place := code.routine_of(function, address)) is None:
         return frozenset()
     flow, index = place[0].code.flow, place[1]
@@ -32,7 +32,7 @@ class BranchLine:
 
     @classmethod
     def at(cls, code: Disassembly, row: Row) -> "BranchLine":
-        """From the row's branch to its target, or else to the row from all that branch there."""
+        """The line for the cursor's row: to its target, or else from what branches to it."""
         address = row["address"]
         if address is None or not row["sass"]:
             return cls()
@@ -53,7 +53,7 @@ class BranchLine:
         return corner + "→" * (address == self.target)
 
     def cell(self, row: Row) -> Spans:
-        """It is at most two cells wide, so the arrowhead hides a branch's own direction."""
+        """What to draw in a row. In its two cells, an arrowhead takes the place of `↑` or `↓`."""
         if (address := row["address"]) is None:
             return []
         part, target = self.part_at(address), _target(parse(row["sass"]))

@@ -50,7 +50,7 @@ def _what_it_does(sass: str) -> Iterator[Spans]:
 
 
 def _its_instructions(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
-    """The hottest of them, in the order of their addresses."""
+    """List the hottest SASS instructions of a row of PTX, in the order of their addresses."""
     rows, weight = ptx.instructions_of(analysis, row).drop_nulls("sass"), analysis.options.weight
     hottest = rows.sort(weight, descending=True, maintain_order=True).head(_LISTED_INSTRUCTIONS)
     for each in hottest.sort("address").to_dicts():

@@ -54,7 +54,7 @@ def _markers(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> list[Phrase
 
 
 def _beside_the_top(stalls: Sequence[Stall], whole: int, named_as_own: bool) -> list[Phrase]:
-    """The stall that the cause key follows comes first. Slight ones are left to the full page."""
+    """The stalls after the largest, beginning with the one that the cause key follows."""
     phrases = [
         *(stall.phrase for stall in stalls if stall.has_cause_key),
         *([s.share] for s in stalls if not s.has_cause_key and s.samples >= _TOLD_SHARE * whole),

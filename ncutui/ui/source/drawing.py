@@ -88,7 +88,7 @@ class Drawing:
         self.update_legend()
 
     def update_legend(self) -> None:
-        """It changes only when other rows or marks come into view, which repaints all anyway."""
+        """Explain the marks on screen, if other rows or marks have come into view."""
         table, width = self._pane.table, self._pane.outer_size.width - 2 * BORDER_MARGIN
         wanted = (table.visible_range, self.marks.findings, width)
         if self._where and wanted != self._legend_for:
@@ -107,7 +107,7 @@ class Drawing:
         notice.show(notices.fitting_above(where, self.analysis, keymap, width, lines))
 
     def _show_title_on_rule(self, title: Content) -> None:
-        """The rule is the one between the table and the words beneath it."""
+        """Write the title on the rule between the table and the words beneath it."""
         self._pane.detail.border_title = title and title.pad(1, 1).stylize("$foreground")
 
     def _coloured(self, lines: range) -> None:

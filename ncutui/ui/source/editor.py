@@ -19,7 +19,7 @@ _LINE_AFTER_FILE = {"code": ["-g"], "codium": ["-g"], "cursor": ["-g"], "subl": 
 
 
 def command(editor: str, path: Path, line: int) -> list[str]:
-    """The path is absolute, so that it cannot be taken for an option."""
+    """The editor's command line. Its path is absolute, so that it is not taken for an option."""
     words = shlex.split(editor)
     options = _LINE_AFTER_FILE.get(Path(words[0]).name)
     file = path.absolute()
@@ -37,7 +37,7 @@ def _run_in_foreground(words: list[str]) -> None:
 
 
 def edit(app: App[Any], path: Path | None, recorded: str, text: SourceText, line: int) -> str:
-    """Returns what the user should be told afterwards."""
+    """Open a line in the user's editor, and return what they should be told afterwards."""
     editor = os.getenv("EDITOR", "").strip() or os.getenv("VISUAL", "").strip()
     if not editor:
         return "Set $EDITOR to open lines in your editor."

@@ -31,7 +31,7 @@ class FindingGuide:
         self._pane.detail.remove_class("-finding")
 
     def findings_arrived(self) -> None:
-        """Without samples there is nothing else to say beneath the table, so the first shows."""
+        """Mark the findings. If there are no samples to describe, show the first at once."""
         self._pane.table.refresh()
         self._drawing.update_legend()
         if self._tour.awaited and self._pane.state.findings:

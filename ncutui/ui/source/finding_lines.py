@@ -13,7 +13,7 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) (?=[A-Z])")
 
 
 def fitted(index: int, finding: Finding, width: int, lines: int, describe_key: str) -> list[Spans]:
-    """If it is too long, last sentences are left out, and the key that shows them is named."""
+    """A finding cut to fit: its last sentences give way to the key that shows them all."""
     heading, *paragraphs = finding_text.paragraphs(index, finding)
     parts = [
         [list(part)]

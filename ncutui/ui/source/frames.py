@@ -21,7 +21,7 @@ def awaits_sass(analysis: ProfileAnalysis, where: PaneLocation) -> bool:
 
 
 def lacking_listings(analysis: ProfileAnalysis) -> set[Listing]:
-    """Until the code has been read, PTX is expected wherever compilers usually keep it."""
+    """The listings that a result does not have. PTX is presumed until the code has been read."""
     profile, code = analysis.profile, analysis.code
     lacking = set() if has_lines(profile) else {Listing.SOURCE, Listing.MIXED}
     is_read = code.complete or code.problem

@@ -47,7 +47,7 @@ def _entries(
 def line(
     rows: Sequence[Row], where: PaneLocation, analysis: ProfileAnalysis, marks: Marks, width: int
 ) -> Spans:
-    """For these rows. Where room is short all words are brief, so that more marks have some."""
+    """Explain the marks in these rows, with briefer words if room is short."""
     entries = list(_entries(rows, where, analysis, marks))
     if width_of(whole := joined(entry.spans() for entry in entries)) <= width:
         return whole

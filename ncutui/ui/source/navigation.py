@@ -66,7 +66,7 @@ class Navigation:
         return replace(self, history=history, chosen_view=target.location.view)
 
     def stepped_back(self) -> "tuple[Navigation, JumpTarget]":
-        """Also gives the target to return to. The history must not be empty."""
+        """The state one step back, and the target to return to. The history must not be empty."""
         return replace(self, history=self.history[:-1]), self.history[-1]
 
     def back_to_listing(self) -> "tuple[Navigation, JumpTarget | None]":
@@ -79,7 +79,7 @@ class Navigation:
         return navigation, None
 
     def arrived(self, location: PaneLocation, hot: HotRow | None) -> "Navigation":
-        """Without `hot`, the last rank is kept, so that the hot-line keys go on from it."""
+        """The state after a jump. Without `hot`, the hot-line keys go on from the last rank."""
         same_folds = location.view in (None, self.folded_view)
         return replace(
             self,

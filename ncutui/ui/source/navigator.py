@@ -55,7 +55,7 @@ class Navigator:
         self._arrive(target, rank, fresh=True)
 
     def redraw(self, old: ProfileAnalysis) -> None:
-        """The same result, with other options or with more of its SASS."""
+        """Draw the same result again, under other options or with more of its SASS."""
         options, code = self._analysis.options, self._analysis.code
         if old.options != options:
             self.navigation = self.navigation.reordered()
@@ -69,7 +69,7 @@ class Navigator:
             self.visit_hot(0)
 
     def _place_in_new_ptx(self, old: ProfileAnalysis) -> Mapping[str, object] | None:
-        """Until its PTX is read, a row holds a whole line. It then yields to its hottest part."""
+        """Where the cursor goes when PTX arrives: from a line's placeholder to its hottest row."""
         row, is_new = self._table.row, old.code is not self._analysis.code
         if not (is_new and self.location.shows is Listing.PTX and row and not row["opcodes"]):
             return None

@@ -80,7 +80,7 @@ def own_stalls(row: Row, analysis: ProfileAnalysis, keymap: Keymap, brief: bool)
 def cause_key(
     row: Row, analysis: ProfileAnalysis, keymap: Keymap, stalls: Sequence[Stall]
 ) -> Spans:
-    """Where the cause key leads, unless one of the stalls says so."""
+    """Words for where the cause key leads, unless one of the stalls already says that."""
     row = ptx.leading_instruction(analysis, row, analysis.options.weight)
     cause = analysis.cause_of(row)
     if not cause or any(stall.has_cause_key for stall in stalls):

@@ -39,7 +39,7 @@ def code_column(
 
 
 def stand_in(row: Row) -> Spans:
-    """For a line without text: whose it is, and its hottest instruction."""
+    """What to show for a line whose text is missing: its hottest instruction and its function."""
     if row["origin"] in (INTERNAL, UNATTRIBUTED):
         return [(row["function"], "dim")]
     owner = [(f"(in {short_name(row['function'])})", "dim")] if row["function"] else []

@@ -30,7 +30,7 @@ def progress_bar(fraction: float, width: int) -> list[Span]:
 
 
 def sparkline(values: Sequence[float | None], width: int) -> str:
-    """Where several values share a cell the largest shows, so that no outlier is averaged away."""
+    """Bars of one line. A cell shows the largest of its values, so that outliers stay visible."""
     sizes = [value or 0 for value in values]
     cells = min(width, len(sizes))
     peak = max(sizes, default=0) or 1

@@ -39,6 +39,6 @@ class Selection:
         self._rows ^= {cursor}
 
     def renumber(self, new_numbers: Mapping[int, int], cursor: int) -> None:
-        """The same rows stay chosen in a new order. A range cannot stay open through that."""
+        """Keep the same rows selected after they were reordered. An open range is closed first."""
         self._close_range(cursor)
         self._rows = {new_numbers[row] for row in self._rows if row in new_numbers}

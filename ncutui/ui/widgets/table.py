@@ -67,14 +67,14 @@ class TableWidget(Widget):
         return list(dict.fromkeys(filter(None, names)))
 
     def chosen_rows(self) -> pl.DataFrame:
-        """What the selection stands for; without one, the whole view."""
+        """The rows that the selection stands for, or the whole view if nothing is selected."""
         frame = self.spec.frame
         return self.spec.resolve(
             frame[self.selection.rows(self.cursor)] if self.selection else frame
         )
 
     def show(self, spec: TableSpec, cursor: int | None = None) -> None:
-        """Without `cursor` it is the same view again: the cursor and selection keep their rows."""
+        """Show a table. Without `cursor`, the cursor and the selection stay on their rows."""
         old, self.spec = self.spec, spec
         offset = self.cursor - self._top
         if cursor is None:

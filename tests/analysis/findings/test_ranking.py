@@ -114,7 +114,7 @@ def test_without_the_loads_only_a_certain_cause_is_told_and_with_no_saving():
                 rule("b", 30, explains=Symptom.LAST_WAVE),
                 rule("a", 30, limiter="tail", symptom=Symptom.LAST_WAVE),
             ],
-            "should go with the fixes above",
+            "The fixes above should also lift",
         ),
         ([FindingRule("a", lambda _: None, Applies.ANY_CODE, "", "", limiter="tail")], "no change"),
     ],

@@ -83,7 +83,7 @@ def _arrays_of(sources: Iterable[Source]) -> frozenset[Array]:
 
 
 def _either(old: Source, new: Source) -> Source:
-    """A load at the edge of an array, and the zero in its place, are together still that load."""
+    """Merge two possible values. A guarded load and the zero in its place count as the load."""
     size = (new if new.is_data else old).element_bytes
     return _computed_from((old, new))._replace(arrays=old.arrays | new.arrays, element_bytes=size)
 
@@ -202,7 +202,7 @@ class Dataflow:
             self._registers.write(name, source, each)
 
     def _access(self, each: Executed) -> Source:
-        """Notes the access, and gives what it loads."""
+        """Record a load or store, and return what is known of the value that it loads."""
         code, writers = each.code, self._registers.writers
         text = _DESCRIPTOR.sub("", code.address or "")
         names = registers_in(text)

@@ -75,7 +75,7 @@ class Kernel:
 
     @property
     def warps(self) -> int:
-        """All that the launch starts."""
+        """The number of warps that the launch starts."""
         return (self.shape.blocks or 1) * (self.shape.warps_per_block or 1)
 
     @property
@@ -104,7 +104,7 @@ class Kernel:
         return self.load(Unit.ISSUE) / 100 * self.sm_cycles * SCHEDULERS_PER_SM / self.warps
 
     def load(self, unit: Unit) -> float:
-        """For asking whether a unit is known to be busy. An unmeasured one gives 0."""
+        """How busy a unit is, in percent. An unmeasured unit gives 0."""
         return self.busy.get(unit, 0)
 
     def share(self, time: float) -> str:

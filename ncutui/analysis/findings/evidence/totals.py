@@ -28,7 +28,7 @@ def _accesses(readings: Readings, operation: str) -> Iterator[Executed]:
 
 
 def instructions_from_totals(readings: Readings, own: bool) -> list[Executed]:
-    """One for each kind of access, and one for all other instructions. None has a place."""
+    """Stand-ins made from kernel-wide counters: one per kind of access, and one for the rest."""
     found = [*_accesses(readings, "ld"), *_accesses(readings, "st")]
     others = (warps.instructions_executed(readings) or 0) - summed(found, "executed")
     found.append(Executed(executed=max(0, others)))
