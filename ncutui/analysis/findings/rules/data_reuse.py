@@ -3,20 +3,14 @@
 from collections.abc import Iterator
 
 from ncutui.analysis.advice import reuse
-from ncutui.analysis.findings.estimate import (
-    Fix,
-)
+from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.instruction import summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
-from ncutui.analysis.findings.evidence.reuse import (
-    times_from_dram,
-)
+from ncutui.analysis.findings.evidence.reuse import times_from_dram
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom, most_saving
 from ncutui.analysis.findings.rules import repeated_passes, tiling
 from ncutui.analysis.hardware import traffic
-from ncutui.analysis.hardware.architectures import (
-    LINE_BYTES,
-)
+from ncutui.analysis.hardware.architectures import LINE_BYTES
 from ncutui.analysis.hardware.loads import BUSY_PCT, load_store_pct
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import ratio
@@ -33,12 +27,14 @@ def _from_dram(kernel: Kernel) -> Diagnosis | None:
     times = times_from_dram(kernel)
     if times < _MORE_THAN_ONCE:
         return None
-    reads = ratio(traffic.dram_bytes_read(kernel.readings), traffic.dram_bytes(kernel.readings))
+    from_dram = traffic.dram_bytes_read(kernel.readings)
+    reads = ratio(from_dram, traffic.dram_bytes(kernel.readings))
     left = 1 - min(1, reads or 1) * min(1 - 1 / times, 1 / 2)
     loads = [each for each in kernel.own if each.is_global_load or each.copies_in]
+    # The loads that already find their data in L2 gain nothing, and load L2 as before.
+    spared = (1 - left) * min(1, ratio(from_dram, traffic.bytes_from_l2(kernel.readings)) or 1)
     fix = Fix(
-        shortened=dict.fromkeys(loads, 1 - left),
-        unit_factors=dict.fromkeys((Unit.DRAM, Unit.L2), left),
+        shortened=dict.fromkeys(loads, spared), unit_factors={Unit.DRAM: left, Unit.L2: 1 - spared}
     )
     evidence = (
         f"DRAM delivers {times:.1f} times all the memory that the program has allocated, so the "

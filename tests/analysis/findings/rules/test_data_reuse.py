@@ -2,8 +2,9 @@
 
 import pytest
 
+from ncutui.analysis.findings import estimate
 from ncutui.analysis.findings.rules import data_reuse
-from tests.support.evidence import RuleAlone, launch
+from tests.support.evidence import RuleAlone, kernel, launch
 
 rule = RuleAlone(data_reuse.RULE)
 
@@ -59,3 +60,16 @@ def test_dram_delivers_more_than_the_program_has():
 @pytest.mark.parametrize(("allocated", "told"), [(590e6, True), (610e6, False), (None, False)])
 def test_dram_must_deliver_it_one_and_a_half_times(allocated, told):
     assert rule.fires(None, streaming(allocated)) is told
+
+
+@pytest.mark.parametrize(("from_l2", "saving_pct"), [(900e6, 50), (9000e6, 5)])
+def test_loads_that_already_hit_in_l2_gain_nothing_from_less_dram_traffic(from_l2, saving_pct):
+    counted = {
+        "profiler__replayer_bytes_mem_accessible.avg": 300e6,
+        "l1tex__m_xbar2l1tex_read_bytes.sum": from_l2,
+    }
+    values = launch({"DRAM": 90, "L2": 90}, more=counted)
+    found = kernel(None, values)
+    assert estimate.saving_pct(found, data_reuse.find(found).fix) == pytest.approx(
+        saving_pct, abs=1
+    )
