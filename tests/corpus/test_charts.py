@@ -39,20 +39,18 @@ def test_roofline_and_memory_equal_what_ncu_prints(path, reports):
 @each_report
 def test_every_chart_draws_or_says_what_is_missing(path, reports):
     results = reports.results(path)
-    pages = [(names.ROOFLINE, loading.launches_page(results, lambda: None))]
+    pages = [loading.launches_page(results, lambda: None)]
     for result in spread(results, 20):
         analysis = load(Request(VIEWS[names.FLAME]), [result], lambda _: None)
-        pages.append((names.FLAME, loading.flame_page(analysis)))
+        pages.append(loading.flame_page(analysis))
         for name in names.TITLES.keys() - {names.FLAME}:
-            pages += [
-                (name, loading.hardware_page(name, result, old)) for old in (None, results[0])
-            ]
-    for name, page in pages:
+            pages += [loading.hardware_page(name, result, old) for old in (None, results[0])]
+    for page in pages:
         assert page.chart or re.search(
             "--section|--set|NaN|nothing in the|has samples|needs .* or later", " ".join(page.notes)
         )
         for width, height in ((76, 20), (156, 27)):
-            lines = page.lines(name, width, height)
+            lines = page.lines(width, height)
             assert len(lines) <= height
             assert max(map(width_of, lines)) <= width
             assert not page.chart or len(lines) >= 5
