@@ -108,7 +108,7 @@ _OWN_COPIES = "or give each block its own copy and merge the copies at the end."
 GLOBAL_ATOMICS = Advice(
     "Combine the updates within the warp or block first and apply one atomic for all, "
     + _OWN_COPIES,
-    cuda="cub::BlockReduce does the first, and a histogram in shared memory the second.",
+    cuda="Use cub::BlockReduce for the first, or a histogram in shared memory for the second.",
     optix="In OptiX, sum in the payload or in a slot for each launch index.",
     triton="Use tl.sum before tl.atomic_add.",
     fortran="A reduction clause does this.",

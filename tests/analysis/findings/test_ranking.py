@@ -116,7 +116,7 @@ def test_without_the_loads_only_a_certain_cause_is_told_and_with_no_saving():
             ],
             "The fixes above should also lift",
         ),
-        ([FindingRule("a", lambda _: None, Applies.ANY_CODE, "", "", limiter="tail")], "no change"),
+        ([FindingRule("a", lambda _: None, Applies.ANY_CODE, "", "", limiter="tail")], "no safe"),
     ],
 )
 def test_when_the_verdicts_cause_has_no_finding_a_remark_says_why(rules, remark):

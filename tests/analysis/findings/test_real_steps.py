@@ -34,7 +34,7 @@ def tried(reports, name):
                 0: "pad each row by 16 bytes",
                 3: "pad each row by 16 bytes",
                 5: "pad each row by 8 bytes",
-                7: "Padding helps only if the threads that meet are in different rows",
+                7: "Padding helps only if the conflicting threads are in different rows",
                 10: "within one row, padding the rows changes nothing",
             },
         ),
