@@ -51,6 +51,8 @@ def of_source_pane(analysis):
     for table in (located_lines(analysis), visible_instructions(analysis)):
         for row in table.head(_HOT_ROWS).to_dicts():
             code = {(row.get(name) or "").strip() for name in ("file", "source", "sass")}
+            if row["file"] and row["line"]:
+                code.add((analysis.profile.source(row["file"]).line(row["line"]) or "").strip())
             lines = [
                 *commentary.beneath(row, analysis, keymap, _WIDTH, lines=4, in_source=True),
                 *commentary.in_full(row, analysis, keymap),
