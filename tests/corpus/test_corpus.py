@@ -99,7 +99,9 @@ def test_unreadable_sass_leaves_the_lines(ncutui):
 
 async def test_moving_through_many_results_ends_on_the_last():
     async with explore(named("train_step")) as ui:
-        await ui.press("1", "g", *"j" * 184)
+        # A workload opens grouped by name, and `x` passes three more groupings on its way to none.
+        await ui.until("by name")
+        await ui.press("1", *"xxxx", "g", *"j" * 184)
         await ui.loaded()
         assert "▶ 184" in " ".join(ui.text.split())
         await ui.press("3", "f")
