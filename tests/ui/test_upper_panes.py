@@ -2,6 +2,8 @@ import math
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.support.builder import Builder
 from tests.support.explorer import explore, visit_every_view
 
@@ -54,6 +56,16 @@ async def test_groups_merge_their_launches():
         (merged,) = await ui.export()
         await ui.press("1", "space")
         assert int(merged["samples"]) == sum(int(row["samples"]) for row in await ui.export())
+
+
+@pytest.mark.parametrize(("key", "merged", "is_named"), [("x", 5, False), ("A", 10, True)])
+async def test_merged_rows_name_their_kernels_only_if_there_are_several(key, merged, is_named):
+    async with explore("launches") as ui:
+        await ui.press("1", key)
+        await ui.until(f"{merged} launches merged")
+        await ui.press("3", "f")
+        await ui.loaded()
+        assert ("Kernels" in ui.text.partition("3 Source")[2]) is is_named
 
 
 async def test_groups_by_nvtx_range():

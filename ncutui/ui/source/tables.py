@@ -223,11 +223,16 @@ class SourceTables:
             self._mark(),
             code_column("", text, ["source"], _RANKED_WIDTHS),
             function_column(rows),
-            *declared_columns([columns.KERNELS], rows, flexible=False),
+            *self._kernels_column(rows),
         ]
         key = (*line.LINE_KEY, "before_line") if self.analysis.baseline else line.LINE_KEY
         spec = self._spec(line.VIEW, rows, own)
         return replace(spec, key=key, searched=("source", "file", "function"))
+
+    def _kernels_column(self, rows: pl.DataFrame) -> list[TableColumn]:
+        """Merged launches of one kernel go without it, since every row would say the same."""
+        names = {result.name for result in self.analysis.profile.results}
+        return declared_columns([columns.KERNELS] * (len(names) > 1), rows, flexible=False)
 
     def _declared(
         self, view: View[ProfileAnalysis], rows: pl.DataFrame, is_whole: bool
@@ -241,7 +246,7 @@ class SourceTables:
             name = with_meaning(name, rows["opcode"])
         if view.rows is RowKind.LOOP:
             name = replace(name, exports=("function", "file", "line", "last_line"))
-        kernels = declared_columns([columns.KERNELS], rows, flexible=False)
+        kernels = self._kernels_column(rows)
         spec = self._spec(
             view, rows, [*others, annotated(name, self.analysis.profile.source), *kernels]
         )
