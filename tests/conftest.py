@@ -5,7 +5,8 @@ import os
 import pytest
 from hypothesis import settings
 
-from ncutui.cli.main import run, tune_interpreter
+from ncutui.cli.interpreter import tune_interpreter
+from ncutui.cli.main import run
 from tests.support.commands import Outcome
 from tests.support.reports import ROOT, Reports
 from tests.support.workers import LastingPool, share_workers
@@ -26,7 +27,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_finish():
     """As in the product, the garbage collector runs seldom, and skips what the imports made."""
-    tune_interpreter()
+    tune_interpreter(for_explorer=True)
     gc.freeze()
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ncutui.cli import console
+from ncutui.cli.interpreter import tune_interpreter
 from ncutui.cli.options import Options
 from ncutui.model import units
 from ncutui.model.errors import ReportError, UsageError
@@ -131,4 +132,5 @@ def explore(
 
     from ncutui.ui.app import run
 
+    tune_interpreter(for_explorer=True)
     return run(startup)

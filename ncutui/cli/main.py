@@ -6,12 +6,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from ncutui.cli.interpreter import tune_interpreter
 from ncutui.model.errors import EXIT_BY_SIGNAL, InterruptError, NcutuiError, UsageError
 
 CANNOT_READ_OR_WRITE, BAD_USAGE = 1, 2
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-# A busy thread hands the interpreter on this soon, so that keys and workers do not wait for it.
-_SWITCH_SECONDS = 0.0005
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -37,15 +35,8 @@ def run(arguments: Sequence[str]) -> int:
         return EXIT_BY_SIGNAL + signal.SIGINT
 
 
-def tune_interpreter() -> None:
-    # Start-up makes many objects and little garbage, so frequent collections are wasted. The
-    # few that remain soon reach old objects too, or a long visit would pile up closed dialogs.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)
-    sys.setswitchinterval(_SWITCH_SECONDS)
-
-
 def main() -> NoReturn:
-    tune_interpreter()
+    tune_interpreter(for_explorer=False)
     # Exiting by exception unwinds, which stops the children and removes a half-written export.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
