@@ -7,7 +7,8 @@ from ncutui.reader.format import container, schema
 
 def grow(source, target, times):
     data = source.read_bytes()
-    at, repeats = len(container.file_header()), []
+    at, repeats = len(container.MAGIC), []
+    at += 4 + struct.unpack_from("<I", data, at)[0]
     while at < len(data):
         start = at + 4 + struct.unpack_from("<I", data, at)[0]
         header = schema.parse("BlockHeader", data[at + 4 : start])

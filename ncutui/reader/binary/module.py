@@ -15,6 +15,11 @@ _PTX_TEXT = b".nv_debug_ptx_txt"
 _FIRST_SM_WITH_WIDE_INSTRUCTIONS = 7 << 16
 
 
+def _rename(data: bytearray, start: int, old: bytes, new: bytes) -> None:
+    while (start := data.find(old, start)) >= 0:
+        data[start : start + len(old)] = new
+
+
 class Module:
     """A module as its source messages describe it. Its cubin is read when first needed."""
 
@@ -73,19 +78,24 @@ class Module:
         """Whether its cubin holds the text of its PTX. A protected module does not show that."""
         return not self.protected and _PTX_TEXT in self.binary
 
-    def encoded(self, with_ptx: bool) -> bytes:
+    def encoded(self, with_ptx: bool) -> bytearray:
         """The module for ncu_report, with the sections that it does not need renamed to hide them.
 
         We read the line table ourselves. It slows the disassembly, and if malformed can crash it.
         The PTX more than doubles the time that the first instruction of a large module takes.
         """
-        binary = self.binary
+        encoded = bytearray(self._message.SerializeToString())
+        if not self.has_code:
+            return encoded
+        # A binary can have a hundred megabytes, and protobuf would copy it three times.
+        encoded += schema.bytes_field_header("Source", "binary", len(self.binary))
+        start = len(encoded)
+        encoded += self.binary
         if not self.protected:
-            binary = binary.replace(b".debug_line\0", b".debug_none\0")
-        if self.has_ptx and not with_ptx:
-            binary = binary.replace(_PTX_TEXT, b".nv_debug_non_txt")
-        code = schema.new("Source", binary=binary).SerializeToString() if self.has_code else b""
-        return bytes(self._message.SerializeToString() + code)
+            _rename(encoded, start, b".debug_line\0", b".debug_none\0")
+            if not with_ptx:
+                _rename(encoded, start, _PTX_TEXT, b".nv_debug_non_txt")
+        return encoded
 
     @cached_property
     def section_bases(self) -> dict[int, int]:

@@ -256,15 +256,9 @@ def _what_else(start: bytes, path: Path) -> str:
     return f"it is {known}" if known else "it is not an Nsight Compute report"
 
 
-def _framed(*messages: bytes) -> bytes:
-    return b"".join(part for each in messages for part in (_LENGTH.pack(len(each)), each))
-
-
-def file_header() -> bytes:
-    return MAGIC + _framed(schema.new("FileHeader", version=VERSION).SerializeToString())
-
-
-def block(header: Any, messages: Sequence[bytes]) -> bytes:
-    """A block of these messages. `header` counts them, and gets its payload size here."""
+def file_of_one_block(header: Any, messages: Sequence[bytes | bytearray]) -> bytes:
+    """A report of these messages. The block's `header` counts them, and gets their size here."""
     header.payload_size = sum(_LENGTH.size + len(each) for each in messages)
-    return _framed(header.SerializeToString(), *messages)
+    headers = [schema.new("FileHeader", version=VERSION), header]
+    parts = [*(each.SerializeToString() for each in headers), *messages]
+    return b"".join([MAGIC, *(it for each in parts for it in (_LENGTH.pack(len(each)), each))])

@@ -132,6 +132,17 @@ def varint(data: bytes, at: int) -> tuple[int, int]:
     raise ValueError("a number is longer than 64 bits")
 
 
+def bytes_field_header(name: str, field: str, size: int) -> bytes:
+    """The tag and the length that come before `size` bytes in a field of the message `name`."""
+    header = bytearray()
+    for number in (_CLASSES[name].DESCRIPTOR.fields_by_name[field].number << 3 | 2, size):
+        while number >= 0x80:
+            header.append(number & 0x7F | 0x80)
+            number >>= 7
+        header.append(number)
+    return bytes(header)
+
+
 def leading_id(data: bytes) -> int:
     """Field 1 of a source, which comes first, without parsing the bulk after it."""
     try:

@@ -12,7 +12,7 @@ from ncutui.reader.format.record import Record
 _ABOUT_THE_LAUNCH = ("launch__", "device__")
 
 
-def excerpt_of(record: Record, modules: Sequence[bytes], all_metrics: bool) -> bytes:
+def excerpt_of(record: Record, modules: Sequence[bytearray], all_metrics: bool) -> bytes:
     """The result with these encoded modules. SASS needs only the metrics about the launch."""
     result = type(record.message)()
     result.CopyFrom(record.message)
@@ -31,4 +31,4 @@ def excerpt_of(record: Record, modules: Sequence[bytes], all_metrics: bool) -> b
         strings={"strings": [name.encode() for name in names]},
         **{schema.RESULT_KINDS[record.entry.kind][0]: 1},
     )
-    return container.file_header() + container.block(header, [*modules, result.SerializeToString()])
+    return container.file_of_one_block(header, [*modules, result.SerializeToString()])
