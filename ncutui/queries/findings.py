@@ -6,6 +6,7 @@ from ncutui.analysis.diff.explanation import Explanation, Judged
 from ncutui.analysis.findings.assessing import assess
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, part_to_disassemble
+from ncutui.analysis.findings.evidence.optix_programs import programs_of
 from ncutui.analysis.hardware.occupancy import BLOCK_SIZE_CURVES
 from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.analysis.hardware.work import work_of
@@ -39,6 +40,10 @@ def read_evidence(result: Result) -> tuple[Profile | None, Disassembly]:
     routines = [
         part_to_disassemble(profile, it) for it in profile.routines if it.function in wanted
     ]
+    if result.optix is Optix.LAUNCH:
+        # The programs' source is parsed, and so cached, while a worker disassembles them.
+        result.report.prefetch(routines, ptx=False)
+        programs_of(profile, {*wanted})
     code = read_routines(profile, routines, analyse=True, ptx=False)
     return profile, replace(code, problem=code.problem or next(iter(profile.problems), ""))
 

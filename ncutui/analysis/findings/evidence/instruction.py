@@ -80,6 +80,12 @@ class Executed:
     # What the memory, short and fixed waits would be on a GPU with nothing else to do.
     latency: float = 0
 
+    # Nearly every rule asks each instruction for this, so it is stored.
+    category: Category = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.category = self.code.entry.category
+
     @property
     def place(self) -> CodeLine:
         return CodeLine(self.function, self.file, self.line)
@@ -88,10 +94,6 @@ class Executed:
     def time(self) -> float:
         waits = self.memory_wait + self.short_wait + self.barrier_wait + self.fetch_wait
         return waits + self.fixed_wait + self.queue_wait
-
-    @property
-    def category(self) -> Category:
-        return self.code.entry.category
 
     @property
     def is_global(self) -> bool:
