@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -89,7 +91,8 @@ def test_busy_schedulers_and_dropped_samples_are_mentioned(tmp_path, reports):
     assert {diagnosis.DROPPED_SAMPLES, diagnosis.TOO_FEW_SAMPLES} <= set(diagnosis.gaps(profile))
 
 
-def test_an_unknown_reason_gets_the_reports_description(reports, monkeypatch):
-    monkeypatch.delitem(explain.REASONS, "wait")
-    monkeypatch.delitem(FAMILIES, "wait")
-    assert "fixed latency" in explain.meaning("wait", reports.analysis("stalls").profile)
+def test_an_unknown_reason_gets_the_reports_description(reports):
+    # Unlike monkeypatch, this restores the tables' order, which the glossary and columns follow.
+    with patch.dict(explain.REASONS), patch.dict(FAMILIES):
+        del explain.REASONS["wait"], FAMILIES["wait"]
+        assert "fixed latency" in explain.meaning("wait", reports.analysis("stalls").profile)
