@@ -1,4 +1,4 @@
-"""What a release offered keeps working. That release wrote `0.1.json`, which never changes."""
+"""What a release offered keeps working. That release wrote `d1888cb.json`, which never changes."""
 
 import inspect
 import json
@@ -17,7 +17,7 @@ from tests.support.explorer import explore
 from tests.support.reports import sample
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "0.1.json").read_text())
+RELEASED = json.loads((HERE / "d1888cb.json").read_text())
 REPORT = sample("odd_text")
 
 
