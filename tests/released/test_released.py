@@ -1,4 +1,4 @@
-"""What a release offered keeps working. That release wrote `d1888cb.json`, which never changes."""
+"""What a release offered keeps working. Each wrote a JSON file here, which never changes."""
 
 import inspect
 import json
@@ -17,40 +17,63 @@ from tests.support.explorer import explore
 from tests.support.reports import sample
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "d1888cb.json").read_text())
+RELEASES = {path.stem: json.loads(path.read_text()) for path in sorted(HERE.glob("*.json"))}
 REPORT = sample("odd_text")
+each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=list(RELEASES))
 
 
-@pytest.mark.parametrize("command", RELEASED["flags"])
-def test_commands_and_flags(command):
+def offered_in(*parts):
+    """A case for each entry of these parts of every release."""
+    return [
+        pytest.param(part, name, released, id=f"{commit}-{part}-{name}")
+        for commit, release in RELEASES.items()
+        for part in parts
+        for name, released in release.get(part, {}).items()
+    ]
+
+
+@pytest.mark.parametrize(("_", "command", "released"), offered_in("flags"))
+def test_commands_and_flags(_, command, released):
     offered = {flag for option in commands.ncutui.commands[command].params for flag in option.opts}
-    assert set(RELEASED["flags"][command].split()) <= offered
+    assert set(released.split()) <= offered
 
 
-def test_formats():
-    assert set(RELEASED["formats"].split()) <= {*FORMATS, "md"}
+@each_release
+def test_formats(release):
+    assert set(release["formats"].split()) <= {*FORMATS, "md"}
 
 
-@pytest.mark.parametrize(
-    ("command", "view"),
-    [(command, view) for command in ("export", "diff") for view in RELEASED[command]],
-)
-def test_columns_keep_their_names_and_their_order(command, view, ncutui):
+@pytest.mark.parametrize(("command", "view", "released"), offered_in("export", "diff"))
+def test_columns_keep_their_names_and_their_order(command, view, released, ncutui):
     out = ncutui(command, *[REPORT] * (1 + (command == "diff")), "--by", view).out
     header = out.partition("\n")[0].split(",")
     names = [name for name in header if not name.startswith("stall_") or "long_scoreboard" in name]
-    released = RELEASED[command][view].split()
-    assert names[: len(released)] == released
+    assert names[: len(released.split())] == released.split()
 
 
-@pytest.mark.parametrize("name", RELEASED["api"])
-def test_signatures_only_grow_by_optional_arguments(name):
+def field_paths(value, prefix=""):
+    if isinstance(value, list):
+        for item in value:
+            yield from field_paths(item, prefix)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield prefix + name
+            yield from field_paths(item, f"{prefix}{name}.")
+
+
+@pytest.mark.parametrize(("command", "report", "released"), offered_in("summary"))
+def test_the_summarys_json_keeps_its_fields(command, report, released, ncutui):
+    out = ncutui(command, sample(report), "--format", "json", "--top", 2).out
+    assert set(released.split()) <= set(field_paths(json.loads(out)))
+
+
+@pytest.mark.parametrize(("_", "name", "released"), offered_in("api"))
+def test_signatures_only_grow_by_optional_arguments(_, name, released):
     parameters = list(inspect.signature(operator.attrgetter(name)(api)).parameters.values())
     described = [
         f"{each.name} {each.kind.name} {None if each.default is each.empty else repr(each.default)}"
         for each in parameters
     ]
-    released = RELEASED["api"][name]
     assert described[: len(released)] == released
     assert all(each.default is not each.empty for each in parameters[len(released) :])
 
@@ -60,9 +83,10 @@ def test_public_names():
     assert issubclass(api.ReportWarning, UserWarning)
 
 
-def test_actions_keep_their_names_and_default_keys():
+@each_release
+def test_actions_keep_their_names_and_default_keys(release):
     keys = Keymap({}).keys
-    assert {name: " ".join(keys[name]) for name in RELEASED["keys"]} == RELEASED["keys"]
+    assert {name: " ".join(keys[name]) for name in release["keys"]} == release["keys"]
 
 
 async def test_a_settings_file_of_format_1_opens_whole():
