@@ -17,7 +17,7 @@ _STAGES = {
     "whole list": "{results:,} result",
     "hottest line": "Top stall",
     "verdict": "occupancy",
-    "findings": "①|othing to gain|stands out|At its peak",
+    "findings": "①|othing to gain|No cause was found|Cannot tell",
 }
 
 
@@ -104,7 +104,8 @@ def visiting(path, results):
     _, terminal = _open(path)
     with terminal, PeakMemory(terminal.process.pid) as peak:
         _finish_loading(terminal)
-        terminal.send("1g")
+        # A workload opens grouped by name, and `x` passes three more groupings on its way to none.
+        terminal.send("1xxxxg" if "by name" in terminal.text else "1g")
         for _ in range(results):
             terminal.drain(0.05)
             terminal.until(lambda: not _BUSY.search(terminal.text))
