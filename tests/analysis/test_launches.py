@@ -4,10 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.findings import gaps as diagnosis
 from ncutui.analysis.launches import WORK_METRICS, most_relevant, outliers
 from ncutui.analysis.merge import merged
 from ncutui.analysis.short_names import short_names
+from ncutui.analysis.views import kernel
+from ncutui.analysis.views.inputs import LaunchList
 from ncutui.model import metrics
 from ncutui.model.stalls import FAMILIES
 from ncutui.queries import explain
@@ -96,3 +99,14 @@ def test_an_unknown_reason_gets_the_reports_description(reports):
     with patch.dict(explain.REASONS), patch.dict(FAMILIES):
         del explain.REASONS["wait"], FAMILIES["wait"]
         assert "fixed latency" in explain.meaning("wait", reports.analysis("stalls").profile)
+
+
+def test_a_list_that_grows_gives_each_result_its_verdict_once(reports):
+    results = reports.results("launches")
+    with patch.object(kernel, "verdict_of", wraps=kernel.verdict_of) as verdict_of:
+        first, whole = (
+            kernel.by_kernel(LaunchList([Pair(None, each) for each in some], some))
+            for some in (results[:4], results)
+        )
+    assert verdict_of.call_count == len(results)
+    assert first["limiter"].to_list() == whole["limiter"].to_list()[:4] != [None] * 4

@@ -1,6 +1,7 @@
 """The list of results, alone or beside a baseline's."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -104,7 +105,17 @@ def metric_column(name: str) -> Column:
     return Column(name, name, Format.NUMBER, "a chosen metric")
 
 
+# The explorer makes this table anew for each batch of results that it reads, and verdicts are slow.
+_known_verdicts: WeakKeyDictionary[Result, tuple[str | float | None, ...]] = WeakKeyDictionary()
+
+
 def _judged(result: Result) -> tuple[str | float | None, ...]:
+    if result not in _known_verdicts:
+        _known_verdicts[result] = _verdict_columns(result)
+    return _known_verdicts[result]
+
+
+def _verdict_columns(result: Result) -> tuple[str | float | None, ...]:
     """Give the values of the columns from `limiter` to `dram_bytes_per_second`."""
     judged, clock = verdict_of(result), clock_hz(Readings(result.metrics))
     if judged is None:
