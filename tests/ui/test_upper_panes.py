@@ -189,3 +189,17 @@ async def test_leaving_the_details_forgets_the_way_back_into_them():
         await ui.laid_out()
         await ui.press("escape", "G")
         assert (await ui.export())[0]["reason"] == "mio_throttle"
+
+
+async def test_a_zoom_widens_the_columns_even_if_textual_misses_the_change_of_size():
+    async with explore("launches", size=(80, 24)) as ui:
+        await ui.press("1")
+        screen = ui.app.screen
+        screen.panes.zoom(True)
+        # This happens when something is repainted between a change of style and the next layout.
+        for widget in screen.walk_children(with_self=True):
+            widget._clear_arrangement_cache()
+        screen._compositor._full_map_invalidated = True
+        assert screen._compositor.full_map
+        await ui.laid_out()
+        assert "Grid" in ui.lines[2]

@@ -22,6 +22,7 @@ from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.controller import Controller
 from ncutui.ui.explorer.counting import CountingMenu, switches
 from ncutui.ui.explorer.layout import PaneLayout
+from ncutui.ui.explorer.resizing import announce_every_resize
 from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.explorer.workload_bar import WorkloadBar
 from ncutui.ui.help import Help, commands
@@ -71,6 +72,7 @@ class Explorer(Screen[None]):
         yield self._status
 
     def on_mount(self) -> None:
+        announce_every_resize(self)
         self.panes.activate(self._source)
         self.controller.start()
 
