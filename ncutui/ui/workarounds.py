@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -17,8 +18,12 @@ from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.color import Color
 from textual.drivers import linux_driver
+from textual.events import Resize
 from textual.filter import LineFilter
+from textual.geometry import Size
 from textual.message_pump import MessagePump
+from textual.screen import Screen
+from textual.widget import Widget
 
 from ncutui.model.ascii_symbols import with_ascii_symbols
 
@@ -66,6 +71,25 @@ async def _drain(pump: MessagePump) -> None:
 def release_closed_dialogs() -> None:
     """A cache on one of Textual's methods keeps the drawn lines of a thousand closed widgets."""
     StylesCache.get_inner_outer.cache_clear()
+
+
+def announce_every_resize(screen: Screen[None]) -> None:
+    """Textual finds resized widgets by comparing a new layout with its last map of the screen.
+
+    If a repaint has rebuilt that map since the styles changed, it sees no difference and sends no
+    `Resize`. A zoomed table would then keep the columns of its narrow pane.
+    """
+    sizes: WeakKeyDictionary[Widget, Size] = WeakKeyDictionary()
+
+    def after_layout(_: object) -> None:
+        for widget in screen.walk_children(Widget):
+            size = widget.outer_size
+            # Where Textual has just sent a `Resize` of its own, this one replaces it in the queue.
+            if sizes.get(widget, size) != size:
+                widget.post_message(Resize(size, widget.virtual_size, widget.container_size))
+            sizes[widget] = size
+
+    screen.screen_layout_refresh_signal.subscribe(screen, after_layout, immediate=True)
 
 
 class _Hangup(io.FileIO):

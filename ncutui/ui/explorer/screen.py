@@ -22,7 +22,6 @@ from ncutui.ui.explorer.bars import Header, Status
 from ncutui.ui.explorer.controller import Controller
 from ncutui.ui.explorer.counting import CountingMenu, switches
 from ncutui.ui.explorer.layout import PaneLayout
-from ncutui.ui.explorer.resizing import announce_every_resize
 from ncutui.ui.explorer.result_choice import ResultChoice
 from ncutui.ui.explorer.workload_bar import WorkloadBar
 from ncutui.ui.help import Help, commands
@@ -35,6 +34,7 @@ from ncutui.ui.state import ScreenState
 from ncutui.ui.table_page.pane import TablePage
 from ncutui.ui.widgets.dialogs import Picker
 from ncutui.ui.widgets.note import Note
+from ncutui.ui.workarounds import announce_every_resize
 
 # A list of so few leaves some of its room to the findings and the source.
 _FEW_RESULTS = 4
