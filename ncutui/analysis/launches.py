@@ -169,12 +169,14 @@ def of_longest(*names: str) -> pl.Expr:
 def group_totals() -> list[pl.Expr]:
     """Aggregates rows of the kernel view. The spread is the range as a share of the median."""
     duration = pl.col("duration_ns")
+    surveyed, is_new_kernel = pl.col("surveyed_pct"), pl.col("kernel").is_first_distinct()
     whole = pl.col("report_ns").filter(pl.col("report").is_first_distinct()).sum()
     return [
         *map(sum_or_blank, (duration, pl.col("samples"))),
         pl.when(whole > 0).then(100 * sum_or_blank(duration) / whole).alias("duration_pct"),
         of_longest("limiter", "limiter_pct"),
-        sum_or_blank(pl.col("surveyed_pct").filter(pl.col("kernel").is_first_distinct())),
+        # Polars 1.35 counts the nulls of a filtered column, so `sum_or_blank` would give 0 here.
+        pl.when(surveyed.count() > 0).then(surveyed.filter(is_new_kernel).sum()),
         pl.len().cast(pl.Int64).alias("count"),
         duration.median().alias("median_ns"),
         (100 * (duration.max() - duration.min()) / duration.median()).alias("spread_pct"),
