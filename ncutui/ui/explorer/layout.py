@@ -19,7 +19,7 @@ class PaneLayout:
         return next(pane for pane in self.all if pane.id == pane_id)
 
     def activate(self, active: Pane) -> None:
-        """Make a pane the active one. This ends the zoom of any other pane."""
+        """Make a pane active. That ends any zoom, so `2` `z` means the same from every pane."""
         if active.active:
             return
         self.active = active

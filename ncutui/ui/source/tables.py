@@ -230,7 +230,7 @@ class SourceTables:
         return replace(spec, key=key, searched=("source", "file", "function"))
 
     def _kernels_column(self, rows: pl.DataFrame) -> list[TableColumn]:
-        """Merged launches of one kernel go without it, since every row would say the same."""
+        """The column that names each row's kernels, only if different kernels are merged."""
         names = {result.name for result in self.analysis.profile.results}
         return declared_columns([columns.KERNELS] * (len(names) > 1), rows, flexible=False)
 
