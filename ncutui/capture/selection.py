@@ -16,11 +16,11 @@ from ncutui.capture.sampling import sampling_interval
 from ncutui.model.errors import UsageError
 from ncutui.model.names import bare
 from ncutui.model.report import Optix, Result
-from ncutui.model.selector import in_range, is_in_range
+from ncutui.model.selector import in_range
 from ncutui.model.survey import time_of
 
-# Kernels of NCCL, NVSHMEM, MSCCL and vLLM that wait for other processes.
-_COLLECTIVES = "nccl|nvshmem|msccl|cross_device_reduce"
+# Kernels of NCCL, NVSHMEM, MSCCL, vLLM and PyTorch that wait for other processes.
+_COLLECTIVES = "nccl|nvshmem|msccl|cross_device_reduce|_shot_all_reduce|multimem_|symmetric_memory"
 NOT_A_COLLECTIVE = f"^(?!.*({_COLLECTIVES}))"
 
 # A grid and block size is typical of its kernel if its launches take at least this share of the
@@ -45,15 +45,8 @@ class Kernel:
     """The surveyed launches of one kernel, each with the number by which ncu knows it."""
 
     launches: dict[Result, int]
-    nvtx: str | None = None
-
-    @property
-    def wanted(self) -> list[Result]:
-        """The launches in the NVTX range.
-
-        The others stay in `launches`, since ncu numbers them too.
-        """
-        return [launch for launch in self.launches if is_in_range(launch, self.nvtx)]
+    # The launches in the NVTX range. The others stay in `launches`, since ncu numbers them too.
+    wanted: list[Result]
 
     @property
     def first(self) -> Result:
@@ -91,12 +84,15 @@ def _weighted_median(durations: Iterable[int]) -> int:
 
 def surveyed_kernels(results: Sequence[Result], nvtx: str | None = None) -> list[Kernel]:
     """The survey's kernels, the one with the most time first."""
-    in_range(results, nvtx)  # a range that the program never enters is an error
+    wanted = set(in_range(results, nvtx))
     kernels: dict[str, dict[Result, int]] = defaultdict(dict)
     for result in results:
         launches = kernels[result.symbol]
         launches[result] = len(launches) + 1
-    surveyed = (Kernel(launches, nvtx) for launches in kernels.values())
+    surveyed = (
+        Kernel(launches, [launch for launch in launches if launch in wanted])
+        for launches in kernels.values()
+    )
     return sorted(surveyed, key=lambda kernel: -kernel.total_ns)
 
 

@@ -92,13 +92,25 @@ def nvtx_path(result: Result) -> str:
     return " / ".join(result.nvtx)
 
 
-def is_in_range(result: Result, nvtx: str | None) -> bool:
-    """Whether the NVTX ranges around a launch contain this text, in any letter case."""
-    return not nvtx or nvtx.lower() in nvtx_path(result).lower()
+def range_matcher(nvtx: str | None, results: Iterable[Result]) -> Callable[[Result], bool]:
+    """A test of whether the NVTX ranges around a launch contain this text, in any letter case.
+
+    Whole names win where some of `results` have them, so that `layer1` leaves out `layer10`.
+    """
+    if not nvtx:
+        return lambda _: True
+    text = nvtx.lower()
+
+    def has_whole_names(result: Result) -> bool:
+        return f" / {text} / " in f" / {nvtx_path(result).lower()} / "
+
+    if any(map(has_whole_names, results)):
+        return has_whole_names
+    return lambda result: text in nvtx_path(result).lower()
 
 
 def in_range(results: Sequence[Result], nvtx: str | None) -> list[Result]:
-    inside = [result for result in results if is_in_range(result, nvtx)]
+    inside = list(filter(range_matcher(nvtx, results), results))
     if nvtx and not inside:
         raise no_range(results, nvtx)
     return inside

@@ -53,6 +53,17 @@ def test_a_range_that_matches_nothing_names_those_that_exist(command, step, ncut
     assert "matches 'optimiser'; the ranges are 'step', 'Forward', 'backward'" in err
 
 
+@pytest.mark.parametrize(
+    ("text", "ids"), [("Layer1", ["0", "2"]), ("layer", ["0", "1", "2"]), ("a / layer1", ["2"])]
+)
+def test_the_whole_name_of_a_range_wins_over_a_part_of_one(text, ids, ncutui, tmp_path):
+    builder = Builder()
+    for ranges in (["layer1"], ["a", "layer10"], ["a", "layer1", "b"]):
+        builder.kernel("scale", fields=nvtx(*ranges))
+    rows = ncutui("export", builder.save(tmp_path / "r"), "--by=kernel", "--nvtx", text).rows
+    assert [row["id"] for row in rows] == ids
+
+
 def test_other_mistakes_with_ranges(step, ncutui):
     assert "there are none" in ncutui("check", sample("launches"), "--nvtx", "a").err
     err = ncutui("export", step, "--nvtx", "backward", "-k", "gemm").err

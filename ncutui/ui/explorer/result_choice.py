@@ -12,7 +12,7 @@ from ncutui.analysis.launches import by_report, most_relevant
 from ncutui.model.errors import NcutuiError, ReportError, UsageError
 from ncutui.model.names import short_name
 from ncutui.model.report import Report, Result
-from ncutui.model.selector import is_in_range, matcher, no_match, no_range
+from ncutui.model.selector import matcher, no_match, no_range, range_matcher
 from ncutui.ui.explorer.scanning import Scan
 
 # A longer list does not fit a tall terminal, even zoomed.
@@ -58,7 +58,7 @@ class ResultChoice:
 
     @property
     def _in_range(self) -> list[Result]:
-        return [result for result in self.scan.results if is_in_range(result, self._nvtx)]
+        return list(filter(range_matcher(self._nvtx, self.scan.results), self.scan.results))
 
     def _is_workload(self) -> bool:
         """Whether the list is too long to read, and is mostly repeats of the same kernels."""

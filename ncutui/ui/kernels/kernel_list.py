@@ -13,7 +13,7 @@ from ncutui.analysis.views import kernel
 from ncutui.analysis.views.column import Column
 from ncutui.analysis.views.inputs import LaunchList
 from ncutui.model.report import Optix, Report, Result, Value
-from ncutui.model.selector import is_in_range
+from ncutui.model.selector import range_matcher
 from ncutui.ui.widgets.table_spec import containing
 
 BY_ID, BY_TIME, BY_CHANGE = "index", "duration_ns", "change_size_ns"
@@ -159,7 +159,7 @@ class KernelList:
             # A kernel that was not profiled again is compared with nothing, and is not new.
             compared = [pair.either.report.name for pair in self.pairs if pair.before]
             rows = rows.with_columns(pl.when(pl.col("report").is_in(compared)).then("status"))
-        in_range = pl.Series([is_in_range(each, self.nvtx) for each in results], dtype=pl.Boolean)
+        in_range = pl.Series(map(range_matcher(self.nvtx, results), results), dtype=pl.Boolean)
         searched = ["kernel", "short_name", "nvtx", "process", *["report"] * self.several_reports]
         return rows.filter(containing(search, searched), in_range)
 
