@@ -100,11 +100,16 @@ _FUNCTIONS = {
         (cublas|cudnn|cusparse|cusolver|cufft|curand|cutensor|nccl)([A-Z]|(_[a-z]+)?::)
         cudnn_(generated|{_GPUS})_ nvjet_ (internal::)?gemvx:: internal::region_transform_
         (gemv2[NT]|gemvNSP|gemmk1|gemmSN_[NT]+|splitKreduce)_kernel (regular|vector)_fft\w*<
-        sm\d+_xmma_ xmma_\w+:: {_GPUS}_\w*(gemm|cudnn)\w*_\d+x\d+ cutlass(_\d+|3x_sm\d+)_
+        sm\d+_xmma_ (xmma|cask)_\w+:: {_GPUS}_\w*(gemm|cudnn)\w*_\d+x\d+ cutlass(_\d+|3x_sm\d+)_
         _*curand(_init|_(uniform|normal|log_normal|poisson|discrete)[24]?(_double)?|4)?\b
         gen_sequenced< generate_seed_pseudo\b
     """,
-    "from PyTorch": r"pytorch_flash:: fmha_cutlass elementwise_kernel_with_index<",
+    # PyTorch declares some kernels, functors and helpers outside its own namespaces.
+    "from PyTorch": r"""
+        pytorch_flash:: fmha_cutlass elementwise_kernel_with_index< (Trivial)?OffsetCalculator\b
+        softmax_warp_(for|back)ward< indexing_backward_kernel\w*< randperm_handle_duplicate_keys_
+        binary_cross_entropy_backward_out_kernel\b unique_dim_cuda_template\b (c10d|gloo|mslk)::
+    """,
 }
 
 

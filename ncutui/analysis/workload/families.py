@@ -44,7 +44,7 @@ _NUMBERED = r"(_\d+)*$"
 _SIGNATURES = {
     Family.COMMUNICATION: r"""
         nccl(Dev|Sym\w*)?Kernel nvshmemi?_ c10d:: deep_ep:: vllm::cross_device_reduce
-        userbuffers_fp\d+_
+        userbuffers_fp\d+_ gloo:: (one_shot|two_shot|multimem)_all_(reduce|gather)_kernel\w*<
     """,
     Family.ATTENTION: r"""
         (cutlass::device_kernel<)?(pytorch_)?flash:: flash_(fwd|bwd)_\w*kernel<\w*:*Flash_
@@ -64,7 +64,7 @@ _SIGNATURES = {
     """,
     Family.REDUCTION: rf"""
         triton_(red|per|spl)_ (input|loop)_reduce_(\w+_)?fusion{_NUMBERED}
-        wrapped_reduce(_window)?{_NUMBERED} triton_softmax_\d+$ softmax_warp_(for|back)ward<
+        wrapped_reduce(_window)?{_NUMBERED} triton_softmax_\d+$
         (vllm|flashinfer|transformer_engine)::[\w:]*([nN]orm|ln_(fwd|bwd)) cuApply(Layer|RMS)Norm<
         cuCompute(GradInput|PartGradGammaBeta|GradGammaBeta)< cupy_(sum|prod|min|max|mean|arg\w+)$
         (nrm2|dot|asum|iamax|reduce_1Block)_kernel<.*cublas
@@ -92,7 +92,7 @@ _WORDS = {
     Family.MATMUL: "gemm gemv nvjet matmul splitkreduce xmma",
     Family.REDUCTION: r"""
         reduc (?<!re)norm(?!al(?!iz)) softmax gammabeta moments (?<![a-z])bn_ pool nll_loss
-        computeinternalgradients
+        computeinternalgradients compute(backward)?fusedparams
     """,
     Family.ELEMENTWISE: r"""
         elementwise pointwise multi_tensor_apply copy dropout fill transform transpose for_each

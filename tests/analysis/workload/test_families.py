@@ -48,6 +48,7 @@ NAMES = {
     Family.REDUCTION: [
         f"{ATEN}reduce_kernel<512, 1, {ATEN}ReduceOp<float>>",
         f"{ATEN}vectorized_layer_norm_kernel<float, float>",
+        f"{ATEN}ComputeFusedParamsCUDAKernel<float>",
         "softmax_warp_forward<float, float, float, 8>",
         "cudnn::bn_fw_tr_1C11_kernel_NCHW<float, float>",
         "cub::DeviceReduceKernel<cub::DeviceReducePolicy<float>, float*>",
@@ -56,6 +57,7 @@ NAMES = {
     ],
     Family.COMMUNICATION: [
         "ncclDevKernel_AllReduce_Sum_f32_RING_LL",
+        "two_shot_all_reduce_kernel_inplace<float, 16, 8>",
         "ncclKernel_SendRecv_RING_SIMPLE_Sum_int8_t",
     ],
     Family.LIBRARY: ["cub::DeviceRadixSortOnesweepKernel<int>", "regular_fft<256>", "fusion_12"],
