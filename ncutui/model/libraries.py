@@ -100,7 +100,8 @@ _FUNCTIONS = {
         (cublas|cudnn|cusparse|cusolver|cufft|curand|cutensor|nccl)([A-Z]|(_[a-z]+)?::)
         cudnn_(generated|{_GPUS})_ nvjet_ (internal::)?gemvx:: internal::region_transform_
         (gemv2[NT]|gemvNSP|gemmk1|gemmSN_[NT]+|splitKreduce)_kernel (regular|vector)_fft\w*<
-        sm\d+_xmma_ (xmma|cask)_\w+:: {_GPUS}_\w*(gemm|cudnn)\w*_\d+x\d+ cutlass(_\d+|3x_sm\d+)_
+        sm\d+_xmma_ (xmma|cask)_\w+:: {_GPUS}_\w*(gemm|cudnn)\w*_\d+x\d+
+        cutlass(_\d+|3x_sm\d+)_ cutlass__\w+::
         _*curand(_init|_(uniform|normal|log_normal|poisson|discrete)[24]?(_double)?|4)?\b
         gen_sequenced< generate_seed_pseudo\b
     """,

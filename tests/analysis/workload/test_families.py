@@ -29,6 +29,7 @@ NAMES = {
         "triton_tem_fused_flex_attention_0",
     ],
     Family.CONVOLUTION: [
+        "cutlass__5x_cudnn::Kernel<cutlass_tensorop_bf16_s16816fprop_optimized_bf16_256x64_32x4>",
         "sm80_xmma_fprop_implicit_gemm_tf32f32_tf32f32_f32_nhwckrsc_nchw",
         "ampere_scudnn_128x64_relu_interior_nn_v1",
         "implicit_convolve_sgemm<float, float, 128>",
