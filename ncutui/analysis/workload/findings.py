@@ -14,6 +14,7 @@ from ncutui.analysis.hardware.launch import LAUNCH_NS
 from ncutui.analysis.hardware.loads import PEAK_PCT
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches import grouped
+from ncutui.analysis.workload.families import Family, family_of
 from ncutui.analysis.workload.operators import Work, is_from_inductor, operator_of
 from ncutui.model import metrics
 from ncutui.model.report import Kind, Result
@@ -25,8 +26,13 @@ from ncutui.model.units import with_prefix
 _LEAST_SAVING_PCT = 5
 # Fusing an optimiser takes only `fused=True`, so a smaller saving is worth telling.
 _LEAST_OPTIMISER_SAVING_PCT = 2
-# An operator usually reads two tensors and writes one. Fused to its neighbour, it reads only one.
-_TRAFFIC_SAVED = 2 / 3
+# Fused to its neighbours, an elementwise operator moves only a tensor that none of them has at
+# hand. That is one of its three tensors, and about every second operator needs one.
+_ELEMENTWISE_KEPT = 1 / 6
+# What follows a reduction must wait for all of it, so it often stays a pass over the data.
+_REDUCTION_KEPT = 1 / 2
+# A compiler knows the strides and the types, and so a generic kernel's indexing goes away.
+_GENERIC_KEPT = 1 / 2
 # If a smaller share of a run's launches compute anything, the run is setting up unrelated tensors,
 # which do not fuse.
 _LEAST_COMPUTING = 0.25
@@ -145,18 +151,31 @@ def _runs(launches: Sequence[Result], belongs: Callable[[Result], bool]) -> Iter
             yield run
 
 
+def _compiled_ns(launch: Result) -> float:
+    """A launch's time as a compiled kernel of its own."""
+    return time_of(launch) * (_GENERIC_KEPT if operator_of(launch).is_generic else 1)
+
+
+def _fused_ns(launch: Result) -> float:
+    """What a launch adds to the kernel that it is fused into. It no longer needs a start."""
+    share = _REDUCTION_KEPT if family_of(launch) is Family.REDUCTION else _ELEMENTWISE_KEPT
+    return share * max(0, _compiled_ns(launch) - LAUNCH_NS)
+
+
 def _saved_by_fusing(run: Sequence[Result]) -> float:
-    """The longest launch keeps its time. The others save their start and part of their traffic."""
-    others = sorted(map(time_of, run))[:-1]
-    return sum(min(ns, LAUNCH_NS) + _TRAFFIC_SAVED * max(0, ns - LAUNCH_NS) for ns in others)
+    """The longest launch stays, and the others are fused into it."""
+    *others, longest = sorted(run, key=_compiled_ns)
+    return _time(run) - _compiled_ns(longest) - sum(map(_fused_ns, others))
 
 
 def _is_fusible(launch: Result) -> bool:
-    """Fusing saves traffic, so it does nothing for a kernel that keeps the SMs at their peak."""
+    """Fusing saves traffic and indexing, so it does nothing where arithmetic fills the SMs."""
     operator = operator_of(launch)
-    if operator.framework is None or operator.work in (Work.OTHER, Work.UPDATES_LIST):
+    # A compiler writes its result in the layout that the next convolution reads.
+    is_operator = operator.framework is not None or operator.work is Work.CHANGES_LAYOUT
+    if not is_operator or operator.work in (Work.OTHER, Work.UPDATES_LIST):
         return False
-    return (Readings(launch.metrics).number(metrics.COMPUTE) or 0) < PEAK_PCT
+    return operator.is_generic or (Readings(launch.metrics).number(metrics.COMPUTE) or 0) < PEAK_PCT
 
 
 def _computes(run: Sequence[Result]) -> bool:
@@ -170,7 +189,8 @@ def _fusion(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None
     if 100 * saving_ns < _LEAST_SAVING_PCT * whole_ns:
         return None
     fusible = [launch for run in runs for launch in run]
-    by_framework = grouped(fusible, lambda launch: operator_of(launch).framework)
+    computing = [launch for launch in fusible if operator_of(launch).work is Work.COMPUTES]
+    by_framework = grouped(computing, lambda launch: operator_of(launch).framework)
     framework = max(by_framework, key=lambda each: _time(by_framework[each]))
     assert framework
     is_compiled = any(map(is_from_inductor, {launch.name for launch in launches}))

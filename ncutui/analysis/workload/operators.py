@@ -24,6 +24,7 @@ class Work(Enum):
 class Operator:
     work: Work
     framework: Framework | None  # None for a kernel that a compiler made, or of another library
+    is_generic: bool = False  # whether it works out each element's address or type at run time
 
 
 _FRAMEWORKS = {
@@ -41,6 +42,8 @@ _WORK = {
     Work.COPIES: rf"direct_copy_kernel|CatArray|^cupy_copy__|^triton_poi_fused(_({_MOVES}))+_\d+$",
     Work.FILLS: r"FillFunctor|distribution_|arange_|^cupy_fill",
 }
+# PyTorch takes these kernels for strided, broadcast or mixed tensors, and vectorises the others.
+_GENERIC = r"::(unrolled_)?elementwise_kernel<|CatArray"
 
 
 def is_from_inductor(name: str) -> bool:
@@ -52,6 +55,7 @@ def _named(name: str) -> Operator:
     return Operator(
         next((work for work, sign in _WORK.items() if re.search(sign, name)), Work.COMPUTES),
         next((each for each, sign in _FRAMEWORKS.items() if re.match(sign, name)), None),
+        re.search(_GENERIC, name) is not None,
     )
 
 

@@ -5,6 +5,8 @@ import pytest
 from ncutui.analysis.workload.overview import workload_of
 from ncutui.model import metrics
 from tests.analysis.workload.test_families import NAMES
+from tests.benchmarks.fusing import TOLERANCE_POINTS, models
+from tests.support.reports import sample
 from tests.support.workloads import (
     ADD,
     CAST,
@@ -15,6 +17,9 @@ from tests.support.workloads import (
     GEMM,
     MULTIPLY,
     ON_LISTS,
+    STRIDED_ADD,
+    SUM,
+    TO_NHWC,
     launches,
 )
 
@@ -69,14 +74,44 @@ def test_large_products_with_a_few_small_operators_have_no_finding():
     assert not workload_of(launches([(GEMM, 2000), (ADD, 3), (MULTIPLY, 3)] * 30)).findings
 
 
-def test_fusing_keeps_the_longest_launch_and_a_third_of_the_others_traffic():
+def test_fusing_keeps_the_longest_launch_and_a_sixth_of_the_others_traffic():
     finding = found(among_products([(ADD, 32.5), (MULTIPLY, 60), (ADD, 2)]), "fusion")
-    assert finding.saving_ns == pytest.approx(2500 + 20_000 + 2000)
-    assert finding.saving_pct == pytest.approx(100 * 24.5 / 194.5)
+    assert finding.saving_ns == pytest.approx(2500 + 25_000 + 2000)
+    assert finding.saving_pct == pytest.approx(100 * 29.5 / 194.5)
     assert "torch.compile" in finding.advice
 
 
-@pytest.mark.parametrize(("product", "is_found"), [(38, True), (39, False)])
+@pytest.mark.parametrize(
+    ("other", "saved_us"),
+    [
+        ((SUM, 32.5), 2.5 + 15),
+        ((TO_NHWC, 32.5), 2.5 + 25),
+        ((STRIDED_ADD, 65), 32.5 + 2.5 + 25),
+        ((STRIDED_ADD, 65, {"metrics": {metrics.COMPUTE: 85}}), 32.5 + 2.5 + 25),
+        ((STRIDED_ADD, 200), 100 + 2.5 + 50),
+    ],
+    ids=["reduction", "layout", "generic", "generic and busy", "generic and longest"],
+)
+def test_what_an_operator_saves_depends_on_its_kind(other, saved_us):
+    finding = found(among_products([(ADD, 62.5), other]), "fusion")
+    assert finding.saving_ns == pytest.approx(1000 * saved_us)
+
+
+def test_changes_of_layout_alone_are_nothing_to_fuse():
+    assert not found(among_products([(TO_NHWC, 50)] * 2), "fusion")
+
+
+def test_the_estimate_for_fusing_is_near_what_was_saved_on_real_models(reports):
+    scored = list(models(reports.results(sample("models"))))
+    tuned = [model for model in scored if model.set == "tuned"]
+    assert (len(tuned), len(scored)) == (16, 20)
+    assert [model for model in tuned if model.error > TOLERANCE_POINTS] == []
+    # A compiler also replaces slow kernels, so it may save more than was promised, but not less.
+    assert max(model.estimate_pct - model.saved_pct for model in scored) <= TOLERANCE_POINTS
+    assert [model.estimate_pct for model in scored if "large_products" in model.name] == [0, 0]
+
+
+@pytest.mark.parametrize(("product", "is_found"), [(48, True), (49, False)])
 def test_fusing_must_save_a_twentieth(product, is_found):
     assert bool(found(among_products([(ADD, 32.5)] * 2, product), "fusion")) is is_found
 
@@ -153,8 +188,8 @@ def test_a_choice_that_skips_many_launches_has_no_findings(stretch, is_found):
 @pytest.mark.parametrize(
     ("functors", "product", "is_found"),
     [
-        (["Unary", "Binary", "Unary"], 200, True),
-        (["Unary", "Binary", "Unary"], 220, False),
+        (["Unary", "Binary", "Unary"], 265, True),
+        (["Unary", "Binary", "Unary"], 270, False),
         (["Unary", "Binary", "Binary"], 10, False),
         (["FusedAdam", "Binary", "FusedAdam"], 10, False),
     ],
