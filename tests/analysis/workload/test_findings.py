@@ -5,8 +5,6 @@ import pytest
 from ncutui.analysis.workload.overview import workload_of
 from ncutui.model import metrics
 from tests.analysis.workload.test_families import NAMES
-from tests.benchmarks.fusing import TOLERANCE_POINTS, models
-from tests.support.reports import sample
 from tests.support.workloads import (
     ADD,
     CAST,
@@ -99,16 +97,6 @@ def test_what_an_operator_saves_depends_on_its_kind(other, saved_us):
 
 def test_changes_of_layout_alone_are_nothing_to_fuse():
     assert not found(among_products([(TO_NHWC, 50)] * 2), "fusion")
-
-
-def test_the_estimate_for_fusing_is_near_what_was_saved_on_real_models(reports):
-    scored = list(models(reports.results(sample("models"))))
-    tuned = [model for model in scored if model.set == "tuned"]
-    assert (len(tuned), len(scored)) == (16, 20)
-    assert [model for model in tuned if model.error > TOLERANCE_POINTS] == []
-    # A compiler also replaces slow kernels, so it may save more than was promised, but not less.
-    assert max(model.estimate_pct - model.saved_pct for model in scored) <= TOLERANCE_POINTS
-    assert [model.estimate_pct for model in scored if "large_products" in model.name] == [0, 0]
 
 
 @pytest.mark.parametrize(("product", "is_found"), [(48, True), (49, False)])

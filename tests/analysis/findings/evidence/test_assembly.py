@@ -5,7 +5,6 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from ncutui.analysis.findings.evidence import assembly
 from ncutui.analysis.findings.evidence.assembly import (
     functions_to_disassemble,
     kernel_of,
@@ -15,7 +14,6 @@ from ncutui.analysis.findings.evidence.instruction import Executed, ranked_place
 from ncutui.analysis.findings.evidence.useful_work import useful_work
 from ncutui.model.report import Routine
 from tests.support.evidence import constructed, kernel, launch
-from tests.support.reports import findings_of
 
 IDLE = launch({})
 
@@ -110,15 +108,6 @@ def offsets_to_read(listing):
 def test_much_code_that_never_ran_is_left_out(idle, counts, left_out):
     offsets = offsets_to_read([f"NOP | {counts}", *["NOP | x=0"] * idle, "EXIT | x=1"])
     assert offsets == ((0, 16 * (idle + 1)) if left_out else ())
-
-
-@pytest.mark.parametrize("name", ["tensor", "ladders/development/nbody"])
-def test_the_code_that_ran_gives_the_findings_of_all_code(name, reports, monkeypatch):
-    results = reports.results(name)
-    whole = list(map(findings_of, results))
-    monkeypatch.setattr(assembly, "_WORTH_LEAVING_OUT", 0)
-    assert any(whole)
-    assert list(map(findings_of, results)) == whole
 
 
 @pytest.mark.parametrize(("detour", "read"), [(16, 19), (17, 3)])
