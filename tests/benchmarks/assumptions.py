@@ -1,4 +1,4 @@
-"""Halve each named number of the findings and the hardware model, and list those no test notices.
+"""Halve each named number in the code that judges kernels, and list those no test notices.
 
     python -m tests.benchmarks.assumptions [PATH...]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = [ROOT / "ncutui/analysis/findings", ROOT / "ncutui/analysis/hardware"]
+PACKAGES = [ROOT / "ncutui/analysis" / name for name in ("findings", "hardware", "workload")]
 FACTS = ROOT / "ncutui/analysis/hardware/architectures.py"
 # None, one, a pair or a half, percentages, and the conversions between units.
 _PLAIN = {0, 1, 2, 100, 1e3, 1e6, 1e9, 1e-3, 1e-6, 1e-9, 1024}
