@@ -35,7 +35,7 @@ def test_the_json_has_them_too(ncutui, eager):
         {"family": "matmul", "launches": 4, "total_ns": 400_000, "share_pct": 40},
     ]
     found = [(each["kind"], each["saving_pct"]) for each in data["workload_findings"]]
-    assert found == [("fusion", 27), ("copies", 10)]
+    assert found == [("fusion", 34), ("copies", 10)]
 
 
 def test_a_few_kernels_of_the_users_get_no_workload(ncutui):

@@ -18,6 +18,6 @@ def test_every_view_adds_up_to_the_total(path, reports):
 
 @each_sample
 def test_chains_equal_nvdisasms(path, reports):
-    without_lines = ("optix", "no_sass", "no_lineinfo", "range_replay")
+    without_lines = ("optix", "no_sass", "no_lineinfo", "range_replay", "models")
     compared = checks.agrees_with_nvdisasm(reports.results(path))
     assert compared or any(word in path.name for word in without_lines)

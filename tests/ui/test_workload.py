@@ -27,7 +27,7 @@ async def test_w_visits_the_workloads_findings_after_merging_all(eager):
         await ui.press("w")
         assert "could be fused" not in ui.text
         await ui.press("A", "w")
-        assert "① Small kernels that could be fused Could save about 25%" in ui.words
+        assert "① Small kernels that could be fused Could save about 35%" in ui.words
         assert "torch.compile" in ui.text
         assert "sees no gaps" in ui.words
         await ui.press("w")

@@ -244,6 +244,13 @@ def test_a_finding_has_the_costliest_place_with_a_line():
     )
 
 
+@pytest.mark.parametrize(("length", "is_whole"), [(60, True), (61, False)])
+def test_a_long_name_of_a_range_is_cut(length, is_whole):
+    name = "r" * length
+    (told,) = workload_of(launches([(ADD, 10, {"nvtx": (name,)})] * 10), "ncu ./app").findings
+    assert (name in told.with_places.evidence) is is_whole
+
+
 def test_the_caveat_speaks_of_cold_caches_only_where_they_were():
     assert "cold" in workload_of(launches(EAGER), "ncu ./app").caveat
     assert "cold" not in workload_of(launches(EAGER), "ncu --cache-control none ./app").caveat
