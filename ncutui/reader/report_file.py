@@ -131,7 +131,7 @@ class ReportFile:
 
     def values(self, result: Result, names: Iterable[str] | None = None) -> Mapping[str, Value]:
         record = self._record(result.id)
-        return record.values(record.positions if names is None else names)
+        return record.all_values if names is None else record.values(names)
 
     def metric_names(self, result: Result) -> Collection[str]:
         return self._record(result.id).positions.keys()

@@ -91,10 +91,8 @@ def _l1_factor(kernel: Kernel, fix: Fix) -> float:
 
 
 def _factors(kernel: Kernel, fix: Fix) -> dict[Unit, float]:
-    executed: Counter[Pipe | None] = Counter()
+    executed = kernel.executed_by_pipe
     removed: Counter[Pipe | None] = Counter()
-    for each in kernel.instructions:
-        executed[each.code.entry.pipe] += round(each.executed)
     for each, share in fix.removed.items():
         removed[each.code.entry.pipe] += round(each.executed * share)
     issue = 1 - removed.total() / (executed.total() or 1)

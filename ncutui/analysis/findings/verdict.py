@@ -162,7 +162,7 @@ def _why_idle(readings: Readings, shape: Shape, busy: Mapping[Unit, float]) -> t
 
 
 def _judge(
-    readings: Readings, shape: Shape, parts: Sequence[PartLoad]
+    readings: Readings, shape: Shape, parts: Sequence[PartLoad], busy: Mapping[Unit, float]
 ) -> tuple[str, float | None, str] | None:
     if not parts:
         # Without throughputs, only an empty SM is certain to be a limit.
@@ -170,7 +170,7 @@ def _judge(
             return None
         limiter, sentence = _few_blocks(shape)
         return limiter, None, sentence
-    busy, unit = unit_loads(parts), limiting_part(parts).unit
+    unit = limiting_part(parts).unit
     pct = busy[unit]
     # One address takes only a part of what its unit could, so this limit shows in no load.
     if pct < PEAK_PCT and (atomics.contention_pct(readings) or 0) >= max(BUSY_PCT, pct):
@@ -185,7 +185,8 @@ def _judge(
 def verdict(readings: Readings) -> Verdict | None:
     """The verdict, or None if the metrics allow none, as when profiling failed."""
     shape, parts = shape_of(readings), part_loads(readings)
-    judged, busy = _judge(readings, shape, parts), unit_loads(parts)
+    busy = unit_loads(parts)
+    judged = _judge(readings, shape, parts, busy)
     if judged is None:
         return None
     work = rates.arithmetic(readings)

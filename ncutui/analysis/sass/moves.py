@@ -55,10 +55,13 @@ def executions(routine: RoutineCode, counts: pl.DataFrame) -> tuple[list[int], b
 
 def _stalls(counts: pl.DataFrame, reason: str) -> Iterator[tuple[int, int, int]]:
     """The row, samples and not-issued samples of each instruction that has any of a reason."""
+    names = stall_column(reason), stall_column(reason, not_issued=True)
+    columns = [counts.get_column(name, default=None) for name in names]
+    # Most reasons never occur in a function, and a sum is far quicker than a list.
+    if not any(column is not None and column.sum() for column in columns):
+        return
     samples, not_issued = (
-        [0] * counts.height if column is None else column.to_list()
-        for name in (stall_column(reason), stall_column(reason, not_issued=True))
-        for column in [counts.get_column(name, default=None)]
+        [0] * counts.height if column is None else column.to_list() for column in columns
     )
     rows = range(counts.height)
     for row in sorted({*compress(rows, samples), *compress(rows, not_issued)}):
@@ -72,7 +75,8 @@ def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame, debug_build: bool) ->
     """
     function, routine, executed = ran.function, ran.code, ran.executed
     addresses, index_of = routine.addresses, routine.flow.index_of
-    sampled, functions = counts["address"].to_list(), counts["function"].to_list()
+    sampled = counts["address"].to_list()
+    functions = [function] * (counts.height - 1) + counts["function"].tail(1).to_list()
     awaited = Awaited(routine, executed, debug_build)
     behind = cache(awaited.behind)
     finders = {

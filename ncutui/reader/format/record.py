@@ -2,6 +2,7 @@
 
 import fnmatch
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -80,6 +81,10 @@ class Record:
         if len(values) != len(known):
             return {name: self.value(name) for name in known}  # Some metric has no value.
         return dict(zip(known, map(_value, values), strict=True))
+
+    @cached_property
+    def all_values(self) -> Mapping[str, Value]:
+        return self.values(self.positions)
 
     def instances(self, name: str) -> list[tuple[Value, Value]]:
         instances = schema.parse("Instanced", self.encoded(name)).instances

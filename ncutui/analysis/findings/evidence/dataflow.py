@@ -57,6 +57,7 @@ class Source(NamedTuple):
 
 
 _UNKNOWN = Source()
+_NO_ARRAYS = _UNKNOWN.arrays
 
 
 class Access(NamedTuple):
@@ -120,7 +121,7 @@ def _mixing_rounds(code: Instruction, writers: Mapping[str, Executed]) -> int:
     opcode = code.opcode.removeprefix("U")
     if opcode == "LOP3":
         inputs = _inputs(code.operands)
-        if len(registers_in(" ".join(inputs))) < 2 or inputs[-1] not in _EXCLUSIVE_OR:
+        if not inputs or inputs[-1] not in _EXCLUSIVE_OR or len(registers_in(" ".join(inputs))) < 2:
             return 0
         return _HASH_ROUNDS if _folds_itself(code, writers) else 1
     # A division by a constant multiplies too, but keeps the upper half of the product.
@@ -223,14 +224,19 @@ class Dataflow:
 
     def _computed(self, each: Executed) -> Source:
         code = each.code
-        read = [self._registers.read(name, code.guard) for name in code.reads]
-        source, size = _computed_from(read), _element_bytes(code, read)
+        held, guard = self._registers.read, code.guard
+        read = [it for name in code.reads if (it := held(name, guard)) is not _UNKNOWN]
+        source, size = _computed_from(read), _element_bytes(code, read) if read else None
         if each.is_product and size is None and len(inputs := _inputs(code.operands)) > 1:
             self.factors[each] = self._of(inputs[0], code), self._of(inputs[1], code)
         if each.category not in (Category.INTEGER, Category.UNIFORM, Category.MOVE):
             return source._replace(element_bytes=size) if size else source
-        arrays = _arrays_of(self._of(added, code) for added in _added_operands(code))
+        may_point = "c[" in code.text or any(it.arrays for it in read)
+        added = _added_operands(code) if may_point else ()
+        arrays = _arrays_of(self._of(operand, code) for operand in added) if added else _NO_ARRAYS
         mixed = source.mixed + _mixing_rounds(code, self._registers.writers)
+        if not (arrays or size) and mixed == source.mixed:
+            return source
         return Source(arrays, source.load, source.from_shared, mixed, size)
 
     def address_of(self, each: Executed) -> Source:

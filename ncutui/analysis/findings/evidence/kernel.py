@@ -1,5 +1,6 @@
 """Everything that the rules know about one result."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,7 @@ from ncutui.analysis.hardware.launch import Shape
 from ncutui.analysis.hardware.loads import BUSY_PCT
 from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
 from ncutui.analysis.hardware.readings import Readings
-from ncutui.analysis.sass.opcodes import Category
+from ncutui.analysis.sass.opcodes import Category, Pipe
 from ncutui.model.source import SourceText
 
 
@@ -88,6 +89,13 @@ class Kernel:
         """The warp instructions of the whole launch, with those that OptiX withholds."""
         counted = summed(self.instructions, "executed")
         return max(1, counted, warps.instructions_executed(self.readings) or 0)
+
+    @cached_property
+    def executed_by_pipe(self) -> Counter[Pipe | None]:
+        counts: Counter[Pipe | None] = Counter()
+        for each in self.instructions:
+            counts[each.code.entry.pipe] += round(each.executed)
+        return counts
 
     @cached_property
     def has_sass(self) -> bool:

@@ -1,7 +1,9 @@
 """The instructions of a profile as the rules read them, each placed in the user's own code."""
 
-import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
+from itertools import chain, repeat
+from typing import Any
 
 import polars as pl
 
@@ -83,6 +85,19 @@ def _out_of_wrappers(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _instances(table: pl.DataFrame) -> list[Executed]:
+    """An instruction for each row. The column `sass` is parsed, and the others name fields."""
+    values: dict[str, Iterable[Any]] = {
+        column.name: column.to_list() for column in table.drop("sass", "function")
+    }
+    values["code"] = map(parse, table["sass"].to_list())
+    # A template's name can have thousands of characters, so its instructions share one copy.
+    runs = table["function"].rle().struct.unnest().iter_rows()
+    values["function"] = chain.from_iterable(repeat(name, length) for length, name in runs)
+    arguments = (values.get(it.name, repeat(it.default)) for it in fields(Executed) if it.init)
+    return list(map(Executed, *arguments))
+
+
 def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Executed]:
     frame = fold_library(frame.filter(RAN))
     frame = frame.join(text.select("address", "sass").unique("address"), "address", "left")
@@ -105,14 +120,10 @@ def _read(frame: pl.DataFrame, text: pl.DataFrame) -> list[Executed]:
         *_numbers(frame),
         own=(in_own_file | strays).fill_null(False),
     )
-    instructions = []
+    instructions = _instances(table)
     entered: dict[str | None, float] = {}
-    # Python matches keywords many times faster when their names are interned.
-    names = list(map(sys.intern, table.columns[1:]))
-    for sass, *fields in table.iter_rows():
-        each = Executed(code=parse(sass), **dict(zip(names, fields, strict=True)))
+    for each in instructions:
         each.looped = each.executed > _REPEATED * entered.setdefault(each.function, each.executed)
-        instructions.append(each)
     return instructions
 
 
