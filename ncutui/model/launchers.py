@@ -111,8 +111,9 @@ def is_launcher(parts: Sequence[Scope]) -> bool:
 
 
 def _takes_functors(parts: Sequence[Scope]) -> bool:
+    """cuDNN has its own copy of CUTLASS, in a namespace such as `cutlass__5x_cudnn`."""
     return bool(parts and parts[-1].template) and (
-        (len(parts) > 1 and parts[0].name in TEMPLATE_LIBRARIES.split())
+        (len(parts) > 1 and parts[0].name.partition("__")[0] in TEMPLATE_LIBRARIES.split())
         or parts[0].name == "elementwise_kernel_with_index"
     )
 

@@ -101,9 +101,14 @@ _FUNCTIONS = {
         cudnn_(generated|{_GPUS})_ nvjet_ (internal::)?gemvx:: internal::region_transform_
         (gemv2[NT]|gemvNSP|gemmk1|gemmSN_[NT]+|splitKreduce)_kernel (regular|vector)_fft\w*<
         sm\d+_xmma_ (xmma|cask)_\w+:: {_GPUS}_\w*(gemm|cudnn)\w*_\d+x\d+
-        cutlass(_\d+|3x_sm\d+)_ cutlass__\w+::
+        cutlass(_\d+|3x_sm\d+|_tensorop|_simt)_ cutlass__\w+::
         _*curand(_init|_(uniform|normal|log_normal|poisson|discrete)[24]?(_double)?|4)?\b
         gen_sequenced< generate_seed_pseudo\b
+        (implicit|explicit|precomputed)_convolve(Nd)?_\w*gemm< convolve_common_engine_
+        [dw]grad(2d)?_(alg\d_|grouped_|c1_k1_|engine)\w*< winograd(Forward|Wgrad)\w+\dx\d\w*<
+        conv2d_(grouped_direct_kernel<|c1_k1_nhwc) fft[12]d_[rc]2[rc]_\d+(x\d+)?<
+        (nchwToNhwc|nhwcToNchw)Kernel< [sdcz]gemm_largek_lds64< (axpy|scal)_kernel_(val|ref)<
+        (nrm2|dot|asum|iamax|reduce_1Block)_kernel<.*cublas
     """,
     # PyTorch declares some kernels, functors and helpers outside its own namespaces.
     "from PyTorch": r"""

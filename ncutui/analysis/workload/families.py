@@ -52,29 +52,23 @@ _SIGNATURES = {
         vllm::paged_attention triton_(tem|per|red)_fused_\w*flex_(attention|decoding)
         cudnn::fusion::(compute_dot_do_o|convert_dq|fmha_) at::cuda::philox::unpack_cudnn
     """,
-    Family.CONVOLUTION: r"""
-        triton_tem_fused_\w*convolution (implicit|explicit|precomputed)_convolve(Nd)?_\w*gemm<
-        (dgrad2d|dgrad|wgrad2d|wgrad)_(alg\d_|grouped_|c1_k1_|engine)\w*< winograd[A-Z]\w+<
-        convolve_common_engine_ conv2d_(grouped_direct_kernel<|c1_k1_nhwc) fft[12]d_[rc]2[rc]_\d+<
-    """,
+    Family.CONVOLUTION: r"triton_tem_fused_\w*convolution",
     Family.MATMUL: rf"""
         triton_tem_ gemm_fusion(_dot)?(_general)?{_NUMBERED} magma_[sdcz]gemm deep_gemm::
-        (marlin|gptq_marlin)::Marlin [sdcz]gemm_largek_lds64<
-        std::enable_if<.*>::type\sinternal::gemvx::
+        (marlin|gptq_marlin)::Marlin std::enable_if<.*>::type\sinternal::gemvx::
     """,
     Family.REDUCTION: rf"""
         triton_(red|per|spl)_ (input|loop)_reduce_(\w+_)?fusion{_NUMBERED}
         wrapped_reduce(_window)?{_NUMBERED} triton_softmax_\d+$
         (vllm|flashinfer|transformer_engine)::[\w:]*([nN]orm|ln_(fwd|bwd)) cuApply(Layer|RMS)Norm<
         cuCompute(GradInput|PartGradGammaBeta|GradGammaBeta)< cupy_(sum|prod|min|max|mean|arg\w+)$
-        (nrm2|dot|asum|iamax|reduce_1Block)_kernel<.*cublas
     """,
     Family.ELEMENTWISE: rf"""
         triton_(poi|for)_ (loop|input)_(\w+_)?fusion{_NUMBERED}
         wrapped_(add|subtract|multiply|divide|convert|broadcast|transpose|slice|copy){_NUMBERED}
         cupy_\w+__\w+ elementwise_kernel_with_index< multi_tensor_apply_kernel<Tensor
-        \w+_GPU_DT_[A-Z\d]+_DT_[A-Z\d]+_kernel$ (axpy|scal)_kernel_(val|ref)<
-        vllm::(act_and_mul|rotary_embedding|reshape_and_cache) (nchwToNhwc|nhwcToNchw)Kernel<
+        \w+_GPU_DT_[A-Z\d]+_DT_[A-Z\d]+_kernel$
+        vllm::(act_and_mul|rotary_embedding|reshape_and_cache)
     """,
     Family.LIBRARY: r"""
         fusion(_\d+)+$ (cupy|cupyx)_ (vllm|flashinfer|transformer_engine|tensorflow|tensorrt_llm)::
@@ -88,15 +82,16 @@ _WORDS = {
     Family.ATTENTION: "sdpa fmha flash attention attn",
     Family.CONVOLUTION: r"""
         conv(?!er) fprop dgrad wgrad winograd scudnn h\d+cudnn implicit_?gemm im2col col2im
+        ^fft[12]d_
     """,
     Family.MATMUL: "gemm gemv nvjet matmul splitkreduce xmma",
     Family.REDUCTION: r"""
         reduc (?<!re)norm(?!al(?!iz)) softmax gammabeta moments (?<![a-z])bn_ pool nll_loss
-        computeinternalgradients compute(backward)?fusedparams
+        computeinternalgradients compute(backward)?fusedparams ^(nrm2|dot|asum|iamax)_kernel
     """,
     Family.ELEMENTWISE: r"""
         elementwise pointwise multi_tensor_apply copy dropout fill transform transpose for_each
-        parallel_for nchwtonhwc nhwctonchw addpadding convert eigenmetakernel
+        parallel_for nchwtonhwc nhwctonchw addpadding convert eigenmetakernel ^(axpy|scal)_kernel
     """,
 }
 

@@ -29,6 +29,8 @@ NAMES = {
         "triton_tem_fused_flex_attention_0",
     ],
     Family.CONVOLUTION: [
+        "fft2d_r2c_32x32<float, false>",
+        "wgrad_alg0_engine<float, 128>",
         "cutlass__5x_cudnn::Kernel<cutlass_tensorop_bf16_s16816fprop_optimized_bf16_256x64_32x4>",
         "sm80_xmma_fprop_implicit_gemm_tf32f32_tf32f32_f32_nhwckrsc_nchw",
         "ampere_scudnn_128x64_relu_interior_nn_v1",
@@ -37,6 +39,8 @@ NAMES = {
         f"{ATEN}conv_depthwise2d_forward_kernel<3, float, int>",
     ],
     Family.ELEMENTWISE: [
+        "axpy_kernel_val<float, float>",
+        "nhwcToNchwKernel<float, float>",
         f"{ATEN}vectorized_elementwise_kernel<4, {ATEN}FillFunctor<float>>",
         f"{ATEN}elementwise_kernel<128, 2, {ATEN}batch_norm_elementwise_backward_eval>",
         f"{ATEN}CatArrayBatchedCopy<float, unsigned int, 2>",
@@ -47,6 +51,7 @@ NAMES = {
         "cupy_multiply__float32_float32_float32",
     ],
     Family.REDUCTION: [
+        "nrm2_kernel<cublasNrm2Params<float>>",
         f"{ATEN}reduce_kernel<512, 1, {ATEN}ReduceOp<float>>",
         f"{ATEN}vectorized_layer_norm_kernel<float, float>",
         f"{ATEN}ComputeFusedParamsCUDAKernel<float>",
