@@ -30,6 +30,7 @@ async def test_w_visits_the_workloads_findings_after_merging_all(eager):
         assert "① Small kernels that could be fused Could save about 35%" in ui.words
         assert "torch.compile" in ui.text
         assert "sees no gaps" in ui.words
+        assert "There is no code to show" in ui.text, "the lower pane keeps its rows"
         await ui.press("w")
         assert "② Copies and casts" in ui.text
         await ui.press("W")

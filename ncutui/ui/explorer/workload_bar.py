@@ -99,6 +99,7 @@ class WorkloadBar(Note):
         return next((line for line in lines if width_of(line) <= self.size.width), lines[-1])
 
     def _draw(self) -> None:
+        self.screen.set_class(self._shown is not None, "-workload-finding")
         if not self._workload.is_worth_telling:
             self.show(())
             return

@@ -45,6 +45,12 @@ def entry(term: Spans, text: str, indent: int, width: int) -> list[Spans]:
     return [*beside, *([(" " * indent, ""), *line] for line in lines)]
 
 
+def _whole_sentences(line: Spans) -> Spans:
+    """A wrapped line, up to the end of its last sentence if one ends there."""
+    ends = (index + 1 for index, (word, _) in enumerate(line) if word.endswith("."))
+    return line[: max(ends, default=None)]
+
+
 class Note(Widget):
     def __init__(
         self,
@@ -91,6 +97,6 @@ class Note(Widget):
         lines = self._lines(width)
         line = lines[y] if y < len(lines) else []
         if self._wraps and y == height - 1 < len(lines) - 1:
-            line = [*line, (" …", "dim")]
+            line = [*_whole_sentences(line), (" …", "dim")]
         line = [(text.replace(KEEP, " "), role) for text, role in line]
         return strip(fit(line, width), environment(self).palette)
