@@ -139,7 +139,8 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
         inputs = load(request, group, warn, metric_names=names)
         rows = view.compute(inputs)
         rows = rows if request.top is None else view.top(rows, request.top)
-        for note in view.notes(inputs):
+        own_notes = view.notes_if_alone(inputs) if len(groups) == 1 else ()
+        for note in (*own_notes, *view.notes(inputs)):
             warn(note)
         rows = identified(picked(rows, view.columns, request.options, stalls), group)
         labels = _labels(group, request)

@@ -55,6 +55,15 @@ def test_agrees_with_the_view(ncutui):
         assert told["saving_pct"] == pytest.approx(float(row["saving_pct"]), abs=0.6)
 
 
+def test_the_view_says_why_a_kernel_has_no_rows_only_where_that_is_not_ambiguous(ncutui):
+    def warnings(name, *arguments):
+        return ncutui("export", sample(name), "--by", "finding", *arguments).err
+
+    assert "othing to gain" in warnings("cases_before", "-k", 16)
+    assert "othing to gain" not in warnings("cases_before", "-k", "axpy|horner")
+    assert "Cannot tell" in warnings("models", "--nvtx", "large_products")
+
+
 def test_launches_of_one_kernel_count_together(ncutui, reports):
     relax = [result for result in reports.results("launches") if result.name == "relax"]
     first = data_of(ncutui, "launches")["kernels"][0]

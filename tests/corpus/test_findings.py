@@ -20,7 +20,7 @@ def test_the_summary_is_short(path, reports):
     for kernel in summary.kernels:
         assessment = kernel.assessment
         texts = [text for each in assessment.findings for text in (each.evidence, each.advice)]
-        assert_well_worded([*texts, *assessment.sentences])
+        assert_well_worded([*texts, *assessment.about_the_kernel, *assessment.about_the_capture])
         assert ("nothing to gain" in assessment.note) is (assessment.outcome == "near_floor")
 
 

@@ -39,6 +39,16 @@ class Assessment:
     work: Work = field(default_factory=Work)  # for a comparison, which can outlive the report
 
     @property
-    def sentences(self) -> list[str]:
-        """Everything that is said beside the findings."""
-        return list(filter(None, [self.note, *self.remarks, self.fuller_capture, *self.conditions]))
+    def about_the_kernel(self) -> list[str]:
+        """What is said of this kernel, beside its findings or in their place."""
+        return list(filter(None, [self.note * self._can_tell, *self.remarks]))
+
+    @property
+    def about_the_capture(self) -> list[str]:
+        """What the report lacks, and how the capture differs from an ordinary run."""
+        lack = self.note * (not self._can_tell)
+        return list(filter(None, [lack, self.fuller_capture, *self.conditions]))
+
+    @property
+    def _can_tell(self) -> bool:
+        return self.outcome is not Outcome.CANNOT_TELL

@@ -86,5 +86,6 @@ VIEW = View(
     ),
     shown=(SAVING_PCT, columns.FILE, columns.LINE, TITLE),
     comparison=_COMPARISON,
-    notes=lambda assessment: assessment.sentences,
+    notes=lambda assessment: assessment.about_the_capture,
+    notes_if_alone=lambda assessment: assessment.about_the_kernel,
 )

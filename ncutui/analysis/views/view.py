@@ -76,6 +76,8 @@ class View(Generic[_Input]):
     comparison: Comparison[_Input] | None = None
     # Sentences on what the table lacks, or on how to read it, for this input.
     notes: Callable[[_Input], Iterable[str]] = _no_notes
+    # Sentences that do not name their result, and so are said only if a table has no other.
+    notes_if_alone: Callable[[_Input], Iterable[str]] = _no_notes
     # What `--top` keeps of one result's rows.
     top: Callable[[pl.DataFrame, int], pl.DataFrame] = _first_rows
 

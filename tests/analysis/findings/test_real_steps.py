@@ -18,7 +18,8 @@ def test_the_first_finding_is_the_next_step_of_our_ladders():
     assert figures["mean error in points"] < 12.5
     findings = [each for step in found for each in step.assessment.findings]
     assert_well_worded(text for each in findings for text in (each.evidence, each.advice))
-    assert_well_worded(text for step in found for text in step.assessment.sentences)
+    for step in found:
+        assert_well_worded([*step.assessment.about_the_kernel, *step.assessment.about_the_capture])
 
 
 def tried(reports, name):
