@@ -55,7 +55,7 @@ def _estimate(change: FindingChange, change_pct: float | None) -> str:
         return f"The {'earlier' if change.after else 'later'} capture lacks what would show it."
     if change.before and change.after and change.status is Status.SMALLER:
         times = (rough_duration(side.saving_ns or 0) for side in (change.before, change.after))
-        return "Fixing it could save about {} before, and {} now.".format(*times)
+        return "It cost about {}, and now costs about {}.".format(*times)
     return f"Fixing it could save {new}." if new else ""
 
 

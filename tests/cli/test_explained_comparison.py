@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -27,6 +28,12 @@ def test_a_kernel_that_got_slower_has_fixed_nothing(ncutui):
     out = compared(ncutui, "optix_marble_after", "optix_marble_before")
     assert "No longer found: Precise sine or cosine" in out
     assert "Fixed" not in out
+
+
+def test_a_cause_that_shrank_has_both_of_its_costs(ncutui):
+    out = ncutui("summary", sample("ladders/development/convolution"), "--pair", "1=2").out
+    costs = re.search(r"Smaller: Data loaded again.* cost about (\d+) us, and now .* (\d+) us", out)
+    assert int(costs[1]) > int(costs[2])
 
 
 def test_the_markdown_is_short_has_no_paths_and_accounts_for_every_kernel(ncutui):

@@ -253,3 +253,11 @@ def test_one_worker_reads_the_code_of_several_reports_but_not_their_units(report
     asked = {name: {it for it, its in requests if its == name} for name in ("code", "describe")}
     assert len(asked["code"]) == 1
     assert len(asked["describe"] - asked["code"]) == len(workers()) == 1
+
+
+def test_a_broken_installation_of_ncu_report_is_named(ncutui, monkeypatch, tmp_path):
+    (tmp_path / "ncu_report.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    code, _, err = ncutui("export", sample("stalls"), "--by", "instruction", "-k", 0)
+    assert code == 0
+    assert "reinstall the package ncu-report" in err

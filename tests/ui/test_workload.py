@@ -30,13 +30,15 @@ async def test_w_visits_the_workloads_findings_after_merging_all(eager):
         assert "① Small kernels that could be fused Could save about 35%" in ui.words
         assert "torch.compile" in ui.text
         assert "sees no gaps" in ui.words
-        assert "There is no code to show" in ui.text, "the lower pane keeps its rows"
+        await ui.loaded()
+        assert "─ functions ─" not in ui.text, "the lower pane's rows need the room of its details"
         await ui.press("w")
         assert "② Copies and casts" in ui.text
         await ui.press("W")
         assert "1 of 2" in ui.text
         await ui.press("escape")
         assert "could be fused" not in ui.text
+        assert "─ functions ─" in ui.text
         await ui.press("w", "A")
         assert "could be fused" not in ui.text
 

@@ -124,6 +124,8 @@ class Worker:
         status = self._process.wait()
         if status < 0:
             return CrashError(f"ncu_report crashed ({signal.strsignal(-status)})")
+        if status == os.EX_UNAVAILABLE:
+            return CrashError("ncu_report cannot be imported; reinstall the package ncu-report")
         return CrashError("ncu_report could not read this result")
 
     def kill(self) -> None:

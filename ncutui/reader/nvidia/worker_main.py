@@ -17,7 +17,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import ncu_report
+try:
+    import ncu_report
+except ImportError:
+    sys.exit(os.EX_UNAVAILABLE)
 
 # A label, an annotation or an address: text that depends on where the instruction stands.
 _PLACE_DEPENDENT = re.compile(r"`|\(\*|0x[0-9a-f]{9}")
