@@ -7,11 +7,15 @@ A table has the columns of the samples' `steps.tsv`, and its reports lie beside 
 
 import statistics
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from ncutui.analysis.findings.assessing import assess
 from ncutui.analysis.findings.assessment import Assessment, Outcome
 from ncutui.analysis.findings.verdict import verdict_of
+from ncutui.analysis.hardware.readings import result_readings
+from ncutui.analysis.sass.blame import Disassembly
 from ncutui.queries.findings import read_assessment
 from tests.benchmarks.findings import planted
 from tests.support.reports import SAMPLES, Reports
@@ -51,7 +55,13 @@ class Step:
         return self.estimate_pct < FALSE_ALARM_PCT if self.is_last else self.rank == 1
 
 
-def steps(table):
+def without_samples(result, names=None):
+    """The assessment from the metrics of the whole launch: all of them, or only the named ones."""
+    readings = result_readings(result, result.report.values(result, names))
+    return assess(replace(result, samples=None), readings, None, Disassembly())
+
+
+def steps(table, assessed=read_assessment):
     rows = planted(table)
     for name in dict.fromkeys(row["report"] for row in rows):
         with Reports() as reports:
@@ -64,7 +74,7 @@ def steps(table):
                     f"{name} {result.id}",
                     tuple(row["kinds"].split()),
                     float(row["saved_pct"]),
-                    read_assessment(result),
+                    assessed(result),
                     float(row["after_ns"]) < floor_ns,
                 )
 
@@ -87,6 +97,9 @@ def score(found):
 
 
 def main(arguments):
+    with Reports() as reports:
+        basic = reports.results("stalls_basic_set")[0]
+        default_metrics = list(basic.report.metric_names(basic))
     for table in map(Path, arguments or [DEVELOPMENT]):
         found = list(steps(table))
         for step in found:
@@ -96,7 +109,10 @@ def main(arguments):
                 f"{' ' if step.is_right else '!'} {step.name:<24}{step.saved_pct:3.0f} "
                 f"{' '.join(step.kinds):<42}{told or step.assessment.outcome}"
             )
-        print(f"{table}: {', '.join(f'{name} {n}' for name, n in score(found).items())}\n")
+        print(f"{table}: {', '.join(f'{name} {n}' for name, n in score(found).items())}")
+        for capture, names in (("without samples", None), ("default sections", default_metrics)):
+            first = score(list(steps(table, partial(without_samples, names=names))))["first"]
+            print(f"  {capture}: first {first}")
 
 
 if __name__ == "__main__":
