@@ -26,7 +26,7 @@ def _where(finding: Finding) -> str:
 
 
 def rows(index: int, finding: Finding, width: int) -> list[Spans]:
-    """The title is never cut. Where room is short, its place says less and then goes."""
+    """A row for each finding. If room is short, its place is shortened, but never its title."""
     start = [mark(index), (f" {rough(finding.saving_pct):>4} ", "finding")]
     indent = width_of(start)
     first, *rest = wrap([(finding.title, "strong")], width - indent)

@@ -33,7 +33,7 @@ _TOGETHER = {
 
 
 def _key_lines(keys: Sequence[Key], keymap: Keymap, width: int) -> Iterator[Spans]:
-    """Keys share a line only while all of them have a key, so that none is taken for another."""
+    """The lines of the help for some keys. Actions share a line only if each has a key."""
     ids = [key.id for key in keys]
     for key in keys:
         alone = (key.id,)
@@ -97,7 +97,7 @@ class Help(Page):
 
 
 def commands(keymap: Keymap) -> dict[str, str]:
-    """Key ids by their line in the palette. Those that move by a row are of no use there."""
+    """The palette's lines, each with its key's ID. Keys that only move by a row are left out."""
     skipped = {"palette", "up", "down", "left", "right"}
     return {
         f"{''.join(keymap.labels(key.id)[:1]):<10}{key.help}": key.id

@@ -42,12 +42,12 @@ class Job:
         self.stale = Event()
 
     def pause(self, seconds: float = 0) -> None:
-        """A point at which the job ends if it has become stale."""
+        """Wait for `seconds`, and end the job here if a later one has replaced it."""
         if self.stale.wait(seconds):
             raise StaleError
 
     def give_way(self) -> None:
-        """A pause in work that no key waits for. It lasts while a key is being answered."""
+        """Wait while the screen answers a key. Work that no key waits for calls this often."""
         self.pause(self._keys.seconds_left)
 
     def deliver(self, action: Callable[[], object]) -> None:

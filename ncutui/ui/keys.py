@@ -124,7 +124,7 @@ class Keymap:
         return [_LABELS.get(name, name.title() if len(name) > 1 else name) for name in names]
 
     def label(self, key_id: str) -> str:
-        """An action that has given up its key is still in the palette."""
+        """The key of an action, as the screen writes it. One without a key is in the palette."""
         return (self.labels(key_id) or self.labels("palette"))[0]
 
 

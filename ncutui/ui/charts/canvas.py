@@ -15,7 +15,7 @@ Painter = Callable[[int, int], Sequence[Spans]]
 
 
 class Canvas(Widget):
-    """`paint` gives the lines for a width and a height."""
+    """A widget that shows the lines that its `paint` function draws for its width and height."""
 
     def __init__(self, paint: Painter) -> None:
         super().__init__()

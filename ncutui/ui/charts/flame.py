@@ -236,7 +236,7 @@ def _reached(root: _FlameNode, names: list[str]) -> list[_FlameNode]:
 
 
 def _in_a_sentence(node: _FlameNode, width: int) -> str:
-    """Some rows have a remark in place of a function's name."""
+    """A node's name as a sentence can use it. Some nodes have a remark in place of a name."""
     if node.origin == INTERNAL:
         return "NVIDIA's internal code"
     if node.origin == UNATTRIBUTED:

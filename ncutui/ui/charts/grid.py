@@ -11,7 +11,10 @@ _BLANK: Span = (" ", "")
 
 
 class Grid:
-    """What falls outside is cut off. Each character takes one cell, so names do not go here."""
+    """A rectangle of character cells, which cuts off whatever is drawn outside it.
+
+    Each character is taken to fill one cell, so names, which can be wider, do not go here.
+    """
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height

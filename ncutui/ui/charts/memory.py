@@ -54,7 +54,7 @@ def _accesses(table: pl.DataFrame | None) -> dict[str, Row]:
 
 
 def _dram_total(links: _Links, column: str) -> float | None:
-    """Reads and writes share DRAM's bandwidth, so they add up."""
+    """Describe DRAM's reads and writes together, because they share its bandwidth."""
     return total(links[ends][column] for ends in ((DRAM, L2), (L2, DRAM)) if ends in links)
 
 
@@ -219,7 +219,7 @@ class _Diagram:
             )
 
     def _link(self, ends: tuple[str, str], left: int, row: int, away: int) -> None:
-        """`away` is the direction from the arrow in which its captions stand."""
+        """Draw an arrow between two boxes, with its captions in the direction `away`."""
         link = self._links.get(ends, {})
         self._arrow(left, row, link.get("pct_of_peak"), *(("◀", "") if away < 0 else ("", "▶")))
         moved, before = link.get("bytes"), self._before.get(ends, {}).get("bytes")

@@ -17,7 +17,7 @@ _BEFORE_UNIT = re.compile(r"(?<=\d) (?=([kMGTP]?(op|B)|KiB|[num]?s)\b)")
 
 @dataclass(frozen=True)
 class ChartPage:
-    """Without a chart, the notes say why."""
+    """A chart with its notes. If there is no chart, the notes say why."""
 
     chart: Chart | None = None
     notes: Sequence[str] = ()

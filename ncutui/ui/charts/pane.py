@@ -121,7 +121,7 @@ class ChartsPane(Pane):
             self._load_hardware(name)
 
     def _load_hardware(self, name: str) -> None:
-        """Metrics cannot be merged, so of several results the longest stands for them."""
+        """Load the charts of metrics. Metrics cannot be merged, so the longest result is used."""
         results, baseline = self.state.results, self.state.baseline
         result = max(results, key=_duration)
         before = baseline[results.index(result)] if len(baseline) == len(results) else None

@@ -26,7 +26,7 @@ class Axis:
     ticks: Sequence[Tick]
 
     def dot(self, value: float, dots: int) -> int:
-        """Which of so many dots along the axis is nearest to a value."""
+        """The index of the dot that is nearest to a value, among the dots along this axis."""
         share = (value - self.low) / ((self.high - self.low) or 1)
         return clamped(round(share * (dots - 1)), 0, dots - 1)
 

@@ -56,7 +56,7 @@ class Header(Note):
         self.on_resize()
 
     def show_progress(self, slot: str, label: str, fraction: float | None) -> None:
-        """A `fraction` of None ends the slot's bar. Of several bars, the oldest shows."""
+        """Update a progress bar, or end it with None. Of several bars, the oldest is shown."""
         if fraction is None:
             self._progress.pop(slot, None)
         else:
@@ -101,7 +101,10 @@ class Status(Note):
         self.show([self.message or fit(total or self._hints(width), width)])
 
     def _hints(self, width: int) -> Spans:
-        """The pane's last hints go where room is short. The menu and the way out stay."""
+        """The keys for the bottom line.
+
+        If room is short, the pane's last hints are dropped first.
+        """
         own = self._labelled(self.hints)
         lasting = self._labelled([*[("rank", "options")] * self.offers_menu, ("quit", "quit")])
         while own and width_of(joined([*own, *lasting])) > width:

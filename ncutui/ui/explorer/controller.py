@@ -192,7 +192,7 @@ class Controller:
         self._say_change("Read again.")
 
     def show_new_run(self, launches: Sequence[Result]) -> None:
-        """The chosen kernel was profiled again."""
+        """Show the new capture of the chosen kernel, compared with the one before."""
         choice, used = self.choice, self.choice.reports_in_use
         self._display.keep_place()
         choice.follow_new_run(launches)

@@ -34,7 +34,7 @@ class Listener:
 
 
 class Loader:
-    """Tells its listener only about the latest request, and only under the latest options."""
+    """Loads results in the background, and tells its listener only about the latest request."""
 
     def __init__(
         self,

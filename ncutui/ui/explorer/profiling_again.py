@@ -27,7 +27,7 @@ def _signals_kept_from_the_explorer() -> Iterator[None]:
 
 
 def offer_command(pane: Pane, result: Result) -> None:
-    """A report can come from anyone, so its command line is only ever shown."""
+    """Show a command to copy. A report can come from anyone, so its command is never run."""
     command = record_command(result)
 
     def copy(agreed: bool | None) -> None:

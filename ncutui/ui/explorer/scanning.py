@@ -38,7 +38,7 @@ class Scan:
 
 
 def scan(startup: Startup, arrived: Callable[[Scan], None], job: Job) -> None:
-    """A bad report becomes a warning, and the others still open."""
+    """Read the results of all reports. A bad report becomes a warning, and the others open."""
     results: list[Result] = []
     warnings = list(startup.warnings)
 

@@ -28,7 +28,7 @@ class WorkloadBar(Note):
         self.when_resized = self._draw
 
     def show_report(self, results: Sequence[Result]) -> None:
-        """Shares mean nothing until all results are known."""
+        """Take all of the report's results, without which no share can be worked out."""
         if results is not self._whole:
             self._whole = results
             self._work_out()
@@ -56,7 +56,7 @@ class WorkloadBar(Note):
 
     @property
     def _can_visit(self) -> bool:
-        """With a survey, the report itself can be one launch, whose own findings come first."""
+        """Whether the findings keys visit the workload. A single launch has findings of its own."""
         return self._all_are_chosen and len(self._listed) > 1 and bool(self._workload.findings)
 
     def press(self, key_id: str) -> None:

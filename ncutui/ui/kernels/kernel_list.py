@@ -32,7 +32,7 @@ _LARGEST_FIRST = (
 
 
 def _group_outcome() -> pl.Expr:
-    """Different kernels have the outcome that all of them share, or else it is unexplained."""
+    """The outcome that all kernels of a group share. If they differ, it is unexplained."""
     outcome = pl.col("outcome")
     return (
         pl.when(pl.col("kernel").n_unique() == 1)
@@ -139,7 +139,10 @@ class KernelList:
         return 0 if found and found.outcome is not Outcome.CANNOT_TELL else None
 
     def _outcome(self, result: Result) -> str | None:
-        """An OptiX build runs only NVIDIA's code, of which a report shows nothing."""
+        """A result's outcome.
+
+        An OptiX build has only NVIDIA's code, so nothing can be told of it.
+        """
         if result.optix is Optix.BUILD:
             return Outcome.CANNOT_TELL.value
         found = self.judged.get(result)

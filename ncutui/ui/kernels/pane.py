@@ -352,7 +352,7 @@ def _unit(result: Result | None, name: str) -> str:
 
 
 def _values(result: Result, names: list[str] | None) -> Mapping[str, Value]:
-    """A damaged result has no values, and so a blank cell."""
+    """Read a result's values for the chosen metrics. A damaged result gets blank cells."""
     with suppress(ReportError):
         return summarised_values(result, names)
     return {}

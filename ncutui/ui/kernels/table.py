@@ -190,7 +190,7 @@ def kernel_table(state: KernelList, launches: pl.DataFrame, when_empty: str) -> 
     ]
 
     def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
-        """A group stands for its launches."""
+        """Replace each group among the rows by its launches."""
         if not grouped:
             return chosen
         wanted = pl.concat([chosen["index"], chosen["members"].explode()]).drop_nulls()

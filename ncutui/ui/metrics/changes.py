@@ -20,7 +20,7 @@ def _gone(change: FindingChange, change_pct: float | None) -> Spans:
 
 
 def _still_there(explanation: Explanation) -> Spans:
-    """The findings have rows of their own, so their marks are enough."""
+    """Name the findings that remain by their marks alone, since each has a row of its own."""
     statuses = {change.after: change.status for change in explanation.findings}
     return joined(
         [finding_text.mark(index), (f" {_SINCE[status]}".replace(" ", KEEP), "dim")]

@@ -60,7 +60,7 @@ def _metric_rows(read: ResultMetrics) -> pl.DataFrame:
 
 
 def outline(found: Details, notes: Sequence[str]) -> pl.DataFrame:
-    """`anchor` is what the `links` of a rule point to."""
+    """The rows of the details. The `links` of a rule name the `anchor` of other rows."""
     read, result = found.metrics, found.metrics.result
     raw = _metric_rows(read)
     if read.baseline:

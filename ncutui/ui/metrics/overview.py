@@ -124,7 +124,7 @@ def _occupancy(now: Verdict, old: Verdict | None) -> Spans:
 
 
 def _changed(now: str, before: str | None) -> Spans:
-    """A line may break at the arrow, but not within one side's figure."""
+    """Write a figure's old and new value, so that a line can break only at the arrow."""
     figure = (now.replace(" ", KEEP), "")
     if not before or before == now:
         return [figure]

@@ -82,7 +82,7 @@ class MetricsPane(TablePane):
         self.set_title(f"{self.key('zoom')}: details")
 
     def _rows_left_by(self, headline: Sequence[Spans]) -> int:
-        """The table's own height is not known until the texts around it are laid out."""
+        """Work out the table's height from the texts around it, before those are laid out."""
         above, below = (
             min(_LONGEST_NOTE, sum(len(wrap(text, self.size.width - 2)) for text in texts))
             for texts in (headline, self._notes if self.screen.has_class("-tall") else ())

@@ -17,7 +17,7 @@ class Bookmark:
 
 
 def _moved(bookmark: Bookmark, text: tuple[str, ...]) -> int:
-    """A line that was rewritten beyond recognition keeps its distance from the one above."""
+    """Find a line in the edited file. A rewritten line keeps its distance from the one above."""
     pairs = align(bookmark.text, text)
     above = max((line for line in pairs if line <= bookmark.line), default=0)
     return pairs.get(above, 0) + bookmark.line - above

@@ -49,7 +49,10 @@ class Drawing:
         self._pane.table.show(TableSpec(when_empty=self._pane.state.why_empty), 0)
 
     def draw(self, navigation: Navigation, cursor: int | Mapping[str, object] | None) -> None:
-        """`cursor` is a row's number, or values that mark it. With None it keeps its row."""
+        """Draw the table.
+
+        `cursor` is a row's number or its values, and None leaves the cursor be.
+        """
         pane, where, analysis = self._pane, navigation.location, self.analysis
         keymap = environment(pane).keymap
         style = NumberStyle(pane.state.percent, self.column_set)

@@ -53,7 +53,7 @@ class FindingGuide:
         pane.tell(messages.HintsChanged())
 
     def go_to(self, index: int) -> None:
-        """A finding about the launch's shape has no place, so the cursor stays."""
+        """Show a finding, and move to its line. One about the launch's shape has no line."""
         self._tour = self._tour.heading_for(index)
         arrived = partial(self._show, index)
         if target := self._navigator.in_listing(asdict(self._drawing.marks.findings[index])):
@@ -62,7 +62,7 @@ class FindingGuide:
             arrived()
 
     def step(self, step: int) -> None:
-        """Before the findings are known, the step is kept until they are."""
+        """Go to the next or the previous finding, or do so as soon as the findings are known."""
         found = self._pane.state.findings
         self._tour = self._tour.awaiting(0 if found else step)
         if found and found.findings:

@@ -14,7 +14,7 @@ from ncutui.ui.source.location import Listing, PaneLocation
 
 
 def awaits_sass(analysis: ProfileAnalysis, where: PaneLocation) -> bool:
-    """A view that is made from the SASS of all functions cannot be shown in part."""
+    """Whether the view needs the SASS of all functions, and some of that is still to come."""
     needs = where.view and where.view.needs
     needs_sass = isinstance(needs, Samples) and (needs.sass or needs.sass_analysis)
     return needs_sass and not (analysis.code.complete or analysis.code.problem)

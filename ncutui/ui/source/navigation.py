@@ -51,11 +51,11 @@ class Navigation:
         return replace(self, profile=None)
 
     def opened(self, profile: Profile) -> "Navigation":
-        """The user's choices carry over to another result, but nothing that names its rows."""
+        """The state for another result. It keeps the user's choices, but none of the rows."""
         return replace(self, profile=profile, history=(), folded=frozenset(), bookmark=None)
 
     def reordered(self) -> "Navigation":
-        """Other options put the rows in another order, so ranks and positions no longer hold."""
+        """The state after other options have reordered the rows, without ranks and positions."""
         return replace(self, folded=frozenset(), hot=HotRow())
 
     # Moving.
@@ -104,7 +104,7 @@ class Navigation:
         return replace(self, listing=listing)
 
     def with_rank_for_listing(self) -> "Navigation":
-        """A rank holds only among the listings of a file, which all rank lines."""
+        """The state for another listing. Only listings of a file share their ranks of lines."""
         shows = self.location.shows
         if self.listing.is_of_file and isinstance(shows, Listing) and shows.is_of_file:
             return self

@@ -103,7 +103,7 @@ class Navigator:
         rank: int | None = None,
         then: Callable[[], None] = lambda: None,
     ) -> None:
-        """In place of a target there can be the reason why there is none, which is then said."""
+        """Jump to a target. If there is a reason in place of a target, say that instead."""
         if not isinstance(target, JumpTarget):
             self._pane.say(target or "This line has no instructions of its own.")
             return
@@ -137,7 +137,7 @@ class Navigator:
         self.go(target, remember=False)
 
     def toggle_view(self, view: View[ProfileAnalysis]) -> None:
-        """The key of a view leaves it again, unless the result opened on it by itself."""
+        """Open a view, or leave it if it is open. A view that the result opened on stays."""
         where, row = self.location, self._table.row
         if view is opcode.VIEW and where.view is not view:
             selected = self._table.chosen_rows() if self._table.selection else None
@@ -153,7 +153,7 @@ class Navigator:
             self.visit_hot(0)
 
     def open_tab(self, name: str) -> None:
-        """However many tabs are passed, the way back is the one step to the listing."""
+        """Open a tab. Going back leads to the listing, however many tabs were passed."""
         where = self.location
         if name != tabs.LISTING:
             target = jumps.to_view(self._table.row, VIEWS[name])
@@ -167,7 +167,7 @@ class Navigator:
                 self.visit_hot(0, remember=False)
 
     def step_tab(self, step: int) -> None:
-        """The first tab is passed over in a result that has no code to list."""
+        """Open the next or the previous tab. The listing is skipped if the result has no code."""
         names = [tab.name for tab in tabs.TABS]
         name = stepped(names, tabs.tab_of(self.location), step)
         if name == tabs.LISTING and hot_rows(self._analysis, self.navigation.listing).is_empty():
@@ -188,7 +188,7 @@ class Navigator:
         self._worker.compute(rank_rows, lambda _: self._turn_to_listing())
 
     def _turn_to_listing(self) -> None:
-        """The cursor stays on the same code."""
+        """Show another listing, with the cursor on the same code."""
         row, listing = self._table.row, self.navigation.listing
         target = row and jumps.nearest(self._analysis, row, listing)
         if target and target.location.shows is listing:

@@ -115,7 +115,7 @@ def above(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> Seq
 def fitting_above(
     where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap, width: int, lines: int
 ) -> Sequence[Spans]:
-    """A remark is left out if it would take the room of a warning."""
+    """The notices that fit above the table. Remarks are dropped before warnings."""
     remarks, warnings = _remarks(where, analysis), _warnings(where, analysis, keymap)
     while (
         remarks and warnings and sum(len(wrap(text, width)) for text in remarks + warnings) > lines
@@ -140,7 +140,7 @@ def about(row: Row, analysis: ProfileAnalysis) -> Iterator[Spans]:
 def hints(
     navigation: Navigation, next_listing: Listing, has_findings: bool, on_finding: bool
 ) -> Sequence[tuple[str, str]]:
-    """The most useful come first. The keys of the views are in the strip of tabs."""
+    """The keys to suggest, the most useful first. Those of the views are in the strip of tabs."""
     if on_finding:
         return (("next_finding", "next finding"), ("charts", "its chart"), ("hottest", "hottest"))
     view, finding = navigation.location.view, [("next_finding", "finding")] * has_findings

@@ -46,7 +46,10 @@ class SourcePane(TablePane):
         return self.drawing.analysis
 
     def _when_loaded(self, action: Callable[[], None]) -> None:
-        """The first key typed while a result loads takes effect when it has."""
+        """Run an action now, or else once the result has loaded.
+
+        Only the first such key is kept.
+        """
         if self.state.analysis:
             action()
         else:
@@ -101,7 +104,7 @@ class SourcePane(TablePane):
         self.drawing.fit_to_size()
 
     def _detail_resized(self) -> None:
-        """The table has the room that the words beneath it leave, and so shows other rows."""
+        """Follow a change in the height of the details, which changes the table's visible rows."""
         self.describe_again()
         self.call_after_refresh(self.drawing.update_legend)
 
@@ -127,7 +130,7 @@ class SourcePane(TablePane):
     # Words.
 
     def describe_again(self) -> None:
-        """A finding is shown even while the table has no rows."""
+        """Rewrite the text beneath the table. A finding is shown even if the table has no rows."""
         if (finding := self._guide.finding) and (index := self._guide.shown) is not None:
             width, key = self.detail.size.width, self.key("describe")
             self.detail.show(finding_lines.fitted(index, finding, width, _FINDING_LINES, key))

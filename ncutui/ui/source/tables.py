@@ -154,7 +154,7 @@ class SourceTables:
             ]
 
         def resolve(chosen: pl.DataFrame) -> pl.DataFrame:
-            """A line stands for its instructions, if it has any."""
+            """Replace each line among the rows by its instructions, if it has any."""
             whole = pl.col("line").is_in(chosen.filter(is_line)["line"].to_list())
             single = pl.col("address").is_in(chosen["address"].drop_nulls().to_list())
             stands_alone = ~is_line | (pl.len().over("line") == 1)

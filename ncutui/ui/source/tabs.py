@@ -16,5 +16,5 @@ TABS = (
 
 
 def tab_of(where: PaneLocation) -> str:
-    """A view that only the palette opens has a name that is no tab's."""
+    """The name of a location's tab. For a view that only the palette opens, no tab has it."""
     return where.view.name if where.view else LISTING

@@ -35,7 +35,7 @@ def as_tree(spec: TableSpec, folded: Collection[int]) -> TableSpec:
         return [(indent, "dim"), *spans(name.cell(row, width - len(indent)))]
 
     def resolve(rows: pl.DataFrame) -> pl.DataFrame:
-        """A folded row stands for all that it hides."""
+        """Add the hidden descendants of each folded row."""
         reach = (range(at, ends[at] if at in folded else at + 1) for at in rows["position"])
         return tree[sorted({row for rows in reach for row in rows})]
 

@@ -23,7 +23,7 @@ _MEASURED_ROWS, _WIDEST = 200, 28
 
 
 def count(value: int | None) -> str:
-    """Blank for zero, so that what is hot stands out."""
+    """Format a count. Zero is blank, so that what is hot stands out."""
     if not value:
         return ""
     return units.number(value) if abs(value) <= _LARGEST_SPELLED_OUT else units.compact(value)

@@ -17,7 +17,7 @@ _WORD = re.compile(r" +|[^ ]+")
 
 
 def wrap(paragraph: Spans, width: int) -> list[Spans]:
-    """Later lines are indented like the first."""
+    """Break a paragraph into lines. Later lines are indented like the first."""
     if width_of(paragraph) <= width or width < 1:
         return [paragraph]
     first = paragraph[0][0]

@@ -25,7 +25,10 @@ def _nothing(*_: object) -> None:
 
 
 class TableWidget(Widget):
-    """Its owner sets the `when_` callbacks. They are not messages, so they keep their order."""
+    """A table with a cursor and a selection.
+
+    Its owner sets the `when_` callbacks. They are not messages, so they keep their order.
+    """
 
     def __init__(self) -> None:
         super().__init__()

@@ -31,7 +31,7 @@ class _Button(NamedTuple):
 
 
 def border_text(line: Spans, palette: Palette) -> Content:
-    """A border's own text is bold in the active pane, which these spans must not inherit."""
+    """Turn spans into a border's title, without the bold that the active pane gives it."""
     plain = Style(bold=False)
     return Content.assemble(
         *((text, plain + Style.from_rich_style(palette.style(role))) for text, role in line)
@@ -39,7 +39,7 @@ def border_text(line: Spans, palette: Palette) -> Content:
 
 
 def stepped(names: Sequence[str], current: str | None, step: int) -> str:
-    """The tabs form a ring. What is on no tab counts as being on the first."""
+    """The tab that is `step` tabs away, wrapping around. An unknown tab counts as the first."""
     position = names.index(current) if current in names else 0
     return names[(position + step) % len(names)]
 
