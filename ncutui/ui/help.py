@@ -33,7 +33,10 @@ _TOGETHER = {
 
 
 def _key_lines(keys: Sequence[Key], keymap: Keymap, width: int) -> Iterator[Spans]:
-    """The lines of the help for some keys. Actions share a line only if each has a key."""
+    """The lines of the help for some keys.
+
+    Actions share a line only if each has a key, so that none is taken for another.
+    """
     ids = [key.id for key in keys]
     for key in keys:
         alone = (key.id,)

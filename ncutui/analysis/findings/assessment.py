@@ -41,14 +41,11 @@ class Assessment:
     @property
     def about_the_kernel(self) -> list[str]:
         """What is said of this kernel, beside its findings or in their place."""
-        return list(filter(None, [self.note * self._can_tell, *self.remarks]))
+        note = "" if self.outcome is Outcome.CANNOT_TELL else self.note
+        return list(filter(None, [note, *self.remarks]))
 
     @property
     def about_the_capture(self) -> list[str]:
         """What the report lacks, and how the capture differs from an ordinary run."""
-        lack = self.note * (not self._can_tell)
+        lack = self.note if self.outcome is Outcome.CANNOT_TELL else ""
         return list(filter(None, [lack, self.fuller_capture, *self.conditions]))
-
-    @property
-    def _can_tell(self) -> bool:
-        return self.outcome is not Outcome.CANNOT_TELL

@@ -76,6 +76,7 @@ def find_moves(ran: ExecutedRoutine, counts: pl.DataFrame, debug_build: bool) ->
     function, routine, executed = ran.function, ran.code, ran.executed
     addresses, index_of = routine.addresses, routine.flow.index_of
     sampled = counts["address"].to_list()
+    # Only the last row can be another function's, and copying a long name for each row is slow.
     functions = [function] * (counts.height - 1) + counts["function"].tail(1).to_list()
     awaited = Awaited(routine, executed, debug_build)
     behind = cache(awaited.behind)

@@ -54,7 +54,7 @@ def _accesses(table: pl.DataFrame | None) -> dict[str, Row]:
 
 
 def _dram_total(links: _Links, column: str) -> float | None:
-    """Describe DRAM's reads and writes together, because they share its bandwidth."""
+    """Add up DRAM's reads and writes, because they share its bandwidth."""
     return total(links[ends][column] for ends in ((DRAM, L2), (L2, DRAM)) if ends in links)
 
 

@@ -103,7 +103,7 @@ class Status(Note):
     def _hints(self, width: int) -> Spans:
         """The keys for the bottom line.
 
-        If room is short, the pane's last hints are dropped first.
+        If room is short, the pane's last hints are dropped. The menu and the way out stay.
         """
         own = self._labelled(self.hints)
         lasting = self._labelled([*[("rank", "options")] * self.offers_menu, ("quit", "quit")])

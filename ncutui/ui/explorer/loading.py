@@ -34,7 +34,10 @@ class Listener:
 
 
 class Loader:
-    """Loads results in the background, and tells its listener only about the latest request."""
+    """Loads results in the background.
+
+    It tells its listener only about the latest request, and only under the latest options.
+    """
 
     def __init__(
         self,

@@ -56,7 +56,10 @@ class WorkloadBar(Note):
 
     @property
     def _can_visit(self) -> bool:
-        """Whether the findings keys visit the workload. A single launch has findings of its own."""
+        """Whether the keys for findings visit those of the workload.
+
+        With a survey, the report itself can be one launch, whose own findings come first.
+        """
         return self._all_are_chosen and len(self._listed) > 1 and bool(self._workload.findings)
 
     def press(self, key_id: str) -> None:

@@ -127,7 +127,10 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
 
 
 def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:
-    """Describe some rows' samples, and estimate their time from their share of the duration."""
+    """Describe some rows' samples, and estimate the rows' time.
+
+    Samples are spread evenly over time, so their share is also a share of the duration.
+    """
     summed = aggregation.total(rows)
     samples = summed[analysis.options.weight]
     if samples is None:

@@ -57,7 +57,6 @@ class Source(NamedTuple):
 
 
 _UNKNOWN = Source()
-_NO_ARRAYS = _UNKNOWN.arrays
 
 
 class Access(NamedTuple):
@@ -224,16 +223,17 @@ class Dataflow:
 
     def _computed(self, each: Executed) -> Source:
         code = each.code
-        held, guard = self._registers.read, code.guard
-        read = [it for name in code.reads if (it := held(name, guard)) is not _UNKNOWN]
-        source, size = _computed_from(read), _element_bytes(code, read) if read else None
+        # Nothing is known of most registers, and leaving those out makes every later step short.
+        held = [self._registers.read(name, code.guard) for name in code.reads]
+        read = [it for it in held if it is not _UNKNOWN]
+        source, size = _computed_from(read), _element_bytes(code, read)
         if each.is_product and size is None and len(inputs := _inputs(code.operands)) > 1:
             self.factors[each] = self._of(inputs[0], code), self._of(inputs[1], code)
         if each.category not in (Category.INTEGER, Category.UNIFORM, Category.MOVE):
             return source._replace(element_bytes=size) if size else source
         may_point = "c[" in code.text or any(it.arrays for it in read)
         added = _added_operands(code) if may_point else ()
-        arrays = _arrays_of(self._of(operand, code) for operand in added) if added else _NO_ARRAYS
+        arrays = _arrays_of(self._of(operand, code) for operand in added)
         mixed = source.mixed + _mixing_rounds(code, self._registers.writers)
         if not (arrays or size) and mixed == source.mixed:
             return source
