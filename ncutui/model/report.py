@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ncutui.model.addresses import AddressMap
 from ncutui.model.cutlass import is_cutlass
+from ncutui.model.generated import Generator, generator_of_name
 from ncutui.model.ncu_command import NcuCommand
 from ncutui.model.ncu_versions import NcuVersion
 from ncutui.model.origins import OriginRules
+from ncutui.model.stacks import StackFrame
 from ncutui.model.trace import Trace
 
 if TYPE_CHECKING:
@@ -57,12 +59,24 @@ class Result:
     process: str
     stream: str
     nvtx: tuple[str, ...]
-    # The host code that launched it, as "function file:line"; blank without a call stack.
+    # The first of `callers` as "function file:line", or blank.
     call_site: str = ""
     symbol: str = ""  # the name by which ncu's filters know it: for a kernel, the mangled one
     # The values of those metrics that `Report.scan` was asked to keep, and that the result has.
     metrics: Mapping[str, Value] = field(default_factory=dict, repr=False)
     start_ns: int | None = None  # since the first event of its trace; ncu records no such time
+    # The user's own frames in the host's call stack at the launch, the innermost first.
+    callers: tuple[StackFrame, ...] = field(default=(), repr=False)
+
+    @property
+    def users_line(self) -> StackFrame | None:
+        """The innermost frame of the user's, if it has a line."""
+        return self.callers[0] if self.callers and self.callers[0].line else None
+
+    @property
+    def generator(self) -> Generator | None:
+        """The compiler that wrote this kernel, unless the user has claimed it with a pattern."""
+        return None if self.has_user_code else generator_of_name(self.name)
 
 
 @dataclass(frozen=True)
@@ -170,14 +184,6 @@ class Section:
 class MetricInfo:
     unit: str = ""
     description: str = ""
-
-
-@dataclass(frozen=True)
-class StackFrame:
-    language: str
-    function: str
-    file: str
-    line: int
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ncutui.analysis.hardware.summaries import INSTANCES
 from ncutui.analysis.views.inputs import Metrics, ResultMetrics
 from ncutui.model.errors import ReportError
-from ncutui.model.report import Result, Rule, Section, StackFrame
+from ncutui.model.report import Result, Rule, Section
+from ncutui.model.stacks import StackFrame
 from ncutui.queries.metrics import read_metrics
 
 

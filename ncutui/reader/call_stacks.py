@@ -1,67 +1,46 @@
-"""The host's call stacks at a launch, and the one frame that says where it was launched."""
+"""The host's call stacks at a launch."""
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from ncutui.model.libraries import portable
-from ncutui.model.names import short_name
 from ncutui.model.origins import OriginRules
-from ncutui.model.report import StackFrame
-from ncutui.model.text import decode, file_name
+from ncutui.model.stacks import NATIVE, PYTHON, StackFrame, users_frames
+from ncutui.model.text import decode
 from ncutui.reader.format.record import Record
-
-# Python's own modules, installed packages, and code that a framework generated.
-_INSTALLED = re.compile(r"/(site|dist)-packages/|/lib/python[\d.]*/|/torchinductor_[^/]*/|^<frozen")
-# The driver, the runtime, the profiler, and the stubs that nvcc writes around a launch.
-_RUNTIME_MODULE = re.compile(r"(lib)?(cuda|cudart|nvcuda|nvoptix|nvperf)(64|[-._])")
-_RUNTIME_FUNCTION = re.compile(r"_*(cuda|cu|optix)[A-Z]|_*(lib)?cudart|__(wrapper__)?device_stub")
+from ncutui.reader.format.schema import parse
 
 
-def read_stack(record: Record) -> list[StackFrame]:
-    """The Python frames and then the native ones, each from the innermost."""
-    stacks = {"Python": record.message.python_stack, "native": record.message.native_stack}
+def _frames(language: str, stack: Any) -> list[StackFrame]:
     return [
-        StackFrame(language, decode(frame.function), decode(frame.file or frame.module), frame.line)
-        for language, stack in stacks.items()
+        StackFrame(
+            language,
+            decode(frame.function),
+            decode(frame.file or frame.module),
+            frame.line if frame.file else 0,
+            decode(frame.module),
+        )
         for frame in stack.frames
     ]
 
 
-def call_site(record: Record, kernel: str, rules: OriginRules) -> str:
-    """The innermost frame that is most surely the user's, as "function file:line"."""
-    frame = next(_candidates(record.message, kernel, rules), None)
-    if frame is None:
-        return ""
-    where = file_name(decode(frame.file or frame.module)) + (f":{frame.line}" if frame.line else "")
-    return f"{short_name(decode(frame.function))} {where}".strip()
+def read_stack(record: Record) -> list[StackFrame]:
+    """Reads the Python frames and then the native ones, each from the innermost."""
+    message = record.message
+    return _frames(PYTHON, message.python_stack) + _frames(NATIVE, message.native_stack)
 
 
-def _candidates(message: Any, kernel: str, rules: OriginRules) -> Iterator[Any]:
-    python = message.python_stack.frames
-    yield from (frame for frame in python if _is_users(frame.file, rules, installed=False))
-    yield from (frame for frame in python if _is_users(frame.file, rules, installed=True))
-    native = [frame for frame in message.native_stack.frames if _is_caller(frame, kernel)]
-    for frame in native:
-        if frame.file and not rules.file_is_library(decode(frame.file)):
-            yield frame
-    yield from native
+def read_callers(record: Record, kernel: str, rules: OriginRules) -> tuple[StackFrame, ...]:
+    """Reads the frames that are the user's, the innermost first."""
+    python, native = record.message.python_stack, record.message.native_stack
+    if not (python.frames or native.frames):
+        return ()
+    return _callers(python.SerializeToString(), native.SerializeToString(), kernel, rules)
 
 
 @lru_cache(maxsize=1024)
-def _is_users(recorded: bytes, rules: OriginRules, installed: bool) -> bool:
-    path = decode(recorded)
-    return not rules.file_is_library(path) and (
-        installed or bool(rules.for_file(path)) or not _INSTALLED.search(portable(path))
-    )
-
-
-def _is_caller(frame: Any, kernel: str) -> bool:
-    """The host has a stub of the kernel's own name, which all of its launches pass through."""
-    function = short_name(decode(frame.function))
-    return bool(function) and not (
-        _RUNTIME_MODULE.match(file_name(decode(frame.module)))
-        or _RUNTIME_FUNCTION.match(function)
-        or function == short_name(kernel)
-    )
+def _callers(
+    python: bytes, native: bytes, kernel: str, rules: OriginRules
+) -> tuple[StackFrame, ...]:
+    """A loop launches from the same stack many times, so each is judged once."""
+    stack = _frames(PYTHON, parse("Stack", python)) + _frames(NATIVE, parse("Stack", native))
+    return users_frames(stack, kernel, rules)

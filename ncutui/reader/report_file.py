@@ -21,10 +21,10 @@ from ncutui.model.report import (
     Routine,
     Rule,
     Section,
-    StackFrame,
     Survey,
     Value,
 )
+from ncutui.model.stacks import StackFrame
 from ncutui.model.text import visible
 from ncutui.reader.cache import Cache
 from ncutui.reader.call_stacks import read_stack

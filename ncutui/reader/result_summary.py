@@ -13,7 +13,7 @@ from ncutui.model.text import decode, file_name
 from ncutui.model.units import is_number
 from ncutui.reader.binary.module import Module
 from ncutui.reader.binary.symbols import is_optix_symbol, readable, signature
-from ncutui.reader.call_stacks import call_site
+from ncutui.reader.call_stacks import read_callers
 from ncutui.reader.format.record import Record
 
 _OPTIX_LAUNCH = "optixLaunch"
@@ -67,6 +67,7 @@ def summarise(
     launches = [message] if entry.kind is Kind.KERNEL else getattr(message, "launches", ())
     largest = max(launches, key=_threads, default=None)
     stream = getattr(message, "stream_name", b"") or str(getattr(message, "stream", "")).encode()
+    callers = read_callers(record, identity.name, rules)
     return Result(
         report=report,
         id=entry.id,
@@ -85,7 +86,8 @@ def summarise(
         process=f"{file_name(entry.process.name)} [{entry.process.id}]" if entry.process.id else "",
         stream=decode(stream),
         nvtx=tuple(_nvtx_ranges(message)),
-        call_site=call_site(record, identity.name, rules),
+        call_site=str(callers[0]) if callers else "",
+        callers=callers,
         metrics=record.values(record.expanded(keep)),
         symbol=identity.symbol,
     )

@@ -18,11 +18,11 @@ from ncutui.model.report import (
     Routine,
     Rule,
     Section,
-    StackFrame,
     Survey,
     Value,
 )
 from ncutui.model.source import SourceText
+from ncutui.model.stacks import StackFrame
 from ncutui.model.text import visible
 from ncutui.reader.format.storage import PlainStorage
 from ncutui.reader.source_files import SourceFinder

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from ncutui.analysis.launches.times import dimensions
-from ncutui.model.report import Result, StackFrame
+from ncutui.model.report import Result
 from ncutui.model.selector import nvtx_path
+from ncutui.model.stacks import StackFrame
 from ncutui.model.text import place
 
 Facts = Sequence[tuple[str, str]]

@@ -5,7 +5,7 @@ A word such as `gemm` counts only in the name of a library's kernel: `my_gemm` i
 
 from functools import lru_cache
 
-from ncutui.model.libraries import INDUCTOR, Family, any_of, known_name, library_of_name
+from ncutui.model.libraries import Family, any_of, known_name
 from ncutui.model.report import Kind, Result
 
 # Words in the name of a kernel that is known to be a library's, put in lower case. Attention and
@@ -43,6 +43,6 @@ def _family_in_library(name: str) -> Family:
 def family_of(result: Result) -> Family:
     if result.kind is not Kind.KERNEL and not result.optix:
         return Family.MIXED
-    if result.has_user_code and library_of_name(result.name) != INDUCTOR:
+    if result.has_user_code:
         return Family.USER
     return Family.LIBRARY if result.optix else _family_in_library(result.name)

@@ -6,6 +6,7 @@ from operator import itemgetter
 
 import polars as pl
 
+from ncutui.model.generated import may_be_generated
 from ncutui.model.instructions import CALL
 from ncutui.model.libraries import is_compiler_helper
 from ncutui.model.origins import OriginRules
@@ -86,11 +87,20 @@ class LineMap:
             self._chains.append((*self._chains[parent], call))
         return number
 
+    def _generated_files(self, frame: pl.DataFrame, changes: pl.DataFrame) -> set[str]:
+        """Finds the files that a compiler wrote, and that no pattern of the user's decides."""
+        names = list(filter(self._rules.is_generated, frame["function"].drop_nulls().unique()))
+        if not names:
+            return set()
+        own = frame.filter(pl.col("function").is_in(names)).join_asof(changes, on="address")
+        chains = (self._chains[number] for number in own["chain"].drop_nulls().unique())
+        files = {*own["file"].unique(), *(call[0] for chain in chains for call in chain)}
+        return {it for it in files if it and may_be_generated(it) and not self._rules.for_file(it)}
+
     def locate(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Add file, line, library_file and calls to a frame that is sorted by address."""
         files = {change[0] for change in self._changes.values()}
         files.update(call[0] for _, call in self._chain_numbers)
-        library = {file: file is not None and self._rules.file_is_library(file) for file in files}
         paths, lines, numbers = (list(map(itemgetter(n), self._changes.values())) for n in range(3))
         changes = pl.DataFrame(
             [
@@ -98,9 +108,15 @@ class LineMap:
                 pl.Series("file", paths, pl.String),
                 pl.Series("line", lines, pl.Int64),
                 pl.Series("chain", numbers, pl.UInt32),
-                pl.Series("library_file", list(map(library.get, paths)), pl.Boolean),
             ]
         ).sort("address")
+        generated = self._generated_files(frame, changes)
+        library = {
+            file: file is not None and (file in generated or self._rules.file_is_library(file))
+            for file in files
+        }
+        others = [file for file in files if library[file]]
+        changes = changes.with_columns(library_file=pl.col("file").is_in(others))
         calls = [
             [
                 {"file": file, "line": line, "library_file": library[file], "function": function}

@@ -97,8 +97,7 @@ def launch_of(name):
 )
 def test_a_name_tells_its_family(name, family):
     assert family_of(launch_of(name)) is family
-    is_compiled_for_the_user = name.startswith("triton_")
-    assert OriginRules().runs_user_code(name) == (family is Family.USER or is_compiled_for_the_user)
+    assert OriginRules().runs_user_code(name) == (family is Family.USER)
     assert waits_for_ranks(name) == (name in COLLECTIVES)
 
 
