@@ -1,11 +1,12 @@
 """The summary of a report: the kernels that matter, each with its verdict and findings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ncutui.analysis.findings.assessment import Assessment
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
+from ncutui.analysis.launches.provenance import Provenance
 from ncutui.analysis.launches.ranks import Ranks
 from ncutui.analysis.launches.times import cost, duration_of, grouped, kernel_cost
 from ncutui.analysis.optix.overview import LaunchOverview
@@ -39,6 +40,9 @@ class KernelSummary:
     optix: LaunchOverview | None = None
     # Of a graph or a range: the short name of each of its heaviest kernels, and its share.
     members: tuple[tuple[str, float], ...] = ()
+    provenance: Provenance = field(default_factory=Provenance)
+    calling_source: str | None = None  # the text of the user's line that launches it
+    lack_of_caller: str = ""  # how a capture would have that line
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,7 @@ class Summary:
         """What the kernels' captures lack, and one sentence for each kind of condition."""
         assessments = [kernel.assessment for kernel in self.kernels]
         hints = [each.fuller_capture for each in assessments if each.fuller_capture]
+        hints += [kernel.lack_of_caller for kernel in self.kernels if kernel.lack_of_caller]
         kinds: dict[str, str] = {}
         for kind, text in (condition for each in assessments for condition in each.conditions):
             kinds.setdefault(kind, text)

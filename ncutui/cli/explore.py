@@ -65,6 +65,7 @@ def _print_hottest_lines(
     table = tables.table([result], None, request, warn)
     rows, width = table.collect().drop("id", "kernel"), console.terminal_width() or _PAGE_WIDTH
     facts = [f"result {result.id}", short_name(result.name), units.duration(result.duration_ns)]
+    facts += [f"launched by {result.users_line.place}"] if result.users_line else []
     text = render(rows, "table", width, table.columns).decode()
     console.write_text(f"{report.name}: {', '.join(filter(None, facts))}\n{text}", options.ascii)
 

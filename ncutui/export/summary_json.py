@@ -7,10 +7,11 @@ from typing import Any
 from ncutui.analysis.findings.assessment import HottestLine
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
+from ncutui.analysis.launches.provenance import NoLine
 from ncutui.analysis.launches.steady import real_work
 from ncutui.analysis.launches.times import surveyed_pct
 from ncutui.analysis.optix.overview import LaunchOverview
-from ncutui.analysis.summary import Summaries, Summary
+from ncutui.analysis.summary import KernelSummary, Summaries, Summary
 from ncutui.analysis.workload.findings import WorkloadFinding
 from ncutui.analysis.workload.overview import Workload
 from ncutui.model.ncu_command import NcuCommand
@@ -25,6 +26,7 @@ SCHEMA_VERSION = 1
 _COMMAND_LENGTH = 800
 # A longer value of a flag is cut first, such as the filter that `record` writes.
 _VALUE_LENGTH = 120
+_MOST_OPERATORS = 30
 
 
 def _rounded(value: float | None) -> int | None:
@@ -71,6 +73,27 @@ def _hottest_data(hottest: HottestLine | None) -> dict[str, Any] | None:
         "samples_pct": _rounded(hottest.samples_pct),
         "reason": hottest.reason,
     }
+
+
+def _provenance_data(kernel: KernelSummary) -> dict[str, Any]:
+    """Has only the keys that apply, since a summary's size is limited."""
+    origin = kernel.provenance
+    data: dict[str, Any] = {}
+    if caller := origin.caller:
+        data["call_site"] = {
+            "function": cut(caller.function, PATH_LENGTH) or None,
+            "file": cut(caller.file, PATH_LENGTH),
+            "line": caller.line or None,
+            "source": kernel.calling_source and cut(kernel.calling_source, SOURCE_LENGTH),
+            "through": origin.through and cut(origin.through.place, NAME_LENGTH),
+        }
+    if origin.generator:
+        operators = [cut(each, NAME_LENGTH) for each in origin.operators[:_MOST_OPERATORS]]
+        data["generated"] = {"by": origin.generator.value, "operators": operators}
+    if origin.is_backward:
+        operator = origin.gradient_of and cut(origin.gradient_of, NAME_LENGTH)
+        data["backward"] = {"operator": operator, "inferred": origin.no_line is not NoLine.BACKWARD}
+    return data
 
 
 def _cut_for_json(text: str, length: int) -> str:
@@ -206,6 +229,7 @@ def _report_data(summary: Summary) -> dict[str, Any]:
                 "launches": kernel.launches,
                 "total_ns": kernel.total_ns,
                 "surveyed": _surveyed_data(kernel.result),
+                **_provenance_data(kernel),
                 "verdict": kernel.verdict and _verdict_data(kernel.verdict),
                 "findings": [_finding_data(*entry) for entry in kernel.findings],
                 "note": kernel.assessment.note or None,

@@ -84,7 +84,7 @@ def _split(joined: str) -> Iterator[str]:
 
 def _plain(operators: Iterable[str]) -> tuple[str, ...]:
     """Drops the marks of a private operator, by which a user would not know it."""
-    names = (each.strip("_").removeprefix("native_") for each in operators)
+    names = (re.sub(r"^(native|fused|unsafe)_", "", each.strip("_")) for each in operators)
     return tuple(dict.fromkeys(filter(None, names)))
 
 

@@ -78,6 +78,8 @@ _OTHERS_MODULE = r"""
 _STUB = r"_*(wrapper__)?device_stub _start$ __libc_ _*(lib)?cu\w+_static_ _*(lib)?cudart"
 # What calls these is outside NVIDIA's libraries, even where they are linked in statically.
 _NVIDIA_CALL = r"_*(cuda|cu|optix|cublas|cudnn|cufft|curand|cusparse|cusolver|cutensor|nccl)[A-Z]"
+# PyTorch's layers and optimisers. `module.py` only passes a call on to a layer.
+_TORCH_LAYER = re.compile(r"/torch/(nn/modules/(?!module\.py)|optim/|nn/utils/)")
 _INTERPRETER = re.compile(r"_?Py(Eval|Object)_")
 _HOST_HEADERS = re.compile(r"/pybind11/|/optix_stubs\.h$|/tmpxft_[^/]*$|\.stub\.c$")
 # Dynamo continues a function after a graph break under this name.
@@ -156,6 +158,22 @@ def _native_frames(
     # The host has a stub of the kernel's own name, which all of its launches pass through.
     is_stub = own and bare(without_signature(own[0].function)) == bare(kernel)
     return own[1:] if is_stub else own
+
+
+def model_frame(stack: Sequence[StackFrame], caller: StackFrame) -> StackFrame | None:
+    """Finds the installed code that says most about what the user's frame has called.
+
+    One line can run a whole model. Its innermost `forward` then tells the layer.
+    """
+    python = (each for each in stack if each.language == caller.language == PYTHON)
+    inner = list(takewhile(lambda it: (it.file, it.line) != (caller.file, caller.line), python))
+    models = (
+        each
+        for each in inner
+        if each.function == "forward" and _package(each.file) and not library_of_file(each.file)
+    )
+    layers = (each for each in inner if _TORCH_LAYER.search(portable(each.file)))
+    return next(models, None) or next(layers, None)
 
 
 def users_frames(

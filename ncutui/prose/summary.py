@@ -76,6 +76,7 @@ def _place(kernel: KernelSummary, finding: Finding) -> str:
         else ""
     )
     other = finding.function if finding.function != kernel.result.name else None
+    other = None if finding.at_call else other
     return " in ".join(filter(None, [line, other and cut(other, NAME_LENGTH)]))
 
 
@@ -118,7 +119,18 @@ def _members(kernel: KernelSummary) -> str:
     )
 
 
+def _provenance(kernel: KernelSummary) -> Iterator[Block]:
+    """Says where a kernel comes from. A finding on the calling line quotes that line itself."""
+    origin = kernel.provenance
+    yield Paragraph(" ".join(filter(None, [origin.generated, origin.without_line])))
+    if origin.caller:
+        is_quoted = any(finding.at_call for finding, _ in kernel.findings)
+        source = None if is_quoted else kernel.calling_source
+        yield Point("Launched by", origin.where, source and cut(source, SOURCE_LENGTH))
+
+
 def _kernel(kernel: KernelSummary) -> Iterator[Block]:
+    yield from _provenance(kernel)
     yield from map(
         Paragraph, (_judgement(kernel.verdict), _members(kernel), kernel.assessment.note)
     )

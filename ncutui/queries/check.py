@@ -8,6 +8,7 @@ from ncutui.analysis.findings.damage import is_damaged
 from ncutui.analysis.findings.gaps import (
     DAMAGED,
     Gap,
+    caller_gap,
     chain_gaps,
     gaps,
     source_gaps,
@@ -37,6 +38,7 @@ def _assets(result: Result, profile: Profile) -> dict[str, bool]:
         "line information": has_lines(profile),
         "inline chains": has_chains(profile.frame),
         "source text": any(profile.source(file).lines for file in files),
+        "calling line": result.users_line is not None,
         "rule findings": bool(result.report.rules(result)),
     }
 
@@ -63,6 +65,7 @@ def check(results: Sequence[Result]) -> Checkup:
         for name, present in assets.items():
             has[name] += present
         found = [*gaps(profile), *chain_gaps(profile), *source_gaps(profile)]
+        found += filter(None, [caller_gap(result, profile)])
         if assets["code"]:
             if result.device not in sass_gaps:
                 sass_gaps[result.device] = _sass_gaps(profile)

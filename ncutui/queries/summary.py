@@ -1,12 +1,15 @@
 """Working out the summary of a report, which reads only the kernels that it tells of."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
 
 from ncutui.analysis.findings.damage import is_damaged
+from ncutui.analysis.findings.gaps import caller_gap
 from ncutui.analysis.findings.verdict import verdict_of
+from ncutui.analysis.launches.provenance import provenance_of
 from ncutui.analysis.launches.short_names import short_names
 from ncutui.analysis.launches.steady import steady_ones
 from ncutui.analysis.launches.times import by_report, total_duration
@@ -14,6 +17,7 @@ from ncutui.analysis.optix.overview import launch_overview
 from ncutui.analysis.profile.functions import by_function
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.summary import KernelSummary, Summaries, Summary, kernels_that_matter
+from ncutui.model.errors import ReportError
 from ncutui.model.origins import UNATTRIBUTED
 from ncutui.model.report import Kind, Profile, Result
 from ncutui.model.selector import Selector, select
@@ -46,9 +50,19 @@ def _with_sound_times(launches: Sequence[Result]) -> Sequence[Result]:
     return [replace(each, duration_ns=None) if is_damaged(each) else each for each in launches]
 
 
+def _profile_for_source(result: Result) -> Profile | None:
+    """Reads a profile that the findings did not need, if it can give the text of a calling line."""
+    with suppress(ReportError):
+        return result.report.profile(result) if result.users_line else None
+    return None
+
+
 def _kernel(result: Result, launches: Sequence[Result], name: str, brief: bool) -> KernelSummary:
     profile, code = read_evidence(result)
     assessment = assessment_of(result, profile, code, brief)
+    texts = profile or _profile_for_source(result)
+    provenance, caller = provenance_of(result, texts), result.users_line
+    calling_source = texts.source(caller.file).line(caller.line) if texts and caller else None
     return KernelSummary(
         result=result,
         short_name=name,
@@ -56,9 +70,12 @@ def _kernel(result: Result, launches: Sequence[Result], name: str, brief: bool) 
         total_ns=total_duration(_with_sound_times(launches)),
         verdict=None if assessment.is_damaged else verdict_of(result),
         assessment=assessment,
-        findings=tuple((each, source_of(each, profile)) for each in assessment.findings),
+        findings=tuple((each, source_of(each, texts)) for each in assessment.findings),
         optix=launch_overview(ProfileAnalysis(profile)) if profile else None,
         members=_members(profile) if profile and _holds_kernels(result) else (),
+        provenance=provenance,
+        calling_source=calling_source and calling_source.strip(),
+        lack_of_caller=str(caller_gap(result, profile) or ""),
     )
 
 

@@ -103,7 +103,7 @@ class ProfileReader:
             results=(result,),
             frame=frame,
             routines=tuple(map(partial(_routine, result), described.names, functions)),
-            source=partial(self._find_source, embedded, _compiled_files(sizes, frame)),
+            source=partial(self._find_source, embedded, _compiled_files(sizes, frame, result)),
             interval_cycles=result.interval_cycles,
             files=frozenset(sizes or embedded),
             headlines=record.values(metrics.HEADLINES),
@@ -139,14 +139,18 @@ class ProfileReader:
         return _Description(frame, names, problem)
 
 
-def _compiled_files(sizes: dict[str, int], frame: pl.DataFrame) -> Callable[[str], Compiled]:
+def _compiled_files(
+    sizes: dict[str, int], frame: pl.DataFrame, result: Result
+) -> Callable[[str], Compiled]:
     """Makes a function that tells what a file was like. Its size says more than its lines do."""
 
     @cache
     def compiled(file: str) -> Compiled:
         if size := sizes.get(file):
             return Compiled(size)
-        return Compiled(0, frame.select(pl.col("line").filter(file=file).max()).item() or 0)
+        if last_line := frame.select(pl.col("line").filter(file=file).max()).item():
+            return Compiled(0, last_line)
+        return Compiled(frames=tuple(each for each in result.callers if each.file == file))
 
     return compiled
 

@@ -9,8 +9,11 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from ncutui.model.names import short_name
 from ncutui.model.source import SourceSearch, SourceText
+from ncutui.model.stacks import StackFrame
 from ncutui.model.text import decode, path_parts, visible
+from ncutui.reader.python_source import misplaced_frame
 
 MAX_SOURCE_BYTES = 16 << 20
 MAX_FOLDER_ENTRIES = 100_000
@@ -22,6 +25,13 @@ class Compiled(NamedTuple):
 
     size: int = 0
     last_line: int = 0  # that gave an instruction
+    frames: tuple[StackFrame, ...] = ()  # of the host, in a file that gave no instruction
+
+    def misplaced(self, lines: tuple[str, ...] | None) -> StackFrame | None:
+        if lines is None:
+            return None
+        beyond = (each for each in self.frames if each.line > len(lines))
+        return next(beyond, None) or misplaced_frame(self.frames, lines)
 
     def goes_beyond(self, lines: Sequence[str] | None) -> bool:
         # A compiler can put a function's last instructions on the line after its end.
@@ -48,14 +58,16 @@ def _possible_sizes(raw: bytes) -> Iterator[int]:
 
 def _checked(raw: bytes, compiled: Compiled, path: Path | None = None) -> SourceText:
     """Decodes a file, or the report's copy of it. One that is known to differ gives no lines."""
-    lines = split_lines(raw)
+    lines, name = split_lines(raw), path or "The report's copy"
+    if frame := compiled.misplaced(lines):
+        difference = f"its line {frame.line:,} is not one of {short_name(frame.function)}"
+        return _refused(f"{name} is not the file that ran: {difference}.")
     if compiled.size and compiled.size not in _possible_sizes(raw):
         difference = f"it has {len(raw):,} bytes, and that had {compiled.size:,}"
     elif compiled.goes_beyond(lines):
         difference = f"it ends before line {compiled.last_line:,}"
     else:
         return SourceText(lines, path)
-    name = path or "The report's copy"
     return _refused(f"{name} is not the file that was compiled: {difference}.")
 
 
@@ -163,7 +175,8 @@ class SourceFinder:
         known = compiled(recorded)
         key, texts = (recorded, content, known.size), self._texts
         # Another result can have code on later lines, and so show that the file is too short.
-        if key not in texts or known.goes_beyond(texts[key].lines):
+        lines = texts[key].lines if key in texts else None
+        if key not in texts or known.goes_beyond(lines) or known.misplaced(lines):
             texts[key] = self._load(recorded, content, known)
         return texts[key]
 

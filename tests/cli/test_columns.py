@@ -69,7 +69,7 @@ ROWS = {
         "nvtx": "memory", "process": "stalls [1536]", "stream": "7", "sub_launches": "",
         "interval_cycles": 2048, "short_name": "gather", "limiter": "L2", "limiter_pct": 95.686,
         "floor_ns": 161_055, "clock_hz": 1_971_110_281, "surveyed_pct": "", "family": "user",
-        "start_ns": "", "phase": "",
+        "start_ns": "", "phase": "", "call_site": "",
         "ops_per_second": 2.0456e+11, "dram_bytes_per_second": 3.14932e+12,
         "full_name": "gather(const float *, const unsigned int *, float *)",
     }),

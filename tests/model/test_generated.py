@@ -12,7 +12,7 @@ from ncutui.model.origins import OriginRules
 
 INDUCTOR = {
     "triton_poi_fused_add_mul_0": "add mul",
-    "triton_red_fused__fused_rms_norm_add_1": "fused_rms_norm add",
+    "triton_red_fused__fused_rms_norm_add_1": "rms_norm add",
     "triton_red_fused__log_softmax__to_copy_nll_loss_forward_prepare_softmax_online_sub_0": (
         "log_softmax to_copy nll_loss_forward prepare_softmax_online sub"
     ),
@@ -23,7 +23,7 @@ INDUCTOR = {
     "triton_poi_fused__native_batch_norm_legit_no_training_max_pool2d_with_indices_relu_12": (
         "batch_norm_legit_no_training max_pool2d_with_indices relu"
     ),
-    "triton_poi_fused__unsafe_view_copy__zeros_like_3": "unsafe_view copy zeros_like",
+    "triton_poi_fused__unsafe_view_copy__zeros_like_3": "view copy zeros_like",
     "triton_tem_fused_addmm_2": "addmm",
     "triton_poi_fused_cos_sin_0_0d1d2de": "cos sin",
     "triton_for_fused_0": "",

@@ -46,12 +46,16 @@ def module(reference=1, functions=None, binary=b"", protected=False, files=None)
 
 def nvtx(*ranges):
     """A kernel's field for the ranges that its thread has pushed."""
-    return field(21, field(2, field(2, b"".join(field(3, field(1, name)) for name in ranges))))
+    pushed = b"".join(field(3, field(1, name) + field(3, 0)) for name in ranges)
+    return field(21, field(2, field(1, 0) + field(2, field(1, 0) + pushed)) + field(4, 0))
 
 
 def stack(number, *frames):
+    """A kernel's field for a call stack. ncu_report requires each frame's address."""
     encoded = (
-        field(1, field(1, module) + field(3, file) + field(4, function) + field(5, line))
+        field(
+            1, field(1, module) + field(2, 0) + field(3, file) + field(4, function) + field(5, line)
+        )
         for module, file, function, line in frames
     )
     return field(number, b"".join(encoded))

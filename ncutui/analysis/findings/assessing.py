@@ -15,7 +15,12 @@ from ncutui.analysis.findings.verdict import verdict
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches.times import has_failed
 from ncutui.analysis.profile.own_lines import hottest_own_line
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, has_lines
+from ncutui.analysis.profile.profile_analysis import (
+    ProfileAnalysis,
+    has_lines,
+    has_own_lines,
+    stands_on_its_caller,
+)
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.ncu_command import NcuCommand
 from ncutui.model.ncu_versions import NcuVersion, worded
@@ -56,6 +61,18 @@ def _with_caveat(finding: Finding, samples: int | None) -> Finding:
     return replace(finding, evidence=f"{finding.evidence} {caveat}")
 
 
+def _placed(finding: Finding, result: Result, profile: Profile | None) -> Finding:
+    """Move a finding to the user's line that launches its kernel, if they have no other.
+
+    A generated file is never its place, since the compiler would write over an edit.
+    """
+    if (caller := result.users_line) and stands_on_its_caller([result], profile):
+        return replace(finding, file=caller.file, line=caller.line, other_lines=(), at_call=True)
+    if result.generator and not (profile and has_own_lines(profile)):
+        return replace(finding, file=None, line=None, other_lines=())
+    return finding
+
+
 def assess(
     result: Result,
     readings: Readings,
@@ -81,8 +98,9 @@ def assess(
         kernel = kernel_of(result, readings, profile, code, empties_caches(command), neighbours)
         ranked = ranking.ranked(kernel, limiter)
         mix = "" if ranked.findings else instruction_mix(kernel)
-    found = [_with_caveat(each, result.samples) for each in ranked.findings]
-    leads = Leads(_hottest_line(profile), ranked.lead, mix)
+    found = [_placed(_with_caveat(it, result.samples), result, profile) for it in ranked.findings]
+    lead = ranked.lead and _placed(ranked.lead, result, profile)
+    leads = Leads(_hottest_line(profile), lead, mix)
     outcome, note = (
         (Outcome.FINDINGS, "") if found else without_findings(result, judged, lack, leads)
     )

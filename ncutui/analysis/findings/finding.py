@@ -35,6 +35,7 @@ class Finding:
     remedy: str | None = None  # the name of the edit that `advice` describes
     form: str = ""  # which diagnosis it is, in a kind that has several
     dialect: Dialect = Dialect.OTHER  # the language that its advice and its example are for
+    at_call: bool = False  # whether `file` and `line` are of the host code that launches the kernel
 
     @property
     def diagnosis(self) -> str:

@@ -8,14 +8,21 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from ncutui.analysis.findings.line_recipes import line_recipe
+from ncutui.analysis.launches.provenance import NoLine, provenance_of
 from ncutui.analysis.launches.times import has_failed
 from ncutui.analysis.profile.inline_chains import has_chains
-from ncutui.analysis.profile.profile_analysis import has_lines, own_files
+from ncutui.analysis.profile.profile_analysis import (
+    has_lines,
+    has_own_lines,
+    is_generated,
+    own_files,
+    stands_on_its_caller,
+)
 from ncutui.model import metrics, ncu_versions
 from ncutui.model.cutlass import tile_shape
 from ncutui.model.ncu_versions import Hint, NcuVersion, Sentences, worded
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
-from ncutui.model.report import Optix, Profile, Result
+from ncutui.model.report import Kind, Optix, Profile, Result
 from ncutui.model.text import file_name
 from ncutui.model.units import is_number
 
@@ -112,6 +119,21 @@ NO_CODE = Gap(
 LIBRARY_KERNEL = Gap(
     "Library kernel: SASS only", "It ships without lines.", hides_source=True, lacks_lines=True
 )
+GENERATED_KERNEL = Gap(
+    "Generated kernel: SASS only",
+    "Its compiler wrote no lines, and they would not be yours.",
+    hides_source=True,
+    lacks_lines=True,
+)
+NO_CALL_STACK = Gap(
+    "No call stack",
+    "To see which of your lines launches a library's kernel, use `ncutui record`, or capture "
+    "with a recent ncu and `--call-stack-type python` or `native`.",
+)
+NO_HOST_LINES = Gap(
+    "The call stack has no lines",
+    "Build the host code with `-g` to see which of your lines launches a library's kernel.",
+)
 NO_CUTLASS_LINES = _no_lines(
     "If you compile this CUTLASS kernel yourself, build it with `-lineinfo`."
 )
@@ -154,6 +176,7 @@ STRAY_SAMPLES = Gap(
 _TEMPORARY = re.compile(
     r"(^|[/\\])(tmp\w{6,}|temp)[/\\]|\.cubin\.cu$|^<.*>$|^default_program$", re.I
 )
+_TYPED_IN = re.compile(r"^<.*>$|[/\\]ipykernel_\d+[/\\]")
 _SOURCE_ADVICE = (
     "Use `--source-dir DIR` or `--source-map OLD=NEW`.",
     Hint("Or capture with `--import-source on`.", ncu_versions.IMPORT_SOURCE),
@@ -179,9 +202,38 @@ def missing_source(profile: Profile, file: str) -> Gap:
     )
 
 
+def missing_caller(profile: Profile, file: str) -> Gap:
+    """Say why the text of a file in the host's call stack cannot be shown."""
+    if why := profile.source(file).warning:
+        return Gap(f"The text of {file_name(file)} is left out", (why, _SOURCE_ADVICE[0]))
+    if _TYPED_IN.search(file):
+        return Gap(
+            f"{file_name(file)} is no file on this machine",
+            "It was a notebook's cell or a prompt. To see its text, save it to a FILE, and pass "
+            f"`--source-map {shlex.quote(file + '=')}FILE`.",
+        )
+    return Gap(
+        f"{file_name(file)} was not found on this machine",
+        ("The report holds only its line numbers.", _SOURCE_ADVICE[0]),
+    )
+
+
+def caller_gap(result: Result, profile: Profile | None) -> Gap | None:
+    """Find what a capture lacks to lead from a kernel without the user's lines to its caller."""
+    if result.has_user_code or result.optix or result.kind is not Kind.KERNEL:
+        return None
+    if result.report.is_survey or result.users_line or (profile and has_own_lines(profile)):
+        return None
+    if result.callers:
+        return NO_HOST_LINES
+    return NO_CALL_STACK if provenance_of(result).no_line is NoLine.NO_STACK else None
+
+
 def _why_no_lines(results: Sequence[Result]) -> Gap:
     if any(result.optix for result in results):
         return NO_OPTIX_LINES
+    if all(result.generator for result in results):
+        return GENERATED_KERNEL
     if not any(result.has_user_code for result in results):
         return NO_CUTLASS_LINES if tile_shape(results[0].name) else LIBRARY_KERNEL
     return _no_lines(line_recipe(results[0]))
@@ -250,7 +302,7 @@ def compiler_gaps(profile: Profile) -> list[Gap]:
 def chain_gaps(profile: Profile) -> Iterator[Gap]:
     """A function with lines of several files has had code inlined, and so should have chains."""
     files = profile.frame.group_by("function").agg(pl.col("file").drop_nulls().n_unique())["file"]
-    if (files > 1).any() and not has_chains(profile.frame):
+    if (files > 1).any() and not has_chains(profile.frame) and not is_generated(profile):
         is_optix = any(result.optix for result in profile.results)
         cure = "OptiX records none." if is_optix else "Triton 3.9 and CUDA 11.2 record them."
         yield Gap(
@@ -262,6 +314,10 @@ def chain_gaps(profile: Profile) -> Iterator[Gap]:
 
 def source_gaps(profile: Profile) -> Iterator[Gap]:
     """Read the user's own files, and say which are missing or doubtful."""
+    if stands_on_its_caller(profile.results, profile):
+        files = {each.users_line.file for each in profile.results if each.users_line}
+        lost = (file for file in sorted(files) if profile.source(file).lines is None)
+        yield from (missing_caller(profile, file) for file in lost)
     for file in own_files(profile):
         text = profile.source(file)
         if text.lines is None:

@@ -3,7 +3,7 @@
 The screen, the exports and the Python API get their tables through it, so they cannot disagree.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -18,7 +18,7 @@ from ncutui.analysis.profile.source_functions import with_callee_names
 from ncutui.analysis.sass import blame
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.origins import USER
-from ncutui.model.report import Profile
+from ncutui.model.report import Kind, Profile, Result
 from ncutui.model.view_options import ViewOptions
 
 _Arguments = ParamSpec("_Arguments")
@@ -58,6 +58,26 @@ class SampleView(Protocol):
 
 def has_lines(profile: Profile) -> bool:
     return profile.frame["line"].count() > 0
+
+
+def has_own_lines(profile: Profile) -> bool:
+    """Whether any instruction is on a line of the user's, or was inlined into one."""
+    frame = inline_chains.fold_library(
+        profile.frame.select("file", "line", "origin", "library_file", "calls").drop_nulls("line")
+    )
+    return bool((frame["folded"] | (frame["origin"] == USER)).any())
+
+
+def is_generated(profile: Profile) -> bool:
+    """Whether a compiler wrote all of the code, so that nothing may invite an edit to it."""
+    return all(result.generator for result in profile.results) and not has_own_lines(profile)
+
+
+def stands_on_its_caller(results: Sequence[Result], profile: Profile | None) -> bool:
+    """Whether the only line of the user's that some kernels have is the one that launches them."""
+    is_called = any(each.users_line and each.kind is Kind.KERNEL for each in results)
+    is_optix = any(each.optix for each in results)
+    return is_called and not is_optix and not (profile and has_own_lines(profile))
 
 
 def own_files(profile: Profile) -> list[str]:

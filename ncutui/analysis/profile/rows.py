@@ -17,6 +17,7 @@ class RowKind(StrEnum):
     ORIGIN = "origin"
     FUNCTION = "function"
     LINE = "line"
+    CALLING_LINE = "calling line"  # of the host, with the launches that it makes
     INSTRUCTION = "instruction"
     PTX = "PTX line"
     CALL = "call"

@@ -107,6 +107,13 @@ _COLUMN_TYPES = {
     Column(
         "phase", "Phase", Format.TEXT, "in a survey: `start`, `steady` or `end`", dispensable=9
     ): pl.String,
+    Column(
+        "call_site",
+        "Launched by",
+        Format.TEXT,
+        "your function and line that launch it",
+        dispensable=12,
+    ): pl.String,
 }
 
 
@@ -173,6 +180,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             family_of(result).value,
             result.start_ns,
             phase_of(result),
+            result.call_site or None,
         )
         for result in results
     ]
