@@ -39,7 +39,7 @@ GROUPS = {
         Key("inline", "i", "Call tree, of inlined and real calls", view="call"),
         Key("loops", "L", "Loops", view="loop"),
         Key("mix", "I", "Instruction mix, also of a function or selection", "opcode"),
-        Key("sass", "s", "Source, source with SASS, SASS, PTX"),
+        Key("sass", "s", "Source, source with SASS, SASS, PTX, calling lines"),
     ),
     "How should it be counted?": (
         Key("rank", "m", "Menu of these, and what to rank lines by; sort kernels"),

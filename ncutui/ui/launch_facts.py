@@ -20,6 +20,7 @@ def launch_facts(result: Result) -> list[tuple[str, str]]:
         "Sub-launches": "" if result.sub_launches is None else str(result.sub_launches),
         "Process": result.process,
         "Stream": result.stream,
+        "Launched by": result.call_site,
         "NVTX ranges": nvtx_path(result),
     }
     return [(label, value) for label, value in facts.items() if value]

@@ -90,7 +90,8 @@ def test_folds_survive_a_visit_to_the_source_but_not_to_another_view():
         (SOURCE, Listing.MIXED, 2),
         (MIXED, Listing.SASS, NO_RANK),
         (SASS, Listing.PTX, NO_RANK),
-        (PaneLocation(Listing.PTX), Listing.SOURCE, NO_RANK),
+        (PaneLocation(Listing.PTX), Listing.CALLERS, NO_RANK),
+        (PaneLocation(Listing.CALLERS), Listing.SOURCE, NO_RANK),
         (FUNCTIONS, Listing.SASS, NO_RANK),
     ],
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import training
 from tests.support.explorer import explore
 from tests.support.workloads import EAGER, saved_report
 
@@ -41,17 +42,28 @@ VISITS = {
         },
     ),
     "workload": (EAGER, {}, {"start": "", "finding": "Aw"}),
+    "library": (
+        training.eager_report,
+        {"selector": "0"},
+        {"start": "", "finding": "w", "backward": "1jjj3"},
+    ),
+    "generated": (training.compiled_report, {"selector": "0"}, {"start": "", "source": "s"}),
 }
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids="{0[0]}x{0[1]}".format)
 @pytest.mark.parametrize("visit", VISITS)
-async def test_screens(visit, size):
+async def test_screens(visit, size, reports):
     report, options, steps = VISITS[visit]
     path = SNAPSHOTS / "{}-{}x{}.txt".format(visit, *size)
     screens = []
     if report is EAGER:
         report = saved_report(Path("eager.ncu-rep"), EAGER)
+    elif callable(report):
+        training.save_sources()
+        report = report()
+    if visit == "library":
+        training.save_survey(report, reports.results(report))
     async with explore(report, size=size, **options) as ui:
         await ui.judged()
         for name, keys in steps.items():

@@ -10,7 +10,7 @@ from ncutui.analysis.findings.advice.stalls import REASONS
 from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.optix.overview import launch_overview
 from ncutui.analysis.profile.aggregation import Row
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
+from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, is_generated
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.views.reason import by_reason
 from ncutui.model import units
@@ -161,7 +161,8 @@ class MetricsPane(TablePane):
         assert analysis
         reason = row["reason"]
         meaning = explain.meaning(reason, analysis.profile)
-        tips = advice(REASONS[reason]) if reason in REASONS else ()
+        has_tips = reason in REASONS and not is_generated(analysis.profile)
+        tips = advice(REASONS[reason]) if has_tips else ()
         return [[(reason, family_of(reason)), (f": {meaning}.", "")], *tips, [], *self._notes]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:

@@ -3,16 +3,22 @@
 import os
 from pathlib import Path
 
-from ncutui.model.report import Profile
+from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, is_generated
 from ncutui.model.text import file_name
 from ncutui.ui import messages
-from ncutui.ui.source import editor
+from ncutui.ui.source import calling, editor
 from ncutui.ui.widgets.dialogs import Prompt
 from ncutui.ui.widgets.table_pane import TablePane
 
 
-def edit(pane: TablePane, profile: Profile) -> None:
-    row = pane.table.row or {}
+def edit(pane: TablePane, analysis: ProfileAnalysis) -> None:
+    """Opens the cursor's line. In the code of others, it opens the user's line that calls it."""
+    row, profile = pane.table.row or {}, analysis.profile
+    if not calling.is_calling_line(row) and calling.opens_on_them(analysis):
+        row = calling.home(analysis)[0]
+    elif not calling.is_calling_line(row) and is_generated(analysis.profile):
+        pane.say("This code is generated, and the report has no line of yours for it.")
+        return
     file, line = row.get("file"), row.get("line")
     if not file or not line:
         pane.say("This row has no line to open.")

@@ -4,10 +4,11 @@ import polars as pl
 
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, has_lines, remembered
 from ncutui.analysis.profile.rows import of_kind
-from ncutui.analysis.views import function, hottest, instruction, line, opcode, ptx
+from ncutui.analysis.views import calling_lines, function, hottest, instruction, line, opcode, ptx
 from ncutui.analysis.views.inputs import Samples
 from ncutui.model.origins import LIBRARY, ORIGIN_LABELS, USER
 from ncutui.model.view_options import SAMPLES
+from ncutui.ui.source import calling
 from ncutui.ui.source.inlined import charges_library
 from ncutui.ui.source.location import Listing, PaneLocation
 
@@ -25,6 +26,7 @@ def lacking_listings(analysis: ProfileAnalysis) -> set[Listing]:
     lacking = set() if has_lines(profile) else {Listing.SOURCE, Listing.MIXED}
     is_read = code.complete or code.problem
     expects_ptx = not (is_read or lacking or any(result.optix for result in profile.results))
+    lacking |= set() if calling.has_lines(analysis) else {Listing.CALLERS}
     return lacking if expects_ptx or ptx.has_ptx(analysis) else lacking | {Listing.PTX}
 
 
@@ -62,6 +64,8 @@ def rows_of(analysis: ProfileAnalysis, where: PaneLocation) -> pl.DataFrame:
             return instruction.listing(analysis)
         case Listing.PTX:
             return ptx.listing(analysis)
+        case Listing.CALLERS:
+            return calling_lines.listing(analysis, where.file or "")
         case line.VIEW if where.function:
             return line.lines_of(analysis, where.function)
         case opcode.VIEW if where.subset:
@@ -79,6 +83,8 @@ def hot_rows(analysis: ProfileAnalysis, listing: Listing) -> pl.DataFrame:
 
     Ranked by samples, a line of the user's counts the library code that was inlined into it.
     """
+    if listing is Listing.CALLERS:
+        return calling_lines.ranked_lines(analysis).filter(pl.col("top_kernel").is_not_null())
     is_charged = analysis.options.rank == SAMPLES and charges_library(analysis)
     rows = hottest.charged_lines(analysis) if is_charged else line.located_lines(analysis)
     if usable(analysis, listing) is Listing.PTX:

@@ -19,10 +19,11 @@ class Listing(StrEnum):
     MIXED = "source with SASS"
     SASS = "SASS"
     PTX = "PTX"
+    CALLERS = "calling lines"  # a file of the host, with the launches that each line makes
 
     @property
     def is_of_file(self) -> bool:
-        """Whether it lists one file. The SASS and the PTX list all of a result's code."""
+        """Whether it lists one file of the kernel. The SASS and the PTX list all of its code."""
         return self in (Listing.SOURCE, Listing.MIXED)
 
 

@@ -8,8 +8,10 @@ from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import opcode
 from ncutui.analysis.views.registry import VIEWS
 from ncutui.analysis.views.view import View
+from ncutui.model.view_options import CHANGE, SAMPLES
 from ncutui.ui import messages
 from ncutui.ui.environment import environment
+from ncutui.ui.source import calling
 from ncutui.ui.source.drawing import Drawing
 from ncutui.ui.source.frames import hot_rows, lacking_listings, rows_of
 from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
@@ -51,7 +53,8 @@ class Navigator:
 
     def open_result(self) -> None:
         target, rank = opening.first_target(self._analysis, self.navigation)
-        self.navigation = self.navigation.opened(self._analysis.profile)
+        on_host = calling.opens_on_them(self._analysis)
+        self.navigation = self.navigation.for_source(on_host).opened(self._analysis.profile)
         self._arrive(target, rank, fresh=True)
 
     def redraw(self, old: ProfileAnalysis) -> None:
@@ -65,7 +68,11 @@ class Navigator:
         cursor = 0 if reranked and self.location.view else self._place_in_new_ptx(old)
         self._drawing.draw(self.navigation, cursor)
         self.navigation = self.navigation.with_cursor(on_hot_row)
-        if reranked and not self.location.view:
+        if reranked and self.location.shows is Listing.CALLERS:
+            # Only the kernel's own code can be ranked by a stall or a counter.
+            if options.rank not in (SAMPLES, CHANGE):
+                self.next_listing()
+        elif reranked and not self.location.view:
             self.visit_hot(0)
 
     def _place_in_new_ptx(self, old: ProfileAnalysis) -> Mapping[str, object] | None:
@@ -190,6 +197,10 @@ class Navigator:
     def _turn_to_listing(self) -> None:
         """Show another listing, with the cursor on the same code."""
         row, listing = self._table.row, self.navigation.listing
+        if Listing.CALLERS in (listing, self.location.shows):
+            home, rank = jumps.landing(self._analysis, listing)
+            self.go(home, remember=bool(self.location.view), rank=rank)
+            return
         target = row and jumps.nearest(self._analysis, row, listing)
         if target and target.location.shows is listing:
             self.navigation = self.navigation.with_rank_for_listing()

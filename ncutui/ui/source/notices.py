@@ -4,17 +4,32 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
+from ncutui.analysis.findings.gaps import (
+    Gap,
+    gaps,
+    missing_caller,
+    missing_source,
+    telling_gaps,
+    unreadable_sass,
+)
 from ncutui.analysis.profile.aggregation import Row
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, remembered
+from ncutui.analysis.profile.profile_analysis import (
+    ProfileAnalysis,
+    has_own_lines,
+    is_generated,
+    remembered,
+)
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.views import loop, opcode, ptx
 from ncutui.analysis.views.inputs import Samples
 from ncutui.model import units
+from ncutui.model.generated import may_be_generated
 from ncutui.model.names import short_name
 from ncutui.model.text import file_name
 from ncutui.queries import explain
 from ncutui.ui.keys import Keymap
+from ncutui.ui.source import calling
+from ncutui.ui.source.detail import calling_words
 from ncutui.ui.source.frames import awaits_sass, rows_of
 from ncutui.ui.source.location import ColumnSet, Listing, PaneLocation, device_function
 from ncutui.ui.source.navigation.navigation import Navigation
@@ -33,6 +48,8 @@ _CONFLICT_COUNTER = (
 def _categories(analysis: ProfileAnalysis, where: PaneLocation) -> Spans:
     """The instruction mix in one line, by executed instructions if they were counted."""
     mix = rows_of(analysis, where).filter(pl.col("opcode").is_not_null())
+    if mix.is_empty():
+        return []
     by = "inst_executed" if mix["inst_executed"].sum() else analysis.options.weight
     sums = mix.group_by("category").agg(pl.col(by).sum()).sort(by, "category", descending=True)
     shares = (
@@ -44,6 +61,8 @@ def _categories(analysis: ProfileAnalysis, where: PaneLocation) -> Spans:
 
 def title(where: PaneLocation, position: str, rank: str, columns: ColumnSet) -> Sequence[str]:
     """The parts of the pane's title. `position` is the cursor's among the hot rows or findings."""
+    if where.shows is Listing.CALLERS:
+        return str(where.shows), file_name(where.file or ""), position
     return (
         where.view.title
         if where.view
@@ -66,13 +85,37 @@ def why_empty(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) ->
     return "There is no code to show."
 
 
+def _not_found(gap: Gap, keymap: Keymap) -> str:
+    return f"{gap.title}: press {keymap.label('locate')} to find it."
+
+
+def _missing_caller(where: PaneLocation, analysis: ProfileAnalysis) -> Gap | None:
+    profile, file = analysis.profile, where.file or ""
+    is_missing = where.shows is Listing.CALLERS and profile.source(file).lines is None
+    return missing_caller(profile, file) if is_missing else None
+
+
+@remembered
+def _provenance(analysis: ProfileAnalysis, where: PaneLocation) -> list[Spans]:
+    """Who wrote the kernel, and why it has no line of the user's."""
+    origin = calling.provenance(analysis)
+    in_its_file = may_be_generated(where.file or "") and is_generated(analysis.profile)
+    lost = "Edits here are lost." * in_its_file
+    without_line = origin.without_line * (not has_own_lines(analysis.profile))
+    text = " ".join(filter(None, [origin.generated, lost, without_line]))
+    return [[(text, "")]] if text else []
+
+
 def _warnings(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) -> list[Spans]:
     profile, view = analysis.profile, where.view
+    if where.shows is Listing.CALLERS:
+        gap = _missing_caller(where, analysis)
+        return [[(f"{_not_found(gap, keymap)} {gap.advice}", "warning")]] if gap else []
     needs = view.needs if view and isinstance(view.needs, Samples) else Samples()
     warnings = list(map(str, telling_gaps(gaps(profile), needs_lines=True)))
     if where.file and profile.source(where.file).lines is None:
         gap = missing_source(profile, where.file)
-        warnings.append(f"{gap.title}: press {keymap.label('locate')} to find it. {gap.advice}")
+        warnings.append(f"{_not_found(gap, keymap)} {gap.advice}")
     shows_sass = needs.sass or needs.sass_analysis if view else where.shows is not Listing.SOURCE
     shows_sass = shows_sass or waits_for_sass(analysis.options.rank)
     # A report without code has its own warning, which is among the gaps.
@@ -89,11 +132,13 @@ def _warnings(where: PaneLocation, analysis: ProfileAnalysis, keymap: Keymap) ->
 
 def _remarks(where: PaneLocation, analysis: ProfileAnalysis) -> list[Spans]:
     view = ptx.VIEW if where.shows is Listing.PTX else where.view
-    remarks: list[Spans] = []
+    remarks = [*_provenance(analysis, where)]
+    if where.shows is Listing.CALLERS and (basis := calling_words.basis(analysis)):
+        remarks.append([(basis, "dim")])
     if view and view.rows is RowKind.FUNCTION and any(analysis.split().values()):
         remarks.append(origin_split(analysis.split()))
     if view and not awaits_sass(analysis, where):
-        remarks += [_categories(analysis, where)] if view is opcode.VIEW else []
+        remarks += filter(None, [_categories(analysis, where)] if view is opcode.VIEW else [])
         if (
             view is loop.VIEW
             and analysis.code.complete
@@ -114,9 +159,13 @@ def fitting_above(
 ) -> Sequence[Spans]:
     """The notices that fit above the table. Remarks are dropped before warnings."""
     remarks, warnings = _remarks(where, analysis), _warnings(where, analysis, keymap)
-    while (
-        remarks and warnings and sum(len(wrap(text, width)) for text in remarks + warnings) > lines
-    ):
+
+    def overflows() -> bool:
+        return sum(len(wrap(text, width)) for text in remarks + warnings) > lines
+
+    if overflows() and (gap := _missing_caller(where, analysis)):
+        warnings = [[(_not_found(gap, keymap), "warning")]]
+    while remarks and warnings and overflows():
         remarks.pop()
     return [*remarks, *warnings]
 
@@ -141,6 +190,13 @@ def hints(
     if on_finding:
         return (("next_finding", "next finding"), ("charts", "its chart"), ("hottest", "hottest"))
     view, finding = navigation.location.view, [("next_finding", "finding")] * has_findings
+    if navigation.location.shows is Listing.CALLERS:
+        its_code = "its source" if next_listing is Listing.SOURCE else "its SASS"
+        return (
+            *finding,
+            *(("sass", its_code), ("next_hot", "next hot"), ("describe", "explain")),
+            *(("enter", "open"), ("charts", "charts")),
+        )
     if view is None:
         return (
             *finding,

@@ -14,11 +14,11 @@ from ncutui.analysis.views.view import View
 from ncutui.ui import finding_text, messages
 from ncutui.ui.environment import environment
 from ncutui.ui.keys import following
-from ncutui.ui.source import files, inlined, notices
-from ncutui.ui.source.detail import commentary, finding_lines
+from ncutui.ui.source import calling, files, inlined, notices
+from ncutui.ui.source.detail import calling_words, commentary, finding_lines
 from ncutui.ui.source.drawing import Drawing
 from ncutui.ui.source.finding_guide import FindingGuide
-from ncutui.ui.source.location import ColumnSet, Listing
+from ncutui.ui.source.location import ColumnSet, JumpTarget, Listing
 from ncutui.ui.source.navigation import jumps, opening
 from ncutui.ui.source.navigator import Navigator
 from ncutui.ui.source.table.number_columns import ranks
@@ -141,6 +141,8 @@ class SourcePane(TablePane):
 
     def describe(self, row: Row) -> Sequence[Spans]:
         keymap, (width, lines) = environment(self).keymap, self.detail.size
+        if calling.is_calling_line(row):
+            return calling_words.beneath(row, self.analysis, keymap, width, lines)
         offers_callers = self._navigator.location.shows is Listing.SOURCE
         return commentary.beneath(row, self.analysis, keymap, width, lines, offers_callers)
 
@@ -154,11 +156,17 @@ class SourcePane(TablePane):
         findings = (finding_text.in_full(at, marks.findings[at]) for at in indexes)
         return [
             *(paragraph for paragraphs in findings for paragraph in (*paragraphs, [])),
-            *commentary.in_full(row, self.analysis, keymap),
+            *(
+                calling_words.in_full(row, self.analysis)
+                if calling.is_calling_line(row)
+                else commentary.in_full(row, self.analysis, keymap)
+            ),
             *([[], *notes] if notes else []),
         ]
 
     def total_of(self, rows: pl.DataFrame) -> Spans:
+        if self._navigator.location.shows is Listing.CALLERS:
+            return calling_words.total(rows, self.analysis)
         return commentary.total(rows, self.analysis)
 
     def hints(self) -> Sequence[tuple[str, str]]:
@@ -202,6 +210,9 @@ class SourcePane(TablePane):
     def do_enter(self) -> None:
         if not (row := self.table.row):
             return
+        if calling.is_calling_line(row):
+            self._enter_calling_line(row)
+            return
         where, listing = self._navigator.location, self._navigator.navigation.listing
         in_source = where.shows is Listing.SOURCE
         callers = inlined.caller_choices(self.analysis, row) if in_source else {}
@@ -213,8 +224,30 @@ class SourcePane(TablePane):
         else:
             self._navigator.go(jumps.into(self.analysis, where, row, listing))
 
+    def _enter_calling_line(self, row: Row) -> None:
+        choices = calling_words.choices(row, self.analysis)
+
+        def go(words: str) -> None:
+            if isinstance(choice := choices[words], JumpTarget):
+                self._navigator.go(choice)
+            elif choice["chosen"]:
+                listing = self._navigator.with_next_listing().listing
+                self._navigator.go(jumps.landing(self.analysis, listing)[0])
+            else:
+                self.tell(messages.ResultChosen(calling.launch_of(self.analysis, choice)))
+
+        if len(choices) > 1:
+            self.ask(Picker("Go to a kernel or a caller", list(choices)), go)
+        elif choices:
+            go(*choices)
+        else:
+            self.say("This line makes none of the captured launches.")
+
     def do_cause(self) -> None:
         analysis, row = self.analysis, self.table.row
+        if row and calling.is_calling_line(row):
+            self.say(f"Stalls are in the kernel's code, which {self.key('sass')} shows.")
+            return
         listing = self._navigator.navigation.shown_listing
         if target := row and jumps.to_cause(analysis, row, listing):
             self._navigator.go(target)
@@ -257,7 +290,7 @@ class SourcePane(TablePane):
         self.ask(prompt, lambda text: self._when_loaded(partial(go, text)))
 
     def do_edit(self) -> None:
-        files.edit(self, self.analysis.profile)
+        files.edit(self, self.analysis)
 
     def do_locate(self) -> None:
         files.locate(self)

@@ -7,7 +7,7 @@ import polars as pl
 from ncutui.analysis.launches.times import total_duration
 from ncutui.analysis.profile import aggregation
 from ncutui.analysis.profile.aggregation import Row, stalls_of
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
+from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, is_generated
 from ncutui.analysis.views import hottest
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
@@ -122,14 +122,15 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
     yield from filter(None, [key, *_doubts(row, analysis), *markers])
     own_samples = sum(stall.samples for stall in stalls)
     leads = caused.samples > own_samples
+    is_editable = not is_generated(analysis.profile)
     own: list[Spans] = [[], [("Its own samples", "strong")]] if caused.extent else [[]]
     for rank, stall in enumerate(stalls):
         matters = stall.samples > (own_samples + caused.samples) / 5
-        own += _stall_in_full(stall, matters or (rank == 0 and not leads))
+        own += _stall_in_full(stall, is_editable and (matters or (rank == 0 and not leads)))
     elsewhere: list[Spans] = (
         [[], [(text, "strong") for text, _ in caused.extent]] if caused.extent else []
     )
-    elsewhere += _stall_in_full(caused.stall, with_advice=True) if caused.stall else ()
+    elsewhere += _stall_in_full(caused.stall, is_editable) if caused.stall else ()
     own = own if stalls else []
     yield from [*elsewhere, *own] if leads else [*own, *elsewhere]
 

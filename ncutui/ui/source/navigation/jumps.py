@@ -4,12 +4,14 @@ import polars as pl
 
 from ncutui.analysis.profile.aggregation import Row, ranked
 from ncutui.analysis.profile.instructions import in_address_order
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
+from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, is_generated
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.sass.operands import parse
-from ncutui.analysis.views import function, line, ptx
+from ncutui.analysis.views import calling_lines, function, line, ptx
 from ncutui.analysis.views.view import View
+from ncutui.model.generated import may_be_generated
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED, USER
+from ncutui.ui.source import calling
 from ncutui.ui.source.frames import hot_rows, usable
 from ncutui.ui.source.inlined import as_explained
 from ncutui.ui.source.location import PTX_KEY, JumpTarget, Listing, PaneLocation, device_function
@@ -26,6 +28,9 @@ def to_listing(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTar
 
     Among instructions a line stands for its hottest one, which can be far below its first.
     """
+    if on_host := calling.target_of(analysis, row):
+        return on_host
+    listing = Listing.SOURCE if listing is Listing.CALLERS else listing
     file, number, address = row.get("file"), row.get("line"), row.get("address")
     explained, _ = as_explained(analysis, {"file": file, "line": number, ROW_KIND: RowKind.LINE})
     if listing.is_of_file and file and number:
@@ -73,6 +78,9 @@ def to_cause(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarge
 
 def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, int]:
     """Where a result opens, which is the hottest of the user's own code, and that row's rank."""
+    if listing is Listing.CALLERS:
+        row, rank = calling.home(analysis)
+        return calling.target(row["file"], row["line"]), rank
     hot = hot_rows(analysis, listing)
     if hot.is_empty() or not analysis.profile.has_code:
         return JumpTarget(PaneLocation(function.VIEW)), NO_RANK
@@ -81,13 +89,20 @@ def landing(analysis: ProfileAnalysis, listing: Listing) -> tuple[JumpTarget, in
         first = in_address_order(analysis).head(1).to_dicts()
         if target := to_listing(analysis, first[0], listing):
             return target, NO_RANK
-    rank = int(hot.get_column("is_own", default=hot["origin"] == USER).arg_max() or 0)
+    is_own = hot.get_column("is_own", default=hot["origin"] == USER)
+    if is_generated(analysis.profile) and listing.is_of_file:
+        # Its own file says more than the helpers of Triton that were inlined into it.
+        files = filter(may_be_generated, hot["file"].drop_nulls().unique())
+        is_own = hot["file"].is_in(list(files))
+    rank = int(is_own.arg_max() or 0)
     target = to_listing(analysis, hot.row(rank, named=True), listing)
     return target or JumpTarget(PaneLocation(Listing.SASS)), rank
 
 
 def hot_title(analysis: ProfileAnalysis, listing: Listing, rank: int) -> str:
     hot = hot_rows(analysis, listing)
+    if listing is Listing.CALLERS and rank != NO_RANK:
+        return f"hot line {rank + 1:,} of {hot.height:,}"
     if rank == NO_RANK or hot.is_empty() or not analysis.total()["samples"]:
         return ""
     return f"hot {hot[ROW_KIND][0]} {rank + 1:,} of {hot.height:,}"
@@ -146,6 +161,21 @@ def nearest(analysis: ProfileAnalysis, row: Row, listing: Listing) -> JumpTarget
     return to_listing(analysis, closest.row(0, named=True), listing) if closest.height else None
 
 
+def _typed_calling_line(
+    analysis: ProfileAnalysis, where: PaneLocation, text: str
+) -> JumpTarget | str:
+    name, _, number = text.strip().rpartition(":")
+    files = [where.file, *calling_lines.ranked_lines(analysis)["file"]]
+    file = next((file for file in files if file and file.endswith(name)), None)
+    if file is None or not number.isdecimal():
+        return f"'{text}' is no line of a file that launches kernels."
+    return calling.target(file, _closest(calling_lines.listing(analysis, file)["line"], number))
+
+
+def _closest(lines: pl.Series, number: str) -> int:
+    return int(lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)])
+
+
 def typed(
     analysis: ProfileAnalysis, where: PaneLocation, text: str, listing: Listing
 ) -> JumpTarget | str:
@@ -157,6 +187,8 @@ def typed(
             if digits and f"{address:05x}".endswith(digits.zfill(5)):
                 return JumpTarget(where, {"function": owner, "address": address})
         return f"No instruction's address ends in '{digits}'."
+    if where.shows is Listing.CALLERS:
+        return _typed_calling_line(analysis, where, text)
     files = [where.file, *line.located_lines(analysis)["file"].unique(maintain_order=True)]
     file = next((file for file in files if file and file.endswith(name)), None)
     if file is None or not number.isdecimal():
@@ -164,9 +196,8 @@ def typed(
     lines = line.listing(analysis, file)["line"]
     if lines.is_empty():
         return f"{name} has no lines in this view."
-    found = lines[min(lines.search_sorted(min(int(number[:12]), 1 << 40)), len(lines) - 1)]
     listing = listing if listing.is_of_file else Listing.SOURCE
-    return JumpTarget(PaneLocation(listing, file), {"line": found})
+    return JumpTarget(PaneLocation(listing, file), {"line": _closest(lines, number)})
 
 
 def addresses_shown(analysis: ProfileAnalysis, row: Row, visible: pl.DataFrame) -> tuple[int, ...]:

@@ -54,6 +54,12 @@ class Navigation:
         """The state for another result. It keeps the user's choices, but none of the rows."""
         return replace(self, profile=profile, history=(), folded=frozenset(), bookmark=None)
 
+    def for_source(self, is_on_host: bool) -> "Navigation":
+        """The state with the listing of the user's own source, unless they chose to see SASS."""
+        if self.listing not in (Listing.SOURCE, Listing.CALLERS):
+            return self
+        return replace(self, listing=Listing.CALLERS if is_on_host else Listing.SOURCE)
+
     def reordered(self) -> "Navigation":
         """The state after other options have reordered the rows, without ranks and positions."""
         return replace(self, folded=frozenset(), hot=HotRow())
@@ -80,11 +86,19 @@ class Navigation:
 
     def arrived(self, location: PaneLocation, hot: HotRow | None) -> "Navigation":
         """The state after a jump. Without `hot`, the hot-line keys go on from the last rank."""
-        same_folds = location.view in (None, self.folded_view)
+        same_folds, shows = location.view in (None, self.folded_view), location.shows
+        # The hot-line keys visit either the host's lines or the kernel's, whichever are on screen.
+        listing = self.listing
+        if shows is Listing.CALLERS:
+            listing = shows
+        elif listing is Listing.CALLERS and not location.view:
+            listing = Listing.SOURCE
+        rank = self.hot.rank if listing is self.listing else NO_RANK
         return replace(
             self,
+            listing=listing,
             location=location,
-            hot=HotRow(self.hot.rank) if hot is None else hot,
+            hot=HotRow(rank) if hot is None else hot,
             on_hot_row=hot is not None,
             folded=self.folded if same_folds else frozenset(),
             folded_view=self.folded_view if same_folds else location.view,

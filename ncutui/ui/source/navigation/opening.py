@@ -8,9 +8,10 @@ from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, has_lines,
 from ncutui.analysis.views import function, hottest, loop, opcode
 from ncutui.analysis.views.view import View
 from ncutui.ui.jobs import Job
+from ncutui.ui.source import calling
 from ncutui.ui.source.frames import hot_rows, rows_of
 from ncutui.ui.source.inlined import charges_library
-from ncutui.ui.source.location import JumpTarget, PaneLocation
+from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
 from ncutui.ui.source.navigation import bookmark, jumps
 from ncutui.ui.source.navigation.navigation import NO_RANK, Navigation
 
@@ -61,8 +62,9 @@ def first_target(analysis: ProfileAnalysis, navigation: Navigation) -> tuple[Jum
 
     A view stays open from one result to the next, unless there was nothing else to show.
     """
+    navigation = navigation.for_source(calling.opens_on_them(analysis))
     mark, view, listing = navigation.bookmark, navigation.chosen_view, navigation.listing
-    if target := mark and bookmark.find(analysis, mark, listing):
+    if target := mark and listing is not Listing.CALLERS and bookmark.find(analysis, mark, listing):
         return target, NO_RANK
     view = view or (overview(analysis) if listing.is_of_file else None)
     return (JumpTarget(PaneLocation(view)), NO_RANK) if view else jumps.landing(analysis, listing)
@@ -73,7 +75,8 @@ def prepare(analysis: ProfileAnalysis, navigation: Navigation) -> None:
     if navigation.profile is analysis.profile:
         rows_of(analysis, navigation.location)
     rows_of(analysis, first_target(analysis, navigation)[0].location)
-    hot_rows(analysis, navigation.listing)
+    hot_rows(analysis, navigation.for_source(calling.opens_on_them(analysis)).listing)
+    calling.provenance(analysis)
     analysis.markers()
     analysis.causes()
     analysis.caused_by_inlined_library()

@@ -7,8 +7,9 @@ from ncutui.analysis.profile.aggregation import Row
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.ui.source import inlined
-from ncutui.ui.source.location import PaneLocation
+from ncutui.ui.source.location import Listing, PaneLocation
 from ncutui.ui.source.phrases import packed
+from ncutui.ui.source.table.calling_table import CHOSEN_ROLE, OTHERS_ROLE
 from ncutui.ui.source.table.marks import NOTE_MARK, STATUS_MARKS, Marks
 from ncutui.ui.widgets.spans import Span, Spans, joined, width_of
 
@@ -40,6 +41,9 @@ def _entries(
     if analysis.code.routines and any(row[ROW_KIND] == RowKind.INSTRUCTION for row in rows):
         yield _Entry(("w", "accent"), "writes an input of the cursor's row", "writes its input")
         yield _Entry(("r", "accent"), "reads its result")
+    if where.shows is Listing.CALLERS and any(row["is_chosen"] for row in rows):
+        yield _Entry(("█", CHOSEN_ROLE), "the chosen launches", "chosen")
+        yield _Entry(("█", OTHERS_ROLE), "other launches", "others")
     if findings := sorted(text for text, role in shown if role == "finding"):
         yield _Entry(("".join(findings), "finding"), "finding" + "s" * (len(findings) > 1))
 

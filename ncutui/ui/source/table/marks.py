@@ -24,7 +24,7 @@ STATUS_MARKS = {
 
 def _is_about(finding: Finding, row: Row) -> bool:
     kind = row[ROW_KIND]
-    if kind == RowKind.LINE:
+    if kind in (RowKind.LINE, RowKind.CALLING_LINE):
         return (row["file"], row["line"]) in finding_text.lines_of(finding)
     if kind == RowKind.PTX:
         return finding.address in row["addresses"]

@@ -15,10 +15,12 @@ from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.views import instruction, line, opcode, ptx
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.view import View
+from ncutui.model.names import short_name
 from ncutui.model.origins import INTERNAL, UNATTRIBUTED
 from ncutui.ui.source.code_text import ptx_text, sass_text
 from ncutui.ui.source.frames import rows_of
 from ncutui.ui.source.location import PTX_KEY, Listing, NumberStyle, PaneLocation
+from ncutui.ui.source.table.calling_table import calling_table
 from ncutui.ui.source.table.marks import ARROW_WIDTH, LINK_WIDTH, CursorColumn, Marks
 from ncutui.ui.source.table.number_columns import number_columns
 from ncutui.ui.source.table.text_columns import (
@@ -36,6 +38,7 @@ from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
 
 # The least room that text wants, on a wide screen and on a narrow one.
 _SOURCE_WIDTHS, _SASS_WIDTHS, _RANKED_WIDTHS, _TREE_WIDTHS = (70, 42), (52, 34), (40, 28), (56, 36)
+_HOST_WIDTHS = (60, 44)
 _CRAMPED = 60
 
 
@@ -61,6 +64,8 @@ class SourceTables:
                 return self._instructions(rows, is_listing=not where.view)
             case Listing.PTX | ptx.VIEW:
                 return self._ptx(rows)
+            case Listing.CALLERS:
+                return self._calling_lines(rows)
             case line.VIEW:
                 return self._ranked_lines(rows)
             case view:
@@ -130,7 +135,7 @@ class SourceTables:
         """An instruction has no number, and shows how it is tied to the cursor's instead."""
 
         def cell(row: Row, width: int) -> Spans:
-            is_line = row[ROW_KIND] == RowKind.LINE
+            is_line = row[ROW_KIND] in (RowKind.LINE, RowKind.CALLING_LINE)
             return [(str(row["line"]), "dim")] if is_line else self.marks.link(row, width)
 
         width = max(4, len(str(rows["line"].max())))
@@ -144,6 +149,19 @@ class SourceTables:
         ]
         spec = self._spec(line.VIEW, rows, own, line.located_lines(self.analysis))
         return replace(spec, key=("line",), searched=("source",), heat=self._heat(rows))
+
+    def _calling_lines(self, rows: pl.DataFrame) -> TableSpec:
+        def text(row: Row, width: int) -> Spans:
+            if row["source"] is None:
+                return [(f"(in {short_name(row['caller'])})", "dim")]
+            return self._text(row, width)
+
+        own = [
+            self._line_number(rows),
+            self._mark(),
+            code_column("", text, ["source"], _HOST_WIDTHS),
+        ]
+        return calling_table(self.analysis, rows, self.style.percent, own)
 
     def _mixed(self, rows: pl.DataFrame) -> TableSpec:
         is_line = pl.col(ROW_KIND) == RowKind.LINE.value
