@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.analysis.findings.test_damage import captured
 from tests.support.builder import Builder
 from tests.support.explorer import explore, visit_every_view
 
@@ -203,3 +204,9 @@ async def test_a_zoom_widens_the_columns_even_if_textual_misses_the_change_of_si
         assert screen._compositor.full_map
         await ui.laid_out()
         assert "Grid" in ui.lines[2]
+
+
+async def test_a_damaged_launch_shows_no_time(tmp_path):
+    async with explore(captured(tmp_path, "norms", "pairs")) as ui:
+        await ui.assessed()
+        assert "damaged capture" in ui.words and "5.00 ms" not in ui.words

@@ -1,5 +1,7 @@
 """The list of results, alone or beside a baseline's."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import starmap
 from weakref import WeakKeyDictionary
@@ -7,6 +9,7 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from ncutui.analysis.diff.samples import Scales, percent_change
+from ncutui.analysis.findings.damage import is_damaged
 from ncutui.analysis.findings.verdict import verdict_of
 from ncutui.analysis.hardware.clocks import clock_hz
 from ncutui.analysis.hardware.readings import Readings
@@ -18,6 +21,7 @@ from ncutui.analysis.launches.times import (
     by_report,
     dimensions,
     duration_of,
+    grouped,
     has_failed,
     surveyed_pct,
     total_duration,
@@ -28,12 +32,15 @@ from ncutui.analysis.profile.rows import RowKind
 from ncutui.analysis.views.inputs import Launches, LaunchList
 from ncutui.analysis.views.metric import exact, numeric
 from ncutui.analysis.views.view import Comparison, View
+from ncutui.model.errors import ReportError
 from ncutui.model.report import Result
 from ncutui.model.selector import nvtx_path
 
 # In this view they name the row, so a narrow terminal keeps them.
 ID, KERNEL = (replace(column, dispensable=0) for column in (columns.ID, columns.KERNEL))
-DURATION = Column("duration_ns", "Time", Format.DURATION, "how long it ran")
+DURATION = Column(
+    "duration_ns", "Time", Format.DURATION, "how long it ran; blank in a damaged capture"
+)
 DURATION_PCT = Column("duration_pct", "Share", Format.PERCENT, "its share of its report's time")
 SURVEYED_PCT = Column(
     "surveyed_pct",
@@ -125,6 +132,9 @@ def metric_column(name: str) -> Column:
 _known_verdicts: WeakKeyDictionary[Result, tuple[str | float | None, ...]] = WeakKeyDictionary()
 
 
+_NO_VERDICT = (None,) * 6
+
+
 def _judged(result: Result) -> tuple[str | float | None, ...]:
     if result not in _known_verdicts:
         _known_verdicts[result] = _verdict_columns(result)
@@ -146,6 +156,22 @@ def _verdict_columns(result: Result) -> tuple[str | float | None, ...]:
     )
 
 
+_known_damage: WeakKeyDictionary[Result, bool] = WeakKeyDictionary()
+
+
+def _damaged(results: Iterable[Result]) -> set[Result]:
+    """Finds the launches whose figures may be another's. Only those of equal time are read."""
+    captured = (each for each in results if each.duration_ns and not each.report.is_survey)
+    alike = grouped(dict.fromkeys(captured), lambda it: (it.report, it.duration_ns)).values()
+    suspects = [each for same in alike if len(same) > 1 for each in same]
+    for result in suspects:
+        if result not in _known_damage:
+            # A report that was read again is closed, and its launches are still compared.
+            with suppress(ReportError):
+                _known_damage[result] = is_damaged(result)
+    return set(filter(_known_damage.get, suspects))
+
+
 def _share_pct(duration: int | None, whole: int | None) -> float | None:
     return 100 * duration / whole if whole and duration is not None else None
 
@@ -153,14 +179,16 @@ def _share_pct(duration: int | None, whole: int | None) -> float | None:
 def by_kernel(launches: LaunchList) -> pl.DataFrame:
     """Make a row for each pair, in the order given, about its later result if it has one."""
     results = [pair.either for pair in launches.pairs]
-    wholes = {report: total_duration(own) for report, own in by_report(launches.among).items()}
-    factors = outliers(launches.among)
+    damaged = _damaged([*launches.among, *results])
+    sound = [each for each in launches.among if each not in damaged]
+    wholes = {report: total_duration(own) for report, own in by_report(sound).items()}
+    factors = outliers(sound)
     labels = short_names(result.name for result in (*launches.among, *results))
     rows = [
         (
             result.id,
             result.name,
-            duration := duration_of(result),
+            duration := None if result in damaged else duration_of(result),
             result.samples,
             _share_pct(duration, wholes.get(result.report)),
             dimensions(result.grid) or None,
@@ -175,7 +203,7 @@ def by_kernel(launches: LaunchList) -> pl.DataFrame:
             result.interval_cycles,
             result.full_name,
             labels[result.name],
-            *_judged(result),
+            *(_NO_VERDICT if result in damaged else _judged(result)),
             surveyed_pct(result),
             family_of(result).value,
             result.start_ns,
@@ -221,8 +249,10 @@ def beside_baseline(launches: LaunchList) -> pl.DataFrame:
     def side(result: Result | None, weight: float) -> tuple[int | None, ...]:
         if result is None:
             return None, None, None
-        return result.id, duration_of(result), result.samples and round(result.samples * weight)
+        duration = None if result in damaged else duration_of(result)
+        return result.id, duration, result.samples and round(result.samples * weight)
 
+    damaged = _damaged([*launches.among, *(it for pair in launches.pairs for it in pair if it)])
     rows = list(starmap(row, launches.pairs))
     schema = {
         f"{when}_{name}": pl.Int64

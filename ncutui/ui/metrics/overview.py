@@ -74,6 +74,8 @@ def _earlier_verdict(state: ScreenState) -> Verdict | None:
 
 
 def _time(state: ScreenState) -> list[Span]:
+    if state.findings and state.findings.is_damaged:
+        return [("damaged capture", "warning")]
     now = total_duration(state.results)
     text = "NaN" if all(map(has_failed, state.results)) else units.duration(now) or "no duration"
     if (change := state.time_change) is None:
