@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ncutui.analysis.findings.gaps import gaps, missing_source, telling_gaps, unreadable_sass
-from ncutui.analysis.profile.merge import merged
+from ncutui.analysis.profile.merge import merged, worth_reading
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, own_files
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.views.inputs import Findings, Metrics, Rules, Samples
@@ -17,7 +17,7 @@ from ncutui.queries.request import Request, Warn
 
 def profile_of(results: Sequence[Result]) -> Profile:
     """The profile of one result, or the merged profile of several."""
-    return merged(results, (result.report.profile(result) for result in results))
+    return merged(results, (result.report.profile(result) for result in worth_reading(results)))
 
 
 def _warn_of_sources(profile: Profile, warn: Warn) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby, islice, starmap
+from itertools import groupby, starmap
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from ncutui.analysis.launches.outliers import WORK_METRICS
 from ncutui.analysis.launches.times import by_report, cost, grouped
 from ncutui.analysis.profile import columns
 from ncutui.analysis.profile.column import Column, Format
+from ncutui.analysis.profile.merge import worth_reading
 from ncutui.analysis.views import kernel, kernel_groups, metric
 from ncutui.analysis.views.exported import identified, picked
 from ncutui.analysis.views.inputs import Launches, LaunchList, Samples
@@ -81,7 +82,12 @@ def _for_people(declared: Sequence[Column], request: Request) -> list[Column]:
 def _parts(chosen: Sequence[Result], request: Request) -> list[list[Result]]:
     """The results that each part of a table is made of. Only `merge` sums across reports."""
     if not (request.merge or request.is_grouped):
-        return [[result] for result in chosen]
+        # The many launches of a trace have one metric each, and a part for each would be slow.
+        return [
+            part
+            for report, own in groupby(chosen, lambda result: result.report)
+            for part in ([list(own)] if is_trace(report.path) else ([each] for each in own))
+        ]
     scopes = [chosen] if request.merge else by_report(chosen).values()
     name = partial(group_name, grouping=request.grouping)
     return [
@@ -124,11 +130,7 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
         return _launch_table(results, chosen, request)
     if view is not metric.VIEW:
         # A trace has no rows here, and one of its many launches is enough to say why.
-        chosen = [
-            result
-            for report, own in groupby(chosen, lambda result: result.report)
-            for result in islice(own, 1 if is_trace(report.path) else None)
-        ]
+        chosen = worth_reading(chosen)
     if isinstance(needs := view.needs, Samples) and (
         request.blame or needs.sass or needs.sass_analysis
     ):
@@ -153,6 +155,8 @@ def table(results: Sequence[Result], selector: Selector, request: Request, warn:
         for note in (*own_notes, *view.notes(inputs)):
             warn(note)
         rows = identified(picked(rows, view.columns, request.options, stalls), group)
+        if view is metric.VIEW and len(group) > 1:
+            rows = metric.for_each_launch(rows, group)
         labels = _labels(group, request)
         return rows.with_columns(labels[column].alias(column.name) for column in labelled)
 

@@ -5,8 +5,10 @@ import pytest
 from ncutui.analysis.profile import columns
 from ncutui.analysis.views.inputs import Samples
 from ncutui.analysis.views.registry import DIFF_VIEWS, VIEWS
+from tests.analysis.findings.test_damage import captured
 from tests.support.builder import STALL, Builder
 from tests.support.reports import sample
+from tests.support.traces import saved_trace
 
 STALLS, TUNED = sample("stalls"), sample("stalls_tuned")
 CU = "/home/dev/samples/stalls/stalls.cu"
@@ -293,3 +295,22 @@ def test_the_columns_that_are_blank_above(ncutui):
     assert (build["sub_launches"], build["kind"]) == ("40", "command list")
     calls = ncutui("export", STALLS, "--by", "call", "-k", "5").rows
     assert_has_row(calls, {"function": "collatz", "kind": "call", "calls": 16_384 * 8})
+
+
+def test_a_damaged_launch_has_no_time_and_no_share_of_it(ncutui, tmp_path):
+    path = captured(tmp_path, "norms", ("sound", {"gpu__time_duration.sum": 7e6}), "pairs")
+    rows = ncutui("export", path, "--by", "kernel").rows
+    assert [(it["duration_ns"], it["duration_pct"], bool(it["limiter"])) for it in rows] == [
+        ("", "", False),
+        ("7000000", "100.0", True),
+        ("", "", False),
+    ]
+    assert ncutui("export", path, "--by", "kernel", "-k", 0).rows[0]["duration_ns"] == ""
+
+
+def test_the_metrics_of_a_trace_are_those_of_its_launches_one_by_one(ncutui, tmp_path):
+    path = saved_trace(tmp_path / "t.json", [("a", 5), ("b", 2.5), ("a", 7)])
+    alone = [ncutui("export", path, "--by", "metric", "-k", at).rows[0] for at in range(3)]
+    assert ncutui("export", path, "--by", "metric").rows == alone
+    assert [row["value"] for row in alone] == ["5000", "2500", "7000"]
+    assert not ncutui("export", path, "--by", "metric", "--top", 0).rows

@@ -8,11 +8,13 @@ the addresses that it first had, unless other code is already there.
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby, islice
 
 import polars as pl
 
 from ncutui.analysis.profile.aggregation import sum_or_blank
 from ncutui.model.addresses import AddressMap, Move
+from ncutui.model.formats import is_trace
 from ncutui.model.instructions import DESCRIPTION, KERNELS, SAMPLE_TOTALS, count_columns
 from ncutui.model.report import Marker, Profile, Result, Routine
 from ncutui.model.source import SourceText
@@ -119,10 +121,20 @@ def _new_markers(
     return new
 
 
+def worth_reading(results: Sequence[Result]) -> list[Result]:
+    """Leaves out all but one launch of each trace, since none of them has an instruction."""
+    return [
+        result
+        for report, own in groupby(results, lambda result: result.report)
+        for result in islice(own, 1 if is_trace(report.path) else None)
+    ]
+
+
 def merged(results: Sequence[Result], profiles: Iterable[Profile]) -> Profile:
     """Merge profiles into one that also has `kernels`, with samples at the finest interval.
 
-    `profiles` are those of `results`, and are not all held at once. A single one stays as it is.
+    `profiles` are those of the results that are `worth_reading`, and are not all held at once. That
+    of a single result stays as it is.
     """
     if len(results) == 1:
         return next(iter(profiles))

@@ -12,7 +12,7 @@ from ncutui.analysis.profile.rows import RowKind
 from ncutui.analysis.views.inputs import Metrics, ResultMetrics
 from ncutui.analysis.views.view import Comparison, View
 from ncutui.model.addresses import LOWEST_ADDRESS
-from ncutui.model.report import MetricInfo, Section, Value
+from ncutui.model.report import MetricInfo, Result, Section, Value
 
 METRIC = Column("metric", "Metric", Format.TEXT, "the metric's name")
 VALUE = Column("value", "Value", Format.TEXT, "its value as text, which loses nothing")
@@ -110,6 +110,17 @@ def section_metrics(section: Section, values: Mapping[str, Value]) -> dict[str, 
 
 def by_metric(metrics: ResultMetrics) -> pl.DataFrame:
     return metric_view(metrics.values, metrics.descriptions)
+
+
+def for_each_launch(first: pl.DataFrame, launches: Sequence[Result]) -> pl.DataFrame:
+    """Repeats the row of a trace's first launch for all. Their one metric is their time."""
+    own = pl.DataFrame(
+        [(it.id, it.name, exact(it.duration_ns), numeric(it.duration_ns)) for it in launches],
+        {name: first.schema[name] for name in ("id", "kernel", VALUE.name, NUMBER.name)},
+        orient="row",
+    )
+    shared = first.drop(own.columns)
+    return own.join(shared, how="cross", maintain_order="left").select(first.columns)
 
 
 def _compared(metrics: ResultMetrics) -> pl.DataFrame:

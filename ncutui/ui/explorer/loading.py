@@ -7,7 +7,7 @@ from threading import Event
 
 import polars as pl
 
-from ncutui.analysis.profile.merge import merged
+from ncutui.analysis.profile.merge import merged, worth_reading
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.model.errors import ReportError
@@ -85,8 +85,8 @@ class Loader:
 
     def _profile(self, results: Sequence[Result], job: Job) -> Profile:
         def each() -> Iterator[Profile]:
-            for number, result in enumerate(results):
-                job.deliver(partial(self._listener.progressed, "loading", number / len(results)))
+            for number, result in enumerate(wanted := worth_reading(results)):
+                job.deliver(partial(self._listener.progressed, "loading", number / len(wanted)))
                 yield result.report.profile(result)
 
         return merged(results, each())
