@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
-from ncutui.model.generated import generator_of_name, may_be_generated
+from ncutui.model.generated import Generator, generator_of_name, may_be_generated
 from ncutui.model.launchers import functor_of
 from ncutui.model.libraries import library_of_file, library_of_function, portable
 from ncutui.model.names import bare, is_optix_program
@@ -41,6 +41,8 @@ class OriginRules:
     """The user's own patterns, which win over the defaults. The first match decides."""
 
     patterns: tuple[tuple[str, str], ...] = ()
+    # The kernels that CuPy generated under a name of the user's, which only their source tells.
+    cupy_kernels: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, user: Iterable[str] = (), library: Iterable[str] = ()) -> "OriginRules":
@@ -63,7 +65,10 @@ class OriginRules:
 
     def is_generated(self, name: str) -> bool:
         """Whether a compiler wrote a function, so that its lines are not the user's to edit."""
-        return generator_of_name(name) is not None and self.for_function(name) != USER
+        return self._generator(name) is not None and self.for_function(name) != USER
+
+    def _generator(self, name: str) -> Generator | None:
+        return Generator.CUPY if name in self.cupy_kernels else generator_of_name(name)
 
     def runs_user_code(self, name: str) -> bool:
         """Whether a function is the user's, or a library's that was given a functor of theirs."""
@@ -101,7 +106,7 @@ class OriginRules:
         ):
             if chosen:
                 return chosen, f"its {what} matches your {chosen} pattern {shlex.quote(pattern)}"
-        if (generator := generator_of_name(function)) and (not file or may_be_generated(file)):
+        if (generator := self._generator(function)) and (not file or may_be_generated(file)):
             return LIBRARY, f"{generator} generated the function"
         if file and (library := library_of_file(file)):
             return LIBRARY, f"{file_name(file)} is {library}"

@@ -67,6 +67,7 @@ class Result:
     start_ns: int | None = None  # since the first event of its trace; ncu records no such time
     # The user's own frames in the host's call stack at the launch, the innermost first.
     callers: tuple[StackFrame, ...] = field(default=(), repr=False)
+    is_cupy_kernel: bool = False  # whether CuPy generated it, though the user chose its name
 
     @property
     def users_line(self) -> StackFrame | None:
@@ -76,7 +77,9 @@ class Result:
     @property
     def generator(self) -> Generator | None:
         """The compiler that wrote this kernel, unless the user has claimed it with a pattern."""
-        return None if self.has_user_code else generator_of_name(self.name)
+        if self.has_user_code:
+            return None
+        return Generator.CUPY if self.is_cupy_kernel else generator_of_name(self.name)
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,8 @@ def _function_origins(frame: pl.DataFrame, rules: OriginRules) -> dict[str, str 
     for name, lines, library_lines in homes.iter_rows():
         # Without chains, inlined lines pass for outermost. With both kinds, the name decides.
         unclear = not lines or 0 < library_lines < lines
-        library = is_library_function(name) if unclear else library_lines > 0
+        by_name = is_library_function(name) or rules.is_generated(name)
+        library = by_name if unclear else library_lines > 0
         default = LIBRARY if library and not is_optix_program(name) else USER
         origins[name] = rules.for_function(name) or default
     return origins

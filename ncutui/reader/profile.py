@@ -1,6 +1,7 @@
 """Assembling the one frame per result from which every view is made."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -85,9 +86,11 @@ class ProfileReader:
         optix = result.optix is not None
         addresses = all_addresses(counters.addresses, functions)
         places = tuple((each.symbol, each.start, each.end) for each in functions)
-        key = (record.entry.process, *record.references, optix, places, tuple(addresses.to_list()))
+        rules = replace(self._rules, cupy_kernels=frozenset([result.name] * result.is_cupy_kernel))
+        code = (record.entry.process, *record.references, optix, places)
+        key = (*code, rules, tuple(addresses.to_list()))
         described = self._descriptions.get(
-            key, lambda _: self._describe(addresses, functions, optix, nvidia)
+            key, lambda _: self._describe(addresses, functions, optix, nvidia, rules)
         )
         frame = described.frame.hstack(counters.at(addresses))
 
@@ -112,7 +115,7 @@ class ProfileReader:
             has_code=any(module.has_code for module in modules),
             debug_build=any(module.cubin.debug_build for module in used),
             problems=tuple(filter(None, problems)),
-            origin_rules=self._rules,
+            origin_rules=rules,
         )
         return profile, not (failures or described.problem)
 
@@ -122,8 +125,9 @@ class ProfileReader:
         functions: Sequence[FunctionRange],
         optix: bool,
         nvidia: NcuReportClient,
+        rules: OriginRules,
     ) -> _Description:
-        lines, failures = LineMap(self._rules), _WorkerFailures()
+        lines, failures = LineMap(rules), _WorkerFailures()
         lines.add_cubins(functions)
         with failures:
             for each in functions:
@@ -132,7 +136,7 @@ class ProfileReader:
         lines.clear_helpers(functions)
         names = function_names(functions, optix)
         frame = lines.locate(with_functions(addresses, functions, names))
-        frame = with_origins(frame, self._rules, optix).select(DESCRIPTION.names()).rechunk()
+        frame = with_origins(frame, rules, optix).select(DESCRIPTION.names()).rechunk()
         problem = (
             f"the lines of protected modules are unavailable: {failures[0]}" if failures else ""
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -24,7 +25,7 @@ from ncutui.model.report import (
     Survey,
     Value,
 )
-from ncutui.model.stacks import StackFrame
+from ncutui.model.stacks import PYTHON, StackFrame
 from ncutui.model.text import visible
 from ncutui.reader.cache import Cache
 from ncutui.reader.call_stacks import read_stack
@@ -34,10 +35,11 @@ from ncutui.reader.format.storage import UnavailableError
 from ncutui.reader.nvidia.disassembler import Disassembler
 from ncutui.reader.nvidia.pool import WorkerPool
 from ncutui.reader.profile import ProfileReader
+from ncutui.reader.python_source import cupy_kernels
 from ncutui.reader.report_code import ReportCode
 from ncutui.reader.report_modules import ReportModules
 from ncutui.reader.result_summary import summarise
-from ncutui.reader.source_files import SourceFinder
+from ncutui.reader.source_files import Compiled, SourceFinder
 from ncutui.reader.survey import as_survey, read_survey
 
 # This bounds the memory of a long visit.
@@ -125,7 +127,18 @@ class ReportFile:
 
     def _summarise(self, result_id: int, keep: Collection[str] = ()) -> Result:
         record = self._record(result_id)
-        return summarise(self, record, partial(self._modules.of, record), self._rules, keep)
+        result = summarise(self, record, partial(self._modules.of, record), self._rules, keep)
+        if result.has_user_code and self._is_cupy_kernel(result):
+            return replace(result, has_user_code=False, is_cupy_kernel=True)
+        return result
+
+    def _is_cupy_kernel(self, result: Result) -> bool:
+        """Whether a Python file in a launch's stack has CuPy generate a kernel of its name."""
+        if not result.name.isidentifier() or self._rules.for_function(result.name):
+            return False
+        files = dict.fromkeys(each.file for each in result.callers if each.language == PYTHON)
+        texts = (self.sources.find({}, lambda _: Compiled(), file) for file in files)
+        return any(result.name in cupy_kernels(text.lines or ()) for text in texts)
 
     def neighbours(self, result: Result, reach: int) -> Sequence[Result]:
         near, first = [], max(0, result.id - reach)
