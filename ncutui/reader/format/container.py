@@ -66,10 +66,11 @@ class Entry:
 
 
 @dataclass
-class _Block:
+class Block:
     """What has been read of one block, up to `offset`."""
 
     offset: int
+    header: Span = Span(0, 0)
     process: Process = Process(0, b"", "")
     strings: list[str] = field(default_factory=list)
     session: bytes = b""
@@ -89,6 +90,7 @@ class Container:
         self.sessions: dict[Process, list[bytes]] = {}
         # References are unique within a process only, and one module can take several messages.
         self.sources: dict[tuple[Process, int], tuple[Span, ...]] = {}
+        self.blocks: list[Block] = []  # as far as they have been walked
         self._strings: list[str] = []
         self._entries: list[Entry] = []
         self._last_source_end = 0
@@ -156,7 +158,7 @@ class Container:
 
     def _step(self) -> None:
         """Index one more block. If reading it is interrupted, nothing of it is kept."""
-        block = _Block(self._offset)
+        block = Block(self._offset)
         defect = ""
         try:
             if more := self._storage.holds(self._offset + 1):
@@ -167,6 +169,7 @@ class Container:
                 raise _CutOffError(f"the file is cut off after byte {self._offset:,}")
         except (_CutOffError, _FramingError) as error:
             more, defect = False, str(error)
+        self.blocks += [block] * bool(block.header.size)
         self._strings += block.strings
         if block.session:
             self.sessions.setdefault(block.process, []).append(block.session)
@@ -207,7 +210,7 @@ class Container:
                 return span
         raise _CutOffError(f"the file is cut off in the message at byte {offset:,}")
 
-    def _read_block(self, block: _Block) -> None:
+    def _read_block(self, block: Block) -> None:
         """Read a block's messages into `block`, so that a cut file keeps those before the cut."""
         start = block.offset
         span = self._message_at(start)
@@ -218,7 +221,7 @@ class Container:
             raise _FramingError(start, "a block header is unreadable") from None
         block.process = Process(header.process.id, header.process.host, decode(header.process.name))
         block.strings = list(map(decode, header.strings.strings))
-        block.session = header.session
+        block.header, block.session = span, header.session
         block.offset, end = span.end, span.end + header.payload_size
 
         def next_message() -> Span:
@@ -255,9 +258,15 @@ def _what_else(start: bytes, path: Path) -> str:
     return f"it is {known}" if known else "it is not an Nsight Compute report"
 
 
-def file_of_one_block(header: Any, messages: Sequence[bytes | bytearray]) -> bytes:
-    """A report of these messages. The block's `header` counts them, and gets their size here."""
+def _framed(*messages: bytes | bytearray) -> bytes:
+    return b"".join(part for each in messages for part in (_LENGTH.pack(len(each)), each))
+
+
+def file_header() -> bytes:
+    return MAGIC + _framed(schema.new("FileHeader", version=VERSION).SerializeToString())
+
+
+def framed_block(header: Any, messages: Sequence[bytes | bytearray]) -> bytes:
+    """Frames these messages. The block's `header` counts them, and gets their size here."""
     header.payload_size = sum(_LENGTH.size + len(each) for each in messages)
-    headers = [schema.new("FileHeader", version=VERSION), header]
-    parts = [*(each.SerializeToString() for each in headers), *messages]
-    return b"".join([MAGIC, *(it for each in parts for it in (_LENGTH.pack(len(each)), each))])
+    return _framed(header.SerializeToString(), *messages)

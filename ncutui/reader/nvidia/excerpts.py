@@ -31,4 +31,5 @@ def excerpt_of(record: Record, modules: Sequence[bytearray], all_metrics: bool) 
         strings={"strings": [name.encode() for name in names]},
         **{schema.RESULT_KINDS[record.entry.kind][0]: 1},
     )
-    return container.file_of_one_block(header, [*modules, result.SerializeToString()])
+    block = container.framed_block(header, [*modules, result.SerializeToString()])
+    return container.file_header() + block
