@@ -21,5 +21,5 @@ FORMAT_BY_SUFFIX = {
 
 def is_trace(path: Path) -> bool:
     """Whether a file is named like a trace. Much else is JSON too, so no folder lists these."""
-    name = path.name.lower()
+    name = path.name.lower().removesuffix(".failed")
     return name.endswith(".json") or (name.endswith(".gz") and ".json" in name)

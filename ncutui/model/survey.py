@@ -43,4 +43,5 @@ def survey_of(results: Iterable[Result], limit: int | None, trace: Trace | None 
         times[kernel_of(result)].append(time_of(result))
     launches = Counter({kernel: len(own) for kernel, own in times.items()})
     nanoseconds = Counter({kernel: sum(own) for kernel, own in times.items()})
-    return Survey(launches, nanoseconds, len(results) == limit, results, trace)
+    lacks_some = trace is not None and (trace.was_stopped or trace.launches_left_out > 0)
+    return Survey(launches, nanoseconds, lacks_some or len(results) == limit, results, trace)

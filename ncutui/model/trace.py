@@ -24,3 +24,6 @@ class Trace:
     python_calls: pl.DataFrame  # which torch.profiler records with `with_stack=True`
     host: str
     compute_major: int  # of the GPU's compute capability, or 0
+    sms: int = 0  # how many the GPU has, or 0
+    was_stopped: bool = False  # whether the program was ended before its time
+    launches_left_out: int = 0  # of a run so long that only stretches of it were kept

@@ -18,6 +18,7 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from ncutui.model.errors import ReportError
+from ncutui.model.names import INTERNAL_NAME
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Report, Result, Survey
 from ncutui.model.survey import survey_of
@@ -164,21 +165,28 @@ def _as_in_a_report(name: str) -> str:
 
 
 def _launches(
-    events: Sequence[_Event], trace: Trace, gpus: dict[Any, str], report: Report, rules: OriginRules
+    events: Sequence[_Event],
+    trace: Trace,
+    gpus: dict[Any, str],
+    symbols: Sequence[str],
+    report: Report,
+    rules: OriginRules,
 ) -> Iterator[Result]:
+    """Makes the results. In a trace of our own, each kernel has the number of its mangled name."""
+
     @cache
-    def named(written: str) -> dict[str, Any]:
-        symbol = _as_in_a_report(visible(written))
+    def named(written: str, number: int | None) -> dict[str, Any]:
+        symbol = _as_in_a_report(visible(written)) if number is None else visible(symbols[number])
         is_optix = symbol == _OPTIX_LAUNCH or is_optix_symbol(symbol)
-        name = readable(symbol, is_optix)
+        name, is_build = readable(symbol, is_optix), symbol == INTERNAL_NAME
         result = Result(
             report=report,
             id=0,
             kind=Kind.KERNEL,
             name=name,
             full_name=signature(symbol),
-            optix=Optix.LAUNCH if is_optix else None,
-            has_user_code=rules.runs_user_code(name),
+            optix=Optix.LAUNCH if is_optix else Optix.BUILD if is_build else None,
+            has_user_code=not is_build and rules.runs_user_code(name),
             duration_ns=None,
             samples=None,
             interval_cycles=None,
@@ -194,12 +202,12 @@ def _launches(
         return vars(result)
 
     @cache
-    def shared(name: str, gpu: Any, stream: Any, *sizes: tuple[int, ...]) -> dict[str, Any]:
+    def shared(name: str, symbol: Any, gpu: Any, stream: Any, *sizes: Any) -> dict[str, Any]:
         grid, block = (tuple(map(int, size)) for size in sizes)
         stream = "" if stream is None else visible(str(stream))
         place = {"device": gpus.get(gpu, ""), "stream": stream}
         place["process"] = visible(f"GPU {gpu}") if len(used) > 1 else ""
-        return {**named(name), **place, "grid": grid, "block": block}
+        return {**named(name, symbol), **place, "grid": grid, "block": block}
 
     arguments = [event.get("args", {}) for event in events]
     used = {each.get("device") for each in arguments}
@@ -209,7 +217,8 @@ def _launches(
         if end < start:
             raise ValueError("a kernel's duration is negative")
         sizes = tuple(args.get("grid", ())), tuple(args.get("block", ()))
-        fields = shared(event["name"], args.get("device"), args.get("stream"), *sizes).copy()
+        about = args.get("symbol") if symbols else None, args.get("device"), args.get("stream")
+        fields = shared(event["name"], *about, *sizes).copy()
         fields.update(id=number, start_ns=start, duration_ns=end - start, nvtx=nvtx)
         # A frozen class sets its fields one by one, which would take longer than parsing the file.
         launch = object.__new__(Result)
@@ -221,6 +230,7 @@ def _survey(document: Any, report: Report, rules: OriginRules) -> Survey:
     events = _by_category(document)
     about = document if isinstance(document, dict) else {}
     gpus = about.get("deviceProperties") or []
+    ours = other if isinstance(other := about.get("otherData"), dict) else {}
     origin = min(own[0]["ts"] for own in events.values() if own)
     trace = Trace(
         kernels=_frame(events["kernels"], origin, "correlation"),
@@ -231,9 +241,13 @@ def _survey(document: Any, report: Report, rules: OriginRules) -> Survey:
         python_calls=_frame(events["python_calls"], origin),
         host=visible(about.get("host_name") or ""),
         compute_major=min((int(gpu.get("computeMajor", 0)) for gpu in gpus), default=0),
+        sms=min((int(gpu.get("numSms", 0)) for gpu in gpus), default=0),
+        was_stopped=bool(ours.get("stopped")),
+        launches_left_out=int(ours.get("launches_left_out", 0)),
     )
     names = {gpu.get("id"): visible(gpu.get("name", "")) for gpu in gpus}
-    return survey_of(_launches(events["kernels"], trace, names, report, rules), None, trace)
+    launches = _launches(events["kernels"], trace, names, ours.get("symbols", ()), report, rules)
+    return survey_of(launches, None, trace)
 
 
 @contextmanager
@@ -255,5 +269,5 @@ def read_trace(storage: PlainStorage, report: Report, rules: OriginRules) -> Sur
             return _survey(_document(storage), report, rules)
     except KeyError as error:
         raise ReportError(f"it is damaged: an event lacks its {error}") from None
-    except (TypeError, ValueError, AttributeError, OverflowError, PolarsError):
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError, PolarsError):
         raise ReportError("it is damaged: a name, a time or a size is not valid") from None

@@ -5,6 +5,7 @@ and the first two can take far longer than the steps. So trials are recognised a
 the other loops the last that counts for much is taken. In doubt there is no steady part.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,15 @@ _MOST_OTHER_WORK = 0.2
 # A step is a warm-up if it has less than this share of a later step's work, or if the GPU waits in
 # it for longer by this share of a later step's time.
 _LIGHT, _SLOW = 0.1, 0.75
+# A loop that has run for this long is no trial, and no model's layers in one slow step.
+_LONG_ENOUGH_NS = 5 * 10**9
+# It needs so many steps too, or else must have run that many times longer.
+_ENOUGH_STEPS, _SLOW_STEPS = 10, 6
+# A short step may be loading one tensor after another, but no model has so many.
+_MORE_THAN_TENSORS = 5000
+# XLA's autotuner holds the GPU back before a trial, and checks its memory and result after it. That
+# makes its trials as long as a small model's step.
+_GUARDS_A_TRIAL = re.compile(r"(?i)redzone|\b(DelayKernel|RepeatBufferKernel|xla_\w+_comparison)")
 
 _Job = tuple[str, tuple[int, ...], tuple[int, ...]]
 
@@ -168,37 +178,82 @@ class _Chooser:
         lead = [0, *accumulate(votes)]
         return Loop(loop.steps[lead.index(max(lead)) :])
 
-    def loop(self) -> Loop | None:
+    @cached_property
+    def _parts(self) -> list[Loop]:
         found = sorted(self._finder.loops(), key=lambda loop: loop.start)
-        if not (parts := [part for loop in found for part in self._by_jobs(loop)]):
-            return None
-        if not (loops := self._without_trials(parts)):
+        return [part for loop in found for part in self._by_jobs(loop)]
+
+    @cached_property
+    def _loops(self) -> list[Loop]:
+        loops = [loop for loop in self._parts if not self._is_guarded(loop)]
+        return self._without_trials(loops) if loops else []
+
+    def _is_guarded(self, loop: Loop) -> bool:
+        return any(map(_GUARDS_A_TRIAL.search, {it.name for it in self._launches[loop.middle]}))
+
+    def end_of_trials(self) -> int:
+        return max((part.stop for part in set(self._parts).difference(self._loops)), default=0)
+
+    def loop(self) -> Loop | None:
+        if not (loops := self._loops):
             return None
         *others, last = self._weighty(self._joined(loops))
         # Several loops that count are the phases of a program, or the layers of a single step.
         if len(others) > 1 or any(each.step_length > _SHORT_STEP for each in others):
             return None
         time = self._time(last.start, last.stop)
-        if not time or self._time(last.stop, len(self._launches)) > time:
+        tried = (it for it in self._parts if it.start >= last.stop and self._is_guarded(it))
+        after = self._time(last.stop, len(self._launches))
+        if not time or after - sum(self._time(it.start, it.stop) for it in tried) > time:
             return None
         # A few kernels can also repeat by the way, after the launches that do the work.
-        in_loops = sum(self._time(it.start, it.stop) for it in parts if it.stop <= last.start)
+        in_loops = sum(self._time(it.start, it.stop) for it in self._parts if it.stop <= last.start)
         once = self._time(0, last.start) - in_loops
         is_minor = last.step_length <= _SHORT_STEP and time < _WEIGHTY * once
         return None if is_minor else self._warm(last)
 
 
-def _is_sure_though_cut(loop: Loop, launches: int) -> bool:
+def _is_running(loop: Loop, launches: Sequence[Result]) -> bool:
+    """Whether a loop goes on to the end. The records of several streams can end a step apart."""
+    streams = {launch.stream for launch in launches[loop.middle]}
+    return len(launches) - loop.stop <= min(2, len(streams)) * loop.step_length
+
+
+def _has_run_long(loop: Loop, launches: Sequence[Result]) -> bool:
+    own, repeats = launches[loop.start : loop.stop], len(loop.steps)
+    lasted = (own[-1].start_ns or 0) - (own[0].start_ns or 0)
+    if loop.step_length <= _SHORT_STEP:
+        lasted = lasted if repeats >= _MORE_THAN_TENSORS else min(lasted, sum(map(time_of, own)))
+    return lasted >= _LONG_ENOUGH_NS * (1 if repeats >= _ENOUGH_STEPS else _SLOW_STEPS)
+
+
+def _is_sure_though_cut(loop: Loop, launches: Sequence[Result]) -> bool:
     """Whether a loop in a survey that was cut is no setting up or trial, with the work to come."""
-    is_running = launches - loop.stop <= loop.step_length
-    return is_running and loop.step_length > _SHORT_STEP and 3 * loop.start <= launches
+    is_most = loop.step_length > _SHORT_STEP and 3 * loop.start <= len(launches)
+    return _is_running(loop, launches) and (is_most or _has_run_long(loop, launches))
 
 
 def _found(survey: Survey) -> Steady | None:
     loop = _Chooser(survey.results).loop()
-    if loop is None or (survey.is_cut and not _is_sure_though_cut(loop, len(survey.results))):
+    ends_early = survey.trace.was_stopped if survey.trace else survey.is_cut
+    if loop is None or (ends_early and not _is_sure_though_cut(loop, survey.results)):
         return None
     return Steady(loop, survey_of(survey.results[loop.start : loop.stop], None))
+
+
+def has_repeated_enough(survey: Survey) -> bool:
+    """Whether a program that still runs is surely in its real work, so that its survey can end."""
+    steady, launches = steady_of(survey), survey.results
+    return bool(
+        steady and _is_running(steady.loop, launches) and _has_run_long(steady.loop, launches)
+    )
+
+
+def after_trials(survey: Survey) -> Sequence[Result]:
+    """Gives the launches of the steady part, or else those after an autotuner's last trial."""
+    if steady := steady_of(survey):
+        return steady.part.results
+    return survey.results[_Chooser(survey.results).end_of_trials() :] or survey.results
 
 
 def steady_of(survey: Survey | None) -> Steady | None:
@@ -247,8 +302,13 @@ def of_one_step(launches: Sequence[Result]) -> Sequence[Result]:
     return _among(launches, steps[len(steps) // 2])
 
 
+def has_shares(survey: Survey) -> bool:
+    """Whether a survey stands for its run. One that was cut may hold nothing but setting up."""
+    return not survey.is_cut or steady_of(survey) is not None
+
+
 def surveyed_share_pct(survey: Survey, result: Result) -> float | None:
     """Gives the share of the real work's time that all launches of the result's kernel take."""
     kernel, times = kernel_of(result), real_work(survey).nanoseconds
-    whole = times.total()
+    whole = times.total() if has_shares(survey) else 0
     return 100 * times[kernel] / whole if whole and kernel in survey.launches else None
