@@ -1,14 +1,16 @@
-"""The ncu commands of the survey and the full capture, in the flags that this ncu takes."""
+"""The ncu commands of the survey and the capture, in the flags that this ncu takes."""
 
+import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ncutui.capture import measurements
 from ncutui.capture.environment import cupy_sources
 from ncutui.capture.installation import Ncu
 from ncutui.capture.request import Request
-from ncutui.capture.selection import NOT_A_COLLECTIVE, Selection
+from ncutui.capture.selection import Selection
 from ncutui.model import metrics
 from ncutui.model.ncu_command import Option
 
@@ -38,6 +40,11 @@ _STACK_FILTERS = {
     "python": ("--python-include", "--python-exclude"),
     "native": ("--native-include", "--native-exclude"),
 }
+# These flags choose launches or processes, by rules that only ncu can apply.
+_CHOOSES = re.compile(
+    "-(in|ex)clude$|-filter$|--launch-|--profile-from-start|--devices|--target-processes|--config-f"
+    "|--graph-profiling|--disable-profiler"
+)
 _OFF = ("off", "no", "0", "false")
 
 
@@ -112,14 +119,15 @@ def _in_every_run(ncu: Ncu, request: Request) -> Iterator[Option]:
 
 
 def _command(
-    ncu: Ncu, request: Request, ours: Iterable[Option], theirs: Iterable[Option], report: Path
+    ncu: Ncu, request: Request, ours: Sequence[Option], theirs: Iterable[Option], report: Path
 ) -> Command:
     options = _overridden([*ours, *_in_every_run(ncu, request)], theirs)
     for language, filters in _STACK_FILTERS.items():
         if request.given.has(*filters) and ("--call-stack-type", language) not in options:
             options += (("--call-stack-type", language),)
     command = Command(ncu.path, options, report, request.program)
-    if request.stop_early and command.launch_limit:
+    # A count for each shape is never complete.
+    if request.stop_early and command.launch_limit and "--filter-mode" not in dict(ours):
         return replace(command, options=(*options, ("--kill", "yes")))
     return command
 
@@ -133,8 +141,12 @@ def _in_both_passes(request: Request) -> Iterator[Option]:
         yield ("--launch-skip-before-match" if flag == "--launch-skip" else flag), value
 
 
-def survey_command(ncu: Ncu, request: Request, report: Path) -> Command:
-    """The command that only times the launches. It leaves the caches and the clocks alone."""
+def choosing_flags(request: Request) -> list[str]:
+    return [flag for flag, _ in request.options if _CHOOSES.search(flag)]
+
+
+def survey_command(ncu: Ncu, request: Request, report: Path, names: str) -> Command:
+    """The command with which ncu times launches. It leaves the caches and the clocks alone."""
     ours = [
         ("--metrics", metrics.DURATION),
         ("--cache-control", "none"),
@@ -142,7 +154,7 @@ def survey_command(ncu: Ncu, request: Request, report: Path) -> Command:
         ("--apply-rules", "no"),
         *_known(ncu, ("--import-sass", "off")),
         ("--kernel-name-base", "demangled"),
-        ("--kernel-name", f"regex:{NOT_A_COLLECTIVE}"),
+        ("--kernel-name", f"regex:{names}"),
         ("--launch-count", str(SURVEYED_LAUNCHES)),
     ]
     theirs = [each for each in _in_both_passes(request) if not each[0].startswith(_ONLY_FOR_DETAIL)]
@@ -151,16 +163,17 @@ def survey_command(ncu: Ncu, request: Request, report: Path) -> Command:
 
 def _measuring(ncu: Ncu, request: Request, selection: Selection) -> Iterator[Option]:
     given = request.given
-    if not given.has("--section"):
+    if request.replays_ranges and not given.has("--section"):
         yield "--set", "full"
+    elif not given.has("--section", "--set"):
+        yield from measurements.options(ncu, selection.with_timeline, given.value("--metrics"))
     is_without_code = is_off(given.value("--import-sass")) or is_off(given.value("--import-source"))
     if not (is_without_code or request.replays_ranges):
         yield "--import-source", "on"
         if request.runs_python:
             yield from _known(ncu, ("--source-folders", str(cupy_sources())))
     yield "--clock-control", "boost" if ncu.locks_at_boost else "base"
-    if request.runs_python:
-        yield from _known(ncu, ("--call-stack-type", "python"))
+    yield from _known(ncu, ("--call-stack-type", "python" if request.runs_python else "native"))
     if selection.sampling_interval is not None:
         yield ncu.sampling_flag, str(selection.sampling_interval)
 
@@ -170,4 +183,6 @@ def detail_command(ncu: Ncu, request: Request, selection: Selection, report: Pat
     theirs = list(request.options)
     if request.is_surveyed:
         theirs = [each for each in _in_both_passes(request) if each[0] != "--launch-count"]
+    # The user's metrics have been added to ours.
+    theirs = [each for each in theirs if each[0] != "--metrics" or "--metrics" not in dict(ours)]
     return _command(ncu, request, ours, theirs, report)

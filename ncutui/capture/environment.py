@@ -1,4 +1,4 @@
-"""The settings that make compilers inside the program keep its source and lines.
+"""The settings that make compilers inside the program keep its source, lines and tuning.
 
 None of them changes the code that is compiled.
 """
@@ -6,7 +6,10 @@ None of them changes the code that is compiled.
 import os
 from pathlib import Path
 
-_UNLESS_SET = {"CUPY_CACHE_SAVE_CUDA_SOURCE": "1", "CUTE_DSL_LINEINFO": "1"}
+# Triton then runs in the capture the configuration that won in the survey, and tries no others.
+_UNLESS_SET = dict.fromkeys(
+    ("CUPY_CACHE_SAVE_CUDA_SOURCE", "CUTE_DSL_LINEINFO", "TRITON_CACHE_AUTOTUNING"), "1"
+)
 
 
 def cupy_sources() -> Path:

@@ -2,7 +2,7 @@
 
 import re
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ncutui.capture.log import Log, display_name, whole_name
 from ncutui.capture.request import Request
@@ -45,8 +45,9 @@ OPTIX_UNSEEN = (
 )
 
 RAN_DIFFERENTLY = (
-    "The program launched other kernels than in the survey, or fewer. If it tunes or compiles on "
-    "its first run, record it again. Otherwise name the kernel with `-k`."
+    "The program launched other kernels or sizes than in the survey. If it tunes or compiles on "
+    "its first run, record it again. Otherwise choose a launch yourself, with `-k NAME "
+    "--ncu-arg=--launch-skip=N`."
 )
 
 # The first entry whose pattern occurs in ncu's errors is the cause. Its other errors follow from
@@ -123,6 +124,11 @@ def _program_failure(code: int, used_gpu: bool) -> str:
     )
 
 
+def of_program(code: int, used_gpu: bool) -> str:
+    """Describes the failure of a program that ran without ncu, from the code that a shell gives."""
+    return _program_failure(code - EXIT_BY_SIGNAL * (code - EXIT_BY_SIGNAL in _CRASHES), used_gpu)
+
+
 def _death_of_ncu(exit_code: int, log: Log) -> str:
     number = exit_code - EXIT_BY_SIGNAL
     last = log.replays[-1] if log.replays else None
@@ -162,6 +168,18 @@ def _some(logged_names: Iterable[str]) -> str:
     return ", ".join(names[:_MOST_NAMES]) + (", ..." if len(names) > _MOST_NAMES else "")
 
 
+def only_collectives(names: Iterable[str]) -> str:
+    return f"there were only collectives to capture: {_some(names)}. {COLLECTIVE_CURE}"
+
+
+def no_match(pattern: str, launched: Sequence[str]) -> str:
+    others = f" The program launched {_some(launched)}." if launched else ""
+    has_builds = any(name.startswith((INTERNAL_NAME, "optixAccel")) for name in launched)
+    lacks_launch = has_builds and not any(re.search("optixLaunch|raygen__", n) for n in launched)
+    cure = f" {OPTIX_UNSEEN}" if lacks_launch else ""
+    return f"no kernel matches '{pattern}'.{others}{cure}"
+
+
 def why_nothing(log: Log, request: Request, was_surveyed: bool) -> str:
     """Explains why a run that did not fail has profiled no launch."""
     if not log.processes:
@@ -180,7 +198,7 @@ def why_nothing(log: Log, request: Request, was_surveyed: bool) -> str:
     names = map(whole_name, launched)
     asked_for = [n for n in names if any(re.search(pattern or "", form) for form in (n, bare(n)))]
     if asked_for and all(map(waits_for_ranks, asked_for)) and not request.communicator:
-        return f"there were only collectives to capture: {_some(asked_for)}. {COLLECTIVE_CURE}"
+        return only_collectives(asked_for)
     filters = [flag for flag, _ in request.options if _FILTER.search(flag)]
     if filters and (asked_for or not launched):
         return f"no launch passed ncu's {' and '.join(dict.fromkeys(filters))}."
@@ -189,8 +207,4 @@ def why_nothing(log: Log, request: Request, was_surveyed: bool) -> str:
             "the program used CUDA but launched no kernel. If it should have, check what its "
             "launches return: they fail when it is built for another GPU."
         )
-    others = f" The program launched {_some(launched)}." if launched else ""
-    has_builds = any(name.startswith((INTERNAL_NAME, "optixAccel")) for name in launched)
-    lacks_launch = has_builds and not any(re.search("optixLaunch|raygen__", n) for n in launched)
-    cure = f" {OPTIX_UNSEEN}" if lacks_launch else ""
-    return f"no kernel matches '{pattern}'.{others}{cure}"
+    return no_match(pattern, launched)

@@ -20,6 +20,8 @@ import psutil
 
 # ncutui sends this once for each signal that it receives.
 INTERRUPT = signal.SIGUSR1
+# This ends the command without the Ctrl+C, for which Python would print a traceback.
+STOP = signal.SIGUSR2
 
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_RUN, _BY_SIGNAL = 127, 128
@@ -34,11 +36,11 @@ _AFTER_EXIT = (_AFTER_INTERRUPT[0], *_AFTER_INTERRUPT[2:])
 
 class _Keeper:
     def __init__(self, command: list[str]) -> None:
-        self.interrupts = 0
+        self.interrupts, self.steps = 0, _AFTER_INTERRUPT
         self.code: int | None = None
         self.pipe_folders: set[str] = set()
-        for number in (INTERRUPT, signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number == INTERRUPT or signal.getsignal(number) is not signal.SIG_IGN:
+        for number in (INTERRUPT, STOP, signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number in (INTERRUPT, STOP) or signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, self._note_interrupt)
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         ignored_by_python = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -46,8 +48,10 @@ class _Keeper:
         # The command stays in the terminal's process group. Outside it, we survive the group's end.
         os.setpgid(0, 0)
 
-    def _note_interrupt(self, *_: object) -> None:
+    def _note_interrupt(self, number: int, _: object) -> None:
         self.interrupts += 1
+        if number == STOP:
+            self.steps = _AFTER_EXIT[1:]
 
     def has_children(self) -> bool:
         """Collects the children that have ended, and says whether any other is left."""
@@ -105,7 +109,7 @@ def main(orders: str, *command: str) -> int:
             last_look = time.monotonic()
             keeper.look_for_pipes()
         if keeper.interrupts or os.getppid() != parent:
-            keeper.end_all(_AFTER_INTERRUPT)
+            keeper.end_all(keeper.steps)
             break
         time.sleep(_SECONDS_BETWEEN_POLLS)
     else:
@@ -115,7 +119,8 @@ def main(orders: str, *command: str) -> int:
         shutil.rmtree(folder, ignore_errors=True)
     for old, new in moves if os.getppid() != parent else ():
         with suppress(OSError):
-            Path(old).rename(new) if new else Path(old).unlink()
+            remove = shutil.rmtree if os.path.isdir(old) else os.unlink
+            Path(old).rename(new) if new else remove(old)
     return _BY_SIGNAL + signal.SIGKILL if keeper.code is None else keeper.code
 
 

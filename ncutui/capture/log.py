@@ -14,7 +14,7 @@ _CONNECTED = re.compile(r"==PROF== Connected to process ")
 _PROFILING = re.compile(r'==PROF== Profiling "(.*)"[^"]*?:(.*)')
 # With --kernel-id, the name stands between the context and stream and the launch's number. A
 # context or stream that the program has named can have more than its own number.
-_IDENTIFIED = re.compile(r"(?:\d*(?: ?\(.*?\))?[^:]*:){2}(.*):\d+")
+_IDENTIFIED = re.compile(r"(?:\d*(?: ?\(.*?\))?[^:]*:){2}(.*):(\d+)")
 _CAST = re.compile(r"\([\w ]+\)(?=-?\d)")
 _ANONYMOUS = re.compile(r"(<unnamed>|\(anonymous namespace\))::")
 _LISTED = re.compile(r"\d+\. (.+)")
@@ -42,6 +42,7 @@ class Replay:
     """The progress of ncu's replays of one launch."""
 
     logged_name: str
+    number: int | None = None  # among its kernel's launches
     percent: int = 0
     passes: int | None = None  # known once it is done
 
@@ -64,13 +65,13 @@ class Log:
         self.unmatched: list[str] = []  # the kernels that ran, if the filter matched none
         self.has_report = False  # whether ncu got as far as closing its report
         self.size = 0
-        self._path = path
+        self.path = path
         self._unfinished = b""
         self._is_replay_listed = False
 
     def read_more(self) -> None:
         try:
-            with self._path.open("rb") as file:
+            with self.path.open("rb") as file:
                 file.seek(self.size)
                 data = file.read()
         except OSError:  # the program may clean the folder that it runs in
@@ -94,8 +95,10 @@ class Log:
     def _follow_replay(self, line: str) -> None:
         if started := _PROFILING.match(line):
             if not self._is_replay_listed:
-                identified = _IDENTIFIED.fullmatch(started[1])
-                self.replays.append(Replay((identified or started)[1]))
+                named = _IDENTIFIED.fullmatch(started[1])
+                self.replays.append(
+                    Replay(named[1], int(named[2])) if named else Replay(started[1])
+                )
                 self._is_replay_listed = True
             line = started[2]
         elif line.startswith("=") or not self.replays:

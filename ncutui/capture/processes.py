@@ -15,6 +15,10 @@ from ncutui.model.errors import CaptureError, InterruptError
 
 _SECONDS_BETWEEN_POLLS = 0.05
 
+# It may return one of the keeper's signals, to end the command.
+Poll = Callable[[], int | None]
+Moves = Sequence[tuple[Path, Path | None]]
+
 
 @contextmanager
 def _noted_signals() -> Iterator[list[int]]:
@@ -29,12 +33,12 @@ def _noted_signals() -> Iterator[list[int]]:
 
 def run(
     command: Sequence[str],
-    poll: Callable[[], None],
+    poll: Poll,
     stdin: int | None = None,
     output: int | None = None,
     settings: Mapping[str, str] | None = None,
     spares_daemons: bool = False,
-    moves_if_killed: Sequence[tuple[Path, Path | None]] = (),
+    moves_if_killed: Moves = (),
 ) -> int:
     """Runs a command under the keeper, and returns its exit code as a shell would.
 
@@ -61,7 +65,8 @@ def run(
                 if len(received) > passed_on:
                     passed_on = len(received)
                     process.send_signal(keeper.INTERRUPT)
-                poll()
+                if order := poll():
+                    process.send_signal(order)
                 time.sleep(_SECONDS_BETWEEN_POLLS)
         finally:
             process.send_signal(keeper.INTERRUPT)

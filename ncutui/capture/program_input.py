@@ -41,6 +41,13 @@ class ProgramInput(ExitStack):
         self._kept: IO[bytes] | None = None
         self._has_run = self._is_lost = False
 
+    @property
+    def is_repeatable(self) -> bool:
+        with suppress(CaptureError):
+            self.check_repeatable()
+            return True
+        return False
+
     def check_repeatable(self) -> None:
         """Raises if another run of the program would not read what the first does."""
         for word in self._program:

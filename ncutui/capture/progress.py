@@ -3,6 +3,7 @@
 Every message is a whole line and none is redrawn, since the program writes to the same terminal.
 """
 
+import math
 import re
 import time
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from collections.abc import Callable
 import psutil
 
 from ncutui.capture import failures
+from ncutui.capture.keeper import INTERRUPT
 from ncutui.capture.log import Log
 from ncutui.model.text import counted
 
@@ -58,9 +60,10 @@ class Progress:
         self._is_end_told = self._is_hang_told = False
         self._size, self._last_news = 0, time.monotonic()
         self._waits_told: set[str] = set()
-        self._is_silence_told = False
+        self._is_silence_told = self.gave_up = False
+        self.patience = math.inf  # the seconds without news after which the run is ended
 
-    def __call__(self) -> None:
+    def __call__(self) -> int | None:
         log = self.log
         log.read_more()
         if log.replays:
@@ -74,6 +77,12 @@ class Progress:
             self._tell("done; the program runs on to its end, which `--stop-early` would skip")
         if not is_complete:
             self._follow_silence()
+        is_idle = not log.replays or log.replays[-1].passes
+        if is_idle and time.monotonic() - self._last_news > self.patience and not self.gave_up:
+            self.gave_up = True
+            self._tell("no more of the launches came: ending the program")
+            return INTERRUPT
+        return None
 
     def _follow_silence(self) -> None:
         if self.log.size != self._size:

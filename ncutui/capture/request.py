@@ -80,7 +80,7 @@ def run_name(given: str | None, program: Sequence[str]) -> Path:
 class Request:
     program: tuple[str, ...]
     name: Path
-    kernel: str | None = None  # a regular expression; with one, there is no survey
+    kernel: str | None = None  # a regular expression
     top: int | None = None
     build: str | None = None
     options: tuple[Option, ...] = ()
@@ -104,8 +104,12 @@ class Request:
 
     @property
     def is_surveyed(self) -> bool:
-        """Whether a first run chooses the launches. ncu cannot choose among ranges by name."""
-        return self.kernel is None and not self.replays_ranges
+        """Whether a first run chooses the launches.
+
+        ncu cannot choose among ranges by name, and with `-k` the user may choose a launch too.
+        """
+        is_chosen = self.given.has("--launch-skip", "--launch-count", "--filter-mode")
+        return not (self.replays_ranges or (self.kernel and (is_chosen or self.communicator)))
 
     @property
     def runs_python(self) -> bool:

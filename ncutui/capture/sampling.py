@@ -27,7 +27,9 @@ _MOST_SAMPLES = 2_000_000
 
 def sampling_interval(launches: Sequence[Result]) -> int | None:
     """The value of ncu's sampling flag for these launches, or None if its default will do."""
-    sms = launches[0].report.values(launches[0], [_SM_COUNT]).get(_SM_COUNT)
+    report = launches[0].report
+    trace = report.survey.trace if report.is_survey and report.survey else None
+    sms = trace.sms if trace else report.values(launches[0], [_SM_COUNT]).get(_SM_COUNT)
     times = [time for time in map(time_of, launches) if time]
     if not times or not isinstance(sms, int | float) or not sms >= 1:
         return None

@@ -1,4 +1,4 @@
-"""Choosing the launches to capture, and expressing that choice in ncu's filters.
+"""Expressing a choice of launches in ncu's filters.
 
 ncu numbers the launches of each kernel, over all grid sizes and processes. It takes one pattern for
 names and one for those numbers, and captures every combination of the two. So we choose numbers
@@ -6,20 +6,20 @@ that bring along few unwanted launches.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ncutui.capture.choice import Kernel, is_named
 from ncutui.capture.failures import COLLECTIVE_CURE
+from ncutui.capture.log import Log
 from ncutui.capture.request import DEFAULT_KERNELS, Request
 from ncutui.capture.sampling import sampling_interval
 from ncutui.model.errors import UsageError
 from ncutui.model.libraries import NAMES, waits_for_ranks
 from ncutui.model.names import bare
 from ncutui.model.ncu_command import Option
-from ncutui.model.report import Optix, Result
-from ncutui.model.selector import in_range
-from ncutui.model.survey import time_of
+from ncutui.model.report import Result
 
 _COLLECTIVES = "|".join(
     pattern for row in NAMES if row.waits_for_ranks for pattern in row.patterns.split()
@@ -35,114 +35,37 @@ _UP_TO_THE_FUNCTION = r"(void\s|.*::type\s)?((\w+|<unnamed>)::)*(?=\w+\b(?!::|\s
 # An escape, a class of characters, or one character of a regular expression.
 _REGEX_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]])*]|.", re.DOTALL)
 
-# A grid and block size is typical of its kernel if its launches take at least this share of the
-# time of the costliest size.
-_WEIGHTY_SHAPE = 0.5
-# Launches whose times are within this factor are taken to do the same work.
-_ALIKE = 1.5
-# A kernel with less of the time than this is not worth the seconds that its replay takes.
-_LEAST_SHARE = 0.005
 # Without a survey we capture two launches: the second is warm, but there may be only a first.
 _FIRST_TWO = (1, 2)
+# Until it has its last launch, ncu slows all others. So many of them cost as much as one capture.
+_LAUNCHES_LIKE_A_CAPTURE = 3000
+# Current drivers name an OptiX launch after the call, and older ones after its program.
+_ANY_OPTIX_LAUNCH = "optixLaunch|raygen__"
 
 
 @dataclass(frozen=True)
 class Selection:
     options: tuple[Option, ...]
     sampling_interval: int | None = None  # None leaves it to ncu
-
-
-@dataclass(frozen=True)
-class Kernel:
-    """The surveyed launches of one kernel, each with the number by which ncu knows it."""
-
-    launches: dict[Result, int]
-    # The launches in the NVTX range. The others stay in `launches`, since ncu numbers them too.
-    wanted: list[Result]
+    with_timeline: bool = True
 
     @property
-    def first(self) -> Result:
-        return next(iter(self.launches))
-
-    @property
-    def total_ns(self) -> int:
-        return sum(map(time_of, self.wanted))
-
-    def typical(self) -> list[Result]:
-        """The launches that represent most of the kernel's time.
-
-        The cold first one is a last resort.
-        """
-        shapes = defaultdict(list)
-        for launch in self.wanted:
-            shapes[launch.grid, launch.block].append(launch)
-        times = {shape: sum(map(time_of, same)) for shape, same in shapes.items()}
-        least = _WEIGHTY_SHAPE * max(times.values())
-        weighty = [launch for shape in shapes if times[shape] >= least for launch in shapes[shape]]
-        warm = [launch for launch in weighty if self.launches[launch] > 1] or weighty
-        usual = _weighted_median(map(time_of, warm))
-        return [launch for launch in warm if usual / _ALIKE <= time_of(launch) <= usual * _ALIKE]
-
-
-def _weighted_median(durations: Iterable[int]) -> int:
-    ordered = sorted(durations)
-    left = sum(ordered) / 2
-    for duration in ordered:
-        left -= duration
-        if left <= 0:
-            break
-    return duration
-
-
-def surveyed_kernels(results: Sequence[Result], nvtx: str | None = None) -> list[Kernel]:
-    """The survey's kernels, the one with the most time first."""
-    wanted = set(in_range(results, nvtx))
-    kernels: dict[str, dict[Result, int]] = defaultdict(dict)
-    for result in results:
-        launches = kernels[result.symbol]
-        launches[result] = len(launches) + 1
-    surveyed = (
-        Kernel(launches, [launch for launch in launches if launch in wanted])
-        for launches in kernels.values()
-    )
-    return sorted(surveyed, key=lambda kernel: -kernel.total_ns)
-
-
-def worth_capturing(kernels: Sequence[Kernel], top: int | None) -> list[Kernel]:
-    """The kernels to capture. Without `top`, the user's own slowest kernel is always among them."""
-    kernels = [kernel for kernel in kernels if kernel.wanted]
-    # An OptiX build runs no code that can be seen or changed.
-    open_ones = [kernel for kernel in kernels if kernel.first.optix is not Optix.BUILD]
-    ranked = open_ones or list(kernels)
-    if top:
-        return ranked[:top]
-    least = _LEAST_SHARE * sum(kernel.total_ns for kernel in ranked)
-    chosen = [ranked[0], *(each for each in ranked[1:DEFAULT_KERNELS] if each.total_ns >= least)]
-    own = next((kernel for kernel in ranked if kernel.first.has_user_code), ranked[0])
-    return chosen if own in chosen else [*chosen[: DEFAULT_KERNELS - 1], own]
-
-
-def _captured(kernels: Iterable[Kernel], numbers: Collection[int]) -> list[Result]:
-    return [
-        launch
-        for kernel in kernels
-        for launch, number in kernel.launches.items()
-        if number in numbers
-    ]
+    def is_by_shape(self) -> bool:
+        return "--filter-mode" in dict(self.options)
 
 
 def launch_numbers(kernels: Sequence[Kernel]) -> list[int]:
-    """Launch numbers that give each kernel a typical launch, and few other launches.
+    """Chooses early launch numbers that give each kernel a typical launch, and few others."""
 
-    Early numbers win a tie. The second run may have fewer launches, since it can find in a cache
-    what the first run had to tune.
-    """
-    launches = Counter(number for kernel in kernels for number in kernel.launches.values())
-    lacking = [{kernel.launches[launch] for launch in kernel.typical()} for kernel in kernels]
+    def cost(number: int) -> float:
+        ids = [it.launches[number - 1].id for it in kernels if number <= len(it.launches)]
+        return len(ids) + max(ids) / _LAUNCHES_LIKE_A_CAPTURE
+
+    lacking = [numbers for kernel in kernels for numbers in kernel.likely_numbers()]
     chosen = []
     while lacking:
         served = Counter(number for numbers in lacking for number in numbers)
-        best = min(served, key=lambda number: (launches[number] / served[number], number))
+        best = min(served, key=lambda number: (cost(number) / served[number], number))
         chosen.append(best)
         lacking = [numbers for numbers in lacking if best not in numbers]
     return sorted(chosen)
@@ -163,43 +86,70 @@ def _filters(
 
 
 def _exactly(kernels: Iterable[Kernel]) -> str:
-    return f"^({'|'.join(re.escape(kernel.first.symbol) for kernel in kernels)})$"
-
-
-def _of_kernels(kernels: Sequence[Kernel], names: str, numbers: Sequence[int]) -> Selection:
-    launches = _captured(kernels, numbers)
-    return Selection(
-        _filters("mangled", names, numbers, len(launches)),
-        sampling_interval(launches),
+    symbols = (kernel.first.symbol for kernel in kernels)
+    forms = (
+        f".*({_ANY_OPTIX_LAUNCH}).*" if it == "optixLaunch" else re.escape(it) for it in symbols
     )
+    return f"^({'|'.join(forms)})$"
 
 
-def of_survey(chosen: Sequence[Kernel]) -> Selection:
-    return _of_kernels(chosen, _exactly(chosen), launch_numbers(chosen))
+def _of_kernels(options: Iterable[Option], kernels: Sequence[Kernel], is_again: bool) -> Selection:
+    """The timeline is slow to take, and shows what only a kernel's own author can change."""
+    with_timeline = not is_again and any(kernel.first.has_user_code for kernel in kernels)
+    interval = sampling_interval([kernel.typical[0] for kernel in kernels])
+    return Selection(tuple(options), interval, with_timeline)
 
 
-def after_edit(kernel: Kernel, chosen: Sequence[Kernel], surveyed: Sequence[Kernel]) -> Selection:
-    """Selects again, for one kernel, the launches that `of_survey` selected.
+def of_survey(chosen: Sequence[Kernel], is_again: bool = False) -> Selection:
+    numbers = launch_numbers(chosen)
+    count = sum(number <= len(kernel.launches) for kernel in chosen for number in numbers)
+    return _of_kernels(_filters("mangled", _exactly(chosen), numbers, count), chosen, is_again)
+
+
+def of_shapes(chosen: Sequence[Kernel], is_again: bool) -> Selection:
+    """Selects the first launch of each shape, which needs no launch's number."""
+    options = (
+        *_filters("mangled", _exactly(chosen), (), 1),
+        ("--filter-mode", "per-launch-config"),
+    )
+    return _of_kernels(options, chosen, is_again)
+
+
+def number_of(kernel: Kernel, captured: Result, log: Log) -> int | None:
+    """Reads a captured launch's number from the log, which has a kernel's in the same order."""
+    replays = log.replays[captured.id : captured.id + 1]
+    is_own = log.processes == 1 and len(replays) == 1
+    if is_own and replays[0].number:
+        return replays[0].number
+    return None if kernel.is_tuned else min(kernel.likely_numbers()[0])
+
+
+def after_edit(
+    kernel: Kernel, number: int, surveyed: Sequence[Kernel], request: Request
+) -> Selection:
+    """Selects one launch of one kernel again.
 
     An edit can change a kernel's parameters, and with them its symbol. So the function's name alone
-    is matched, unless other kernels share it.
+    is matched, unless other kernels share it. If `-k` names no other, it may be renamed too.
     """
+    if request.kernel and [it for it in surveyed if is_named(it.first, request.kernel)] == [kernel]:
+        options = _filters("demangled", names_of(request), [number], 1)
+        return _of_kernels(options, [kernel], is_again=True)
     name = bare(kernel.first.name)
     loose = f"^{re.escape(name)}$|{len(name)}{re.escape(name)}"
     if kernel.first.optix:
         loose = re.escape(re.sub(r"_0x.*", "", kernel.first.symbol))
     matching = [each for each in surveyed if re.search(loose, each.first.symbol)]
     names = loose if matching == [kernel] else _exactly([kernel])
-    return _of_kernels([kernel], names, launch_numbers(chosen))
+    return _of_kernels(_filters("mangled", names, [number], 1), [kernel], is_again=True)
 
 
 def check_request(request: Request) -> None:
     """Raises if ncu could not choose the launches that the request asks for."""
     pattern = request.kernel or ""
     if request.nvtx and not request.is_surveyed:
-        skipper = "range replay" if request.kernel is None else "-k"
         raise UsageError(
-            f"--nvtx chooses among the launches of the first run, which {skipper} skips. Use ncu's "
+            "--nvtx chooses among the launches of a survey, and these flags allow none. Use ncu's "
             "own filter: `--ncu-arg=--nvtx-include=RANGE/`"
         )
     if pattern.isdecimal():
@@ -239,15 +189,19 @@ def _within_demangled(pattern: str) -> str:
     return f".*({pattern})" if pattern else ""
 
 
+def names_of(request: Request) -> str:
+    """Writes `-k` as a pattern for ncu's demangled names. Without `-k` it matches every kernel."""
+    names = _within_demangled(request.kernel or "")
+    if re.search("raygen|optixL", names):
+        names = f"({names}|.*({_ANY_OPTIX_LAUNCH}))"
+    return ("^" if request.communicator else NOT_A_COLLECTIVE) + names
+
+
 def of_pattern(request: Request) -> Selection:
-    """Selects the launches to capture without a survey. Without `-k`, those of every kernel."""
+    """Selects the launches to capture without a survey."""
     if request.replays_ranges:
         return Selection((("--launch-count", str(request.top or DEFAULT_KERNELS)),))
-    names = _within_demangled(request.kernel or "")
-    # Current drivers name an OptiX launch after the call, and older ones after its program.
-    if re.search("raygen|optixL", names):
-        names = f"({names}|.*(optixLaunch|raygen__))"
-    names = ("^" if request.communicator else NOT_A_COLLECTIVE) + names
+    names = names_of(request)
     if request.given.has("--launch-skip", "--launch-count"):
         return Selection(_filters("demangled", names, (), 1))
     # ncu ends a program early only once it has the full count of launches, so `--stop-early` needs

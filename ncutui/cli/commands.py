@@ -112,16 +112,14 @@ def explore(
     metavar="NAME",
     help="Write NAME-01.ncu-rep, then -02. Default: the program's.",
 )
-@click.option(
-    "-k", "--kernel", metavar="REGEX", help="Capture the kernels of this name, in a single run."
-)
+@click.option("-k", "--kernel", metavar="REGEX", help="Capture the kernels of this name.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Capture N kernels. Default: 5.")
 @click.option("--build", metavar="COMMAND", help="Run this shell command first, and for each P.")
 @click.option("--ncu", type=click.Path(), metavar="PATH", help="Default: the first that is found.")
 @click.option(
     "--ncu-arg", multiple=True, metavar="ARG", help="Pass this to ncu, in place of our own choice."
 )
-@click.option("--stop-early", is_flag=True, help="End the program once ncu has what it needs.")
+@click.option("--stop-early", is_flag=True, help="End each run once it has shown enough.")
 @click.option("--dry-run", is_flag=True, help="Print the commands, and run none.")
 @click.option("--no-open", is_flag=True, help="Print the summary, and do not open the explorer.")
 @shared_options
@@ -140,8 +138,8 @@ def record(
 ) -> int:
     """Profile a program with NVIDIA's ncu, and open the kernels that take longest.
 
-    The program runs twice: to time its kernels, and to capture the slowest in full. In the
-    explorer, P builds, captures the kernel again, and compares the two runs.
+    The program runs twice: to find the step that it repeats, and to capture that step's slowest
+    kernels. In the explorer, P builds, captures the kernel again, and compares the two runs.
     """
     from ncutui.capture.request import Request, parse_options, run_name
     from ncutui.cli.record import print_commands, record

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FILE_NAME = re.compile(
-    r"(.+?)(\.survey)?-([0-9]{2,9})\.(?:ncu-(?:repz?(?:\.failed)?|log)|(?(2)json\.gz|(?!)))", re.S
+    r"(.+?)(\.survey)?-([0-9]{2,9})\.(?:ncu-log|(?:ncu-repz?|(?(2)json\.gz|(?!)))(?:\.failed)?)",
+    re.S,
 )
 
 
@@ -30,11 +31,12 @@ class Run:
 
     @property
     def survey(self) -> Path:
+        """The survey that ncu takes where the program cannot be traced."""
         return self._file(".survey", ".ncu-rep")
 
     @property
     def trace(self) -> Path:
-        """The survey in its other form."""
+        """The usual survey."""
         return self._file(".survey", ".json.gz")
 
     @property

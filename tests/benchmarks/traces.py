@@ -28,7 +28,7 @@ _SEEDS = range(1000, 1020)
 _LOAD = "import json, sys; json.load(open(sys.argv[1]))"
 
 
-def _real_step():
+def real_step():
     """Takes a step of a real trace, since the length of the names decides much of the time."""
     events = json.loads(gzip.decompress((TRACES / "scheduled.json.gz").read_bytes()))
     kernels = [each for each in events["traceEvents"] if each.get("cat") == "kernel"]
@@ -37,7 +37,7 @@ def _real_step():
 
 def _runs():
     program = Program(0, layers=40)
-    yield "PyTorch's names, 41 launches in a step", _real_step()
+    yield "PyTorch's names, 41 launches in a step", real_step()
     yield "short names, 3 launches in a step", program.kernels("relax", 3)
     yield "short names, periodic evaluation", program.step * 30 + program.forward * 5
     inner, outer = program.kernels("iterate", 5), program.kernels("advance", 2)

@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ncutui.capture import progress, selection
+from ncutui.capture import choice, progress, selection
 from ncutui.capture.log import Log
-from ncutui.capture.request import run_name
+from ncutui.capture.request import Request, run_name
 from ncutui.capture.sampling import sampling_interval
 from ncutui.model.report import Optix
+from ncutui.model.survey import survey_of
 from tests.support.reports import Reports
 from tests.support.stand_in import LOGS
 
@@ -106,6 +107,11 @@ def launch():
         yield make
 
 
+def surveyed(launches, nvtx=None):
+    numbered = [replace(launch, id=number) for number, launch in enumerate(launches)]
+    return choice.surveyed_kernels(survey_of(numbered, None), nvtx)
+
+
 @pytest.mark.parametrize(
     ("launches", "number"),
     [
@@ -119,7 +125,7 @@ def launch():
     ],
 )
 def test_the_launch_is_warm_and_stands_for_most_of_the_time(launches, number, launch):
-    kernels = selection.surveyed_kernels([launch("a", *each) for each in launches])
+    kernels = surveyed([launch("a", 1000 * time, blocks) for time, blocks in launches])
     assert selection.launch_numbers(kernels) == [number]
 
 
@@ -129,18 +135,19 @@ def test_the_launch_is_warm_and_stands_for_most_of_the_time(launches, number, la
     )
 )
 def test_every_kernel_gets_a_typical_launch(launch, launches):
-    kernels = selection.surveyed_kernels([launch(*each) for each in launches])
+    kernels = surveyed([launch(*each) for each in launches])
     numbers = selection.launch_numbers(kernels)
-    assert len(numbers) <= len(kernels)
+    assert len(numbers) <= sum(1 + kernel.is_tuned for kernel in kernels)
     for kernel in kernels:
-        assert any(kernel.launches[each] in numbers for each in kernel.typical())
+        replayed = [it for number, it in enumerate(kernel.launches, 1) if number in numbers]
+        assert kernel.among(replayed)
 
 
 def test_a_range_chooses_the_kernels_and_their_launches(launch):
     forward = [launch("a", 900), launch("a", 900), launch("b", 5000)]
     backward = [launch(name, 10, nvtx=("backward",)) for name in "aa"]
-    kernels = selection.surveyed_kernels(forward + backward, "backward")
-    (chosen,) = selection.worth_capturing(kernels, None)
+    kernels = surveyed(forward + backward, "backward")
+    (chosen,) = choice.worth_capturing(kernels, None)
     assert (chosen.first.symbol, chosen.total_ns) == ("a", 20)
     assert selection.launch_numbers([chosen]) == [3]
 
@@ -148,17 +155,17 @@ def test_a_range_chooses_the_kernels_and_their_launches(launch):
 def test_the_users_kernel_is_captured_and_an_optix_build_is_not(launch):
     library = [launch(f"library{n}", 1000 - n, has_user_code=False) for n in range(6)]
     others = [launch("mine", 1), launch("optixAccelBuild", 9000, optix=Optix.BUILD)]
-    chosen = selection.worth_capturing(selection.surveyed_kernels(library + others), None)
+    chosen = choice.worth_capturing(surveyed(library + others), None)
     assert [kernel.first.name for kernel in chosen] == [*(f"library{n}" for n in range(4)), "mine"]
 
 
 def test_an_edit_may_change_the_parameters_unless_kernels_share_the_name(launch):
     names = {"_Z4blurPf": "blur", "_Z6blur_yPf": "blur_y", "_Z1fILi1EEvv": "f<1>"}
     names["_Z1fILi2EEvv"] = "f<2>"
-    kernels = selection.surveyed_kernels([launch(each, 5, name=names[each]) for each in names])
+    kernels = surveyed([launch(each, 5, name=names[each]) for each in names])
 
     def matched(kernel):
-        options = dict(selection.after_edit(kernel, kernels, kernels).options)
+        options = dict(selection.after_edit(kernel, 1, kernels, Request((), Path())).options)
         pattern = options["--kernel-id"].split(":")[3]
         return [each for each in (*names, "_Z4blurPKfi") if re.search(pattern, each)]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ncutui.capture import installation
-from tests.support.stand_in import BLUR, LOGS, StandIn
+from tests.support.stand_in import BLUR, IN_ONE_RUN, LOGS, StandIn
 from tests.support.workloads import COLLECTIVES, LOOK_LIKE_COLLECTIVES
 
 
@@ -42,7 +42,7 @@ def test_no_match_lists_the_kernels_that_ran(ncutui, install):
 
 def test_a_failed_run_is_kept_where_no_comparison_finds_it(ncutui, install):
     install()
-    record = ("record", "-o", "runs/app", "-k", "blur")
+    record = ("record", "-o", "runs/app", "-k", "blur", IN_ONE_RUN)
     assert ncutui(*record, "true").code == 0
     code, out, err = ncutui(*record, "sh", "-c", "exit 3")
     assert (code, out) == (1, "") and "the program failed with code 3" in err
@@ -137,7 +137,7 @@ def test_a_launch_that_hangs_is_explained_while_it_does(ncutui, install):
 def test_a_program_that_runs_differently_the_second_time(later, code, ncutui, install):
     install(later=later)
     outcome = ncutui("record", "true")
-    assert outcome.code == code and "other kernels than in the survey" in outcome.err
+    assert outcome.code == code and "other kernels or sizes than in the survey" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -179,4 +179,4 @@ def test_ncu_is_found_in_its_newest_install_folder_past_a_namesake(ncutui, monke
     monkeypatch.setattr(installation, "INSTALL_PATTERNS", (f"{tmp_path}/opt/*/ncu",))
     assert ncutui("record", "true").code == 0
     assert ncutui("record", "--ncu", "opt/2025.9", "-k", "blur", "true").code == 0
-    assert (len(older.calls), len(newer.calls)) == (1, 2)
+    assert (len(older.calls), len(newer.calls)) == (2, 2)

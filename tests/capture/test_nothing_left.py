@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.commands import INSTALLED
 from tests.support.explorer import Deadline
+from tests.support.stand_in import IN_ONE_RUN
 
 # It starts a daemon: an orphan in a session of its own. Then it exits, or waits if told to.
 PROGRAM = """
@@ -60,7 +61,17 @@ def program():
 
 
 def record(*arguments):
-    command = [INSTALLED, "record", "-o", "app", "-k", "blur", sys.executable, "program"]
+    command = [
+        INSTALLED,
+        "record",
+        "-o",
+        "app",
+        "-k",
+        "blur",
+        IN_ONE_RUN,
+        sys.executable,
+        "program",
+    ]
     return subprocess.Popen(
         [*command, *arguments], stderr=subprocess.PIPE, text=True, start_new_session=True
     )

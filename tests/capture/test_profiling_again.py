@@ -8,15 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from ncutui.capture.installation import find_ncu
-from ncutui.capture.recorder import Recorder
-from ncutui.capture.request import Request
+from ncutui.capture.request import parse_options
 from ncutui.model.errors import CaptureError, InterruptError
 from ncutui.queries.record_command import record_commands
 from tests.support.builder import Builder, field
 from tests.support.explorer import explore
 from tests.support.reports import sample
-from tests.support.stand_in import BLUR, SHARPEN
+from tests.support.stand_in import BLUR, IN_ONE_RUN, SHARPEN
 from tests.support.terminal import ESCAPE, Terminal
 
 
@@ -42,7 +40,7 @@ def recording(*arguments):
 
 def test_p_builds_captures_and_compares_at_the_same_line(install):
     ncu = install(reports=[sample("stalls"), sample("stalls_tuned")])
-    with recording("-k", ".", "--build", "echo built >> builds", "true") as terminal:
+    with recording("-k", ".", IN_ONE_RUN, "--build", "echo built >> builds", "true") as terminal:
         terminal.send("1:0\r")
         terminal.until("stalls.cu")
         terminal.send("3H")
@@ -82,7 +80,7 @@ def test_p_captures_one_kernel_and_the_others_stay_with_their_shares(install):
 def test_a_failed_build_and_an_interrupted_one_lose_nothing(install):
     ncu = install(reports=[sample("odd_text")])
     Path("build").touch()
-    with recording("-k", ".", "--build", "sh build", "true") as terminal:
+    with recording("-k", ".", IN_ONE_RUN, "--build", "sh build", "true") as terminal:
         terminal.send("H")
         terminal.until(lambda: " 10 " in cursor(terminal))
         Path("build").write_text(r"printf '\033[31ma.cu(3): error:\033[0m [/] is wrong\n'; exit 2")
@@ -104,7 +102,7 @@ def test_a_failed_build_and_an_interrupted_one_lose_nothing(install):
 def test_a_program_that_fails_after_the_edit_shows_no_gain(install):
     install(reports=[sample("stalls"), sample("stalls_tuned"), sample("stalls_tuned")])
     Path("app").write_text("exit 0")
-    with recording("-k", ".", "sh", "app") as terminal:
+    with recording("-k", ".", IN_ONE_RUN, "sh", "app") as terminal:
         Path("app").write_text("exit 9")
         terminal.send("P")
         terminal.until("The program failed with code 9")
@@ -117,9 +115,7 @@ def test_a_program_that_fails_after_the_edit_shows_no_gain(install):
     assert sorted(map(str, Path().glob("app-*.ncu-rep"))) == ["app-01.ncu-rep", "app-03.ncu-rep"]
 
 
-def recorder(reports, ncu, kernel=None, options=()):
-    request = Request(("true",), Path("app"), kernel, options=options)
-    return Recorder(request, find_ncu(str(ncu.path)), reports.results, lambda _: None)
+WITHOUT_A_SURVEY = parse_options([IN_ONE_RUN.partition("=")[2]])
 
 
 @pytest.mark.parametrize(
@@ -132,28 +128,29 @@ def recorder(reports, ncu, kernel=None, options=()):
         ({"later": [[SHARPEN, 1, 5]] * 2}, "no longer makes this launch of blur"),
     ],
 )
-def test_a_crash_or_a_partial_capture_is_no_new_version(script, words, install, reports):
+def test_a_crash_or_a_partial_capture_is_no_new_version(script, words, install, recorder):
     Path("up").touch()
-    again = recorder(reports, install(**script), "blur|sharpen")
+    again = recorder(install(**script), kernel="blur|sharpen", options=WITHOUT_A_SURVEY)
     second_blur = [result for result in again.record() if result.name == "blur"][1]
     with pytest.raises(CaptureError, match=words):
         again.record_again(second_blur)
     assert sorted(map(str, Path().glob("app*"))) == ["app-01.ncu-rep", "app-02.ncu-rep.failed"]
 
 
-def test_a_program_that_is_interrupted_after_the_edit_is_no_new_version(install, reports):
+def test_a_program_that_is_interrupted_after_the_edit_is_no_new_version(install, recorder):
     Path("app").touch()
-    request = Request(("sh", "app"), Path("run"), "blur")
-    again = Recorder(request, find_ncu(str(install().path)), reports.results, lambda _: None)
+    again = recorder(install(), ("sh", "app"), "run", kernel="blur")
     result = again.record()[0]
     Path("app").write_text(f"kill -INT {os.getpid()}")
     with pytest.raises(InterruptError, match=r"open with: ncutui run-02\.ncu-rep\.failed"):
         again.record_again(result)
 
 
-def test_a_kernel_may_be_renamed_within_the_pattern(install, reports):
-    again = recorder(reports, install(later=[["blur_tiled", 1, 5]] * 2), "blur")
-    assert [result.name for result in again.record_again(again.record()[1])] == ["blur_tiled"] * 2
+def test_a_kernel_may_be_renamed_within_the_pattern(install, recorder):
+    again = recorder(install(), kernel="blur")
+    (result,) = again.record()
+    install(launches=[["blur_tiled", 1, 5]] * 3)
+    assert [result.name for result in again.record_again(result)] == ["blur_tiled"]
 
 
 @pytest.mark.parametrize(
@@ -161,11 +158,11 @@ def test_a_kernel_may_be_renamed_within_the_pattern(install, reports):
     [(None, (), 3), (None, (("--launch-skip", "1"),), 3), ("blur", (("--launch-skip", "4"),), 5)],
 )
 def test_the_same_launch_is_captured_again_whatever_became_of_its_time(
-    kernel, options, place, install, reports
+    kernel, options, place, install, recorder
 ):
     # Each launch has as many blocks as its place in the program. Two are large at first.
     first = [[BLUR, n, 90_000 if n in (3, 4) else 100] for n in range(1, 43)]
-    again = recorder(reports, install(launches=first), kernel, options)
+    again = recorder(install(launches=first), kernel=kernel, options=options)
     (result,) = again.record()
     install(launches=[["_Z4blurPKfi", n, 50_000 if n > 5 else 10] for n in range(1, 43)])
     for _ in range(2):

@@ -27,6 +27,8 @@ REQUESTS = [
     "-k ^(?i:BLUR)$|(?:fx::sharpen<3>)|raygen +--clock-control=none +--cache-control=none",
     "-k blur +--filter-mode=per-launch-config +--import-sass=off +--warp-sampling-interval=3",
     "-k blur +--import-source=off",
+    "+--set=full",
+    "+--metrics=sm__inst_executed.sum",
 ]
 REFUSED = [
     "--no-such-flag",

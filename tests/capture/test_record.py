@@ -11,7 +11,7 @@ import pytest
 from ncutui.capture import program_input
 from tests.support.commands import INSTALLED
 from tests.support.reports import sample
-from tests.support.stand_in import BLUR, SHARPEN, STEPS, TINY
+from tests.support.stand_in import BLUR, IN_ONE_RUN, SHARPEN, STEPS, TINY
 
 
 def files():
@@ -35,7 +35,8 @@ def test_a_survey_and_then_a_warm_launch_of_each_kernel_that_matters(ncutui, ins
     assert captured(ncutui, "app-01.ncu-rep") == [("blur", 200_000), ("fx::sharpen<3>", 100_000)]
     survey, detail = ncu.calls
     assert (survey["--import-sass"], survey["--clock-control"]) == ("off", "none")
-    assert (detail["--set"], detail["--import-source"]) == ("full", "on")
+    assert "--set" not in detail and "SourceCounters" in detail["--section"]
+    assert detail["--import-source"] == "on"
     assert all(call["--target-processes"] == "all" and "--kill" not in call for call in ncu.calls)
 
 
@@ -53,7 +54,7 @@ def test_every_output_has_the_shares_of_the_surveyed_time(ncutui, install):
 
 def test_the_survey_ranks_the_kernels_and_a_report_does_without_it(ncutui, install):
     install(launches=[[BLUR, 1, 900], *[[SHARPEN, 1, 100]] * 20])
-    out = ncutui("record", "true").out
+    out = ncutui("record", "--top", "2", "true").out
     assert out.index("sharpen") < out.index("blur")
     Path("true.survey-01.ncu-rep").write_text("damaged")
     code, out, _ = ncutui("summary", "true-01.ncu-rep")
@@ -71,7 +72,7 @@ def test_a_survey_of_very_many_launches_is_cut_and_says_so(ncutui, install):
 
 def test_a_range_needs_the_survey_and_must_be_in_it(ncutui, install):
     ncu = install()
-    assert "which -k skips" in ncutui("record", "--nvtx", "step", "-k", "blur", "true").err
+    assert "allow none" in ncutui("record", "--nvtx", "step", "-k", "blur", IN_ONE_RUN, "true").err
     code, _, err = ncutui("record", "--nvtx", "step", "true")
     assert (code, len(ncu.calls)) == (2, 1)
     assert "no NVTX range of true.survey-01.ncu-rep matches 'step'" in err
@@ -96,11 +97,15 @@ def test_the_survey_can_be_moved_and_resized(ncutui, install):
         ("(?:tiny|blur)", ["blur", "tiny"] * 2),
     ],
 )
-def test_a_named_kernel_takes_one_run(pattern, kernels, ncutui, install):
+def test_a_pattern_names_the_same_kernels_with_and_without_a_survey(
+    pattern, kernels, ncutui, install
+):
     ncu = install()
-    assert "twice" not in ncutui("record", "-k", pattern, "true").err
+    assert "twice" not in ncutui("record", "-k", pattern, IN_ONE_RUN, "true").err
     assert (len(ncu.calls), files()) == (1, ["true-01.ncu-rep"])
     assert [name for name, _ in captured(ncutui)] == kernels
+    assert ncutui("record", "-k", pattern, "true").code == 0
+    assert [name for name, _ in captured(ncutui, "true-02.ncu-rep")] == kernels[: len(kernels) // 2]
 
 
 def test_a_later_launch_of_a_named_kernel(ncutui, install):
@@ -111,7 +116,7 @@ def test_a_later_launch_of_a_named_kernel(ncutui, install):
 
 def test_a_raygen_program_finds_its_optix_launch(ncutui, install):
     install(launches=[["optixAccelBuild", 1, 900], ["optixLaunch", 1, 100]])
-    ncutui("record", "-k", "__raygen__camera", "true")
+    ncutui("record", "-k", "__raygen__camera", IN_ONE_RUN, "true")
     assert captured(ncutui) == [("optixLaunch", 100)]
 
 
@@ -122,7 +127,9 @@ def test_top(ncutui, install):
     assert [len(captured(ncutui, f"true-0{run}.ncu-rep")) for run in (1, 2)] == [1, 3]
 
 
-@pytest.mark.parametrize(("choice", "counts"), [((), ["1000", "2"]), (("-k", "blur"), ["2"])])
+@pytest.mark.parametrize(
+    ("choice", "counts"), [((), ["1000", "2"]), (("-k", "blur", IN_ONE_RUN), ["2"])]
+)
 def test_stopping_early_asks_for_counts_that_are_reached(choice, counts, ncutui, install):
     ncu = install()
     ncutui("record", "--stop-early", *choice, "true")
@@ -205,7 +212,7 @@ def test_input_that_is_too_large_to_keep_serves_one_run_only(ncutui, install, mo
         monkeypatch.setattr(program_input, "_STDIN", writer.stdout.fileno())
         monkeypatch.setattr(program_input, "_MOST_KEPT_BYTES", 2)
         code, out, err = ncutui("record", "cat")
-    assert (code, out, len(ncu.calls)) == (1, "data\n", 1) and "too large to keep" in err
+    assert (code, out.count("data\n"), len(ncu.calls)) == (1, 1, 1) and "too large to keep" in err
 
 
 def test_a_pipe_among_the_arguments_serves_one_run_only(install):
@@ -235,21 +242,24 @@ def test_the_programs_arguments_are_not_printed(ncutui, install):
         assert "secret" not in out + err
 
 
-@pytest.mark.parametrize("choice", [(), ("-k", "^blur$"), ("-k", "sharpen<3")])
+@pytest.mark.parametrize(
+    "choice", [(), ("-k", "^blur$", IN_ONE_RUN), ("-k", "sharpen<3", IN_ONE_RUN)]
+)
 def test_the_commands_can_be_read_back_from_their_reports(choice, ncutui, install, reports):
     ncu = install()
     ncutui("record", *choice, "true", "an argument")
     for path, call in zip(reversed(files()), ncu.calls, strict=True):
         result = reports.results(Path(path))[0]
         command = result.report.command(result)
-        assert {flag: value or "" for flag, value in command.options} == call
+        values = {flag: [it or "" for same, it in command.options if same == flag] for flag in call}
+        assert {flag: " ".join(values[flag]) for flag, _ in command.options} == call
         assert command.program[0] == "true"
 
 
 def test_a_config_file_of_ncus_changes_nothing(ncutui, install):
     install(launches=[[BLUR, 1, time] for time in (1, 2, 3, 4, 5)])
     Path("config.ncu-cfg").write_text("[Default]\n--launch-skip = 2\n")
-    ncutui("record", "-k", "blur", "true")
+    ncutui("record", "-k", "blur", IN_ONE_RUN, "true")
     assert captured(ncutui) == [("blur", 1), ("blur", 2)]
 
 
@@ -272,7 +282,7 @@ def test_compilers_in_the_program_keep_source_and_lines(ncutui, install, monkeyp
     monkeypatch.setenv("CUPY_CACHE_DIR", "cache")
     monkeypatch.setenv("CUTE_DSL_LINEINFO", "0")
     script = "echo $CUPY_CACHE_SAVE_CUDA_SOURCE $CUPY_CACHE_DIR $CUTE_DSL_LINEINFO"
-    arguments = ("-k", "blur", "sh", "-c", script, "a.py")
+    arguments = ("-k", "blur", IN_ONE_RUN, "sh", "-c", script, "a.py")
     assert ncutui("record", *arguments).out.startswith("1 cache/with_source 0\n")
     assert ncu.calls[0]["--source-folders"] == "cache/with_source"
     assert shell(ncutui("record", "--dry-run", *arguments).out).stdout == "1 cache/with_source 0\n"
@@ -293,12 +303,13 @@ def test_the_build_comes_first_and_a_failed_one_captures_nothing(ncutui, install
 )
 def test_the_compiler_flag_is_named(report, words, ncutui, install):
     install(reports=[sample(report)])
-    assert words in ncutui("record", "-k", ".", "--no-open", "true").err
+    assert words in ncutui("record", "-k", ".", IN_ONE_RUN, "--no-open", "true").err
 
 
 def test_a_launch_with_few_samples_is_told_how_to_get_more(ncutui, install):
     install(reports=[sample("launches")])
-    assert "--ncu-arg=--warp-sampling-interval=3" in ncutui("record", "-k", ".", "true").err
+    err = ncutui("record", "-k", ".", IN_ONE_RUN, "true").err
+    assert "--ncu-arg=--warp-sampling-interval=3" in err
 
 
 def test_a_dry_run_runs_nothing_and_its_commands_work(ncutui, install):

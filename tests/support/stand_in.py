@@ -23,7 +23,7 @@ _ALWAYS = """--help --apply-rules --cache-control --check-exit-code --export --i
     --replay-mode --section --set --target-processes"""
 _NEWER = """--call-stack-type --config-file --config-file-path --filter-mode --graph-profiling
     --import-sass --native-include --python-include --rename-kernels --source-folders
-    --warp-sampling-interval"""
+    --pm-sampling-interval --warp-sampling-interval"""
 _VERSIONS = {
     "2021.1": (f"{_ALWAYS} --sampling-interval", ["base", "none", "reset"]),
     "2025.3": (f"{_ALWAYS} {_NEWER}", ["base", "none", "reset"]),
@@ -36,6 +36,10 @@ STEPS = [
     *([BLUR, 64, 200_000], [SHARPEN, 8, 197_000], [TINY, 1, 1000]),
     *([BLUR, 64, 200_000], [SHARPEN, 8, 100_000], [TINY, 1, 1000]) * 2,
 ]
+
+
+# With this and `-k`, the user chooses the launches, so that there is no survey.
+IN_ONE_RUN = "--ncu-arg=--filter-mode=global"
 
 
 class StandIn:

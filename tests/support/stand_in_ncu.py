@@ -52,8 +52,9 @@ def parse(words, known):
         flag = words.pop(0)
         if flag not in known or (flag in options and flag not in REPEATABLE):
             sys.exit(f"==ERROR== unrecognised or repeated option '{flag}'.")
-        options[flag] = "" if flag in SWITCHES else words.pop(0)
-        given.add(f"{flag} {options[flag]}")
+        value = "" if flag in SWITCHES else words.pop(0)
+        options[flag] = f"{options[flag]} {value}" if flag in options else value
+        given.add(f"{flag} {value}")
     for setting in given & CONFLICTS.keys():
         for flag in options.keys() & CONFLICTS[setting].split():
             sys.exit(f"==ERROR== Option {flag} cannot be used with {setting}.")
@@ -84,21 +85,28 @@ def filtered(launches, options):
     names, numbers = options.get("--kernel-name", "regex:").removeprefix("regex:"), r"\d+"
     if "--kernel-id" in options:
         _, _, _, names, numbers = options["--kernel-id"].split(":")
+    by_shape = options.get("--filter-mode") == "per-launch-config"
     counts, matches = Counter(), []
     for launch in launches[int(options.get("--launch-skip-before-match", 0)) :]:
         name = name_of(launch[0], options.get("--kernel-name-base", "function"))
-        counts[name] += 1
-        if re.search(names, name) and re.fullmatch(numbers, str(counts[name])):
-            matches.append(launch)
+        counts[key := (name, launch[1]) if by_shape else name] += 1
+        if re.search(names, name) and re.fullmatch(numbers, str(counts[key])):
+            matches.append((launch, counts[key]))
     matches = matches[int(options.get("--launch-skip", 0)) :]
-    return matches[: int(options.get("--launch-count", len(matches)))]
+    count = int(options.get("--launch-count", len(matches)))
+    return [each for each in matches if each[1] <= count] if by_shape else matches[:count]
+
+
+def is_survey(options):
+    return options.get("--metrics") == "gpu__time_duration.sum"
 
 
 def write_report(path, launches):
     report = Builder().block(field(3, field(11, " ".join(sys.argv))), [])
     for symbol, blocks, nanoseconds in launches:
         metrics = {"device__attribute_multiprocessor_count": 132}
-        grid = field(10, field(1, blocks))
+        grid = field(10, field(1, blocks) + field(2, 1) + field(3, 1))
+        grid += field(11, field(1, 32) + field(2, 1) + field(3, 1))
         report.kernel(symbol, metrics, duration=float(nanoseconds), fields=grid)
     report.save(path)
 
@@ -116,7 +124,8 @@ def main(folder):
     if report.exists():
         sys.exit(f"==ERROR== File {report} already exists.")
     launched = script.get("later" if earlier else "", script["launches"])
-    launches = filtered(launched, options)
+    numbered = filtered(launched, options)
+    launches = [launch for launch, _ in numbered]
     is_spared = script.get("only_locked") and options["--clock-control"] == "none"
     if "failure" in script and not is_spared:
         log.write_text(Path(script["failure"]).read_text())
@@ -125,11 +134,13 @@ def main(folder):
         subprocess.call(program)
         return script.get("code", 0)
 
-    passes = "1 pass" if "--metrics" in options else "38 passes"
+    passes = "1 pass" if is_survey(options) else "38 passes"
     lines = ["==PROF== Connected to process 1 (app)"] * script.get("processes", 1)
-    lines += [f'==PROF== Profiling "{each[0]}": 0%....50%....100% - {passes}' for each in launches]
-    if "reports" in script and "--metrics" not in options:
-        turn = sum("--metrics" not in call for call in earlier)
+    for (symbol, *_), number in numbered:
+        name = f"1:7:{symbol}:{number}" if "--kernel-id" in options else symbol
+        lines.append(f'==PROF== Profiling "{name}": 0%....50%....100% - {passes}')
+    if "reports" in script and not is_survey(options):
+        turn = sum(not is_survey(call) for call in earlier)
         shutil.copy(script["reports"][turn % len(script["reports"])], report)
     elif launches:
         write_report(report, launches)

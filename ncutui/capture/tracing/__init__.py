@@ -1,0 +1,1 @@
+"""Surveying a program at nearly full speed, through CUPTI's activity API."""
