@@ -1,3 +1,3 @@
 """Explore NVIDIA Nsight Compute reports. The public API is `ncutui.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
