@@ -6,6 +6,7 @@ import random
 import pytest
 
 from ncutui.ui.keys import KEYS
+from tests.support import training
 from tests.support.explorer import explore, visit_every_view
 
 _KEYS = [key.keys.split()[0] for key in KEYS if key.id != "quit"]
@@ -56,6 +57,16 @@ async def test_random_keys(setup, seed):
     async with explore(*names, baseline=baseline, size=size, wait=False, as_shipped=True) as ui:
         await ui.until(lambda: len(ui.app.screen_stack) > 1)
         await press_at_random(ui, f"{setup} {seed}", bursts=70)
+        await ui.until(lambda: shows_what_is_chosen(ui))
+
+
+@pytest.mark.parametrize("seed", range(int(os.getenv("NCUTUI_MONKEY_SEEDS", "1"))))
+async def test_random_keys_on_calling_lines(seed):
+    training.save_sources()
+    names = training.eager_report(), training.compiled_report()
+    baseline = names[0] if seed % 2 else None
+    async with explore(*names, baseline=baseline, size=(100, 30), as_shipped=True) as ui:
+        await press_at_random(ui, f"calling lines {seed}", bursts=70)
         await ui.until(lambda: shows_what_is_chosen(ui))
 
 
