@@ -57,7 +57,7 @@ def _score_steady_parts():
         overlaps = []
         for run in map(make, map(Program, _SEEDS)):
             steady, real = steady_of(surveyed(run)), [each for each in run if each.is_real]
-            part = run[steady.loop.start : steady.loop.stop] if steady else run
+            part = [run[each.id] for each in steady.part.results] if steady else run
             overlaps.append(overlap_pct(part, real))
         good = sum(each >= 90 for each in overlaps)
         print(f"{shape}: {good} of {len(_SEEDS)} overlap by 90%, the worst {min(overlaps):.0f}%")

@@ -19,6 +19,7 @@ class Launch(NamedTuple):
     blocks: int = 1
     stream: int = 7
     is_real: bool = False  # whether it is a part of the program's real work
+    gpu: int = 0
 
 
 def real(launches):
@@ -141,7 +142,78 @@ def _unrelated_streams(it):
     return it.kernels("once", 30, (1, 30)) + real(it.interleaved(main, side))
 
 
+def _tuned_start(it):
+    """Trials outweigh the steps here, so the whole run is no stand-in for them."""
+    return it.start_up() + [each for tuned in it.step[2:8] for each in it.trials(tuned)]
+
+
+def _accumulation_and_evaluations(it):
+    step = (it.forward + it.backward) * it.random.randint(2, 8) + it.optimiser
+    rounds = [step * it.steps(2, 6) + it.forward * 3 for _ in range(4)]
+    return _tuned_start(it) + real(launch for each in rounds for launch in each)
+
+
+def _tuned_for_each_size(it):
+    (kernel,), seen, run = it.kernels("product", 1, (100, 300)), set(), it.start_up()
+    for _ in range(it.steps(20, 40)):
+        sized = kernel._replace(blocks=it.random.choice([64, 64, 128, 256]))
+        trials = [] if sized in seen else it.trials(sized)
+        tried = [each._replace(blocks=each.blocks + sized.blocks) for each in trials]
+        tried = [sized if each.us == sized.us else each for each in tried]
+        run += real(it.forward) + tried + real([sized, *it.backward, *it.optimiser])
+        seen.add(sized)
+    return run
+
+
+def _compiled_again(it):
+    """Inductor numbers the kernels of each graph anew, and tunes them."""
+    first, second = (
+        [each._replace(name=f"triton_poi_fused_{each.name}x_{number}") for each in it.step]
+        for number in (0, 1)
+    )
+    trials = [each for tuned in second[2:8] for each in it.trials(tuned)]
+    return it.start_up() + real(first * it.steps(8)) + trials + real(second * it.steps(8))
+
+
+def _sequences(it):
+    cell, back = it.kernels("cell", 4), it.kernels("back", 7)
+    head, lengths = it.kernels("head", 12), [it.random.randint(5, 80) for _ in range(it.steps(10))]
+    steps = [cell * length + head + back * length + it.optimiser for length in lengths]
+    return it.start_up() + it.trials(head[0]) + real(each for step in steps for each in step)
+
+
+def _converging_solver(it):
+    inner, outer = it.kernels("iterate", 4, (3, 100)), it.kernels("advance", 6, (500, 3000))
+    steps = [outer + inner * max(1, int(200 * 0.8**number)) for number in range(it.steps(15, 50))]
+    return it.kernels("assemble", 12, (500, 900)) + real(each for step in steps for each in step)
+
+
+def _drifting_gpus(it):
+    run = _tuned_start(it) + real(it.step * it.steps(10))
+    lags = [0, *(it.random.randint(1, 50) for _ in range(3))]
+    places = [
+        (at + lag * at // len(run), gpu, each)
+        for gpu, lag in enumerate(lags)
+        for at, each in enumerate(run)
+    ]
+    return [each._replace(gpu=gpu) for _, gpu, each in sorted(places)]
+
+
+def _a_lesser_phase(it):
+    large = Program(it.random.random(), layers=it.random.randint(5, 12))
+    scoring = it.kernels("score", 20) * 6
+    count = len(large.step) * 20 * 2 // (5 * len(scoring))
+    return it.start_up() + real(large.step * 20) + scoring * count
+
+
 REPEATING = {
+    "accumulation and evaluations": _accumulation_and_evaluations,
+    "tuned for each size": _tuned_for_each_size,
+    "compiled again": _compiled_again,
+    "sequences of any length": _sequences,
+    "a solver that converges": _converging_solver,
+    "GPUs that drift apart": _drifting_gpus,
+    "a lesser phase at the end": _a_lesser_phase,
     "training": _training,
     "tuned in the first step": _tuned_in_the_first_step,
     "one tuned kernel": _one_tuned_kernel,
@@ -191,7 +263,8 @@ def surveyed(launches, limit=None):
         (
             Result(
                 *(None, number, Kind.KERNEL, it.name, it.name, None, True, round(1000 * it.us)),
-                *(None, None, (it.blocks, 1, 1), (128, 1, 1), None, "GPU", "", str(it.stream), ()),
+                *(None, None, (it.blocks, 1, 1), (128, 1, 1), None, "GPU", f"GPU {it.gpu}"),
+                *(str(it.stream), ()),
             )
             for number, it in enumerate(launches)
         ),

@@ -5,27 +5,30 @@ mark: where it comes at even distances, and like launches lie between, there is 
 Names decide and shapes do not, since a step's sizes can change with its data.
 """
 
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise
 from random import Random
 
 import polars as pl
-from rapidfuzz.distance import Indel
 
-from ncutui.model.report import Result
+from ncutui.analysis.launches.series import ALIKE, MOST_COMPARED, LaunchSeries
 
 LEAST_REPEATS = 3
+# A loop with at most so many launches in a step can be a trial or fill tensors. A trial is the
+# kernel, perhaps a second that completes it, and those that clear its output and the cache.
+SHORT_STEP = 4
+# Timing several ways to do a launch takes at least so many launches.
+LEAST_TUNING = 100
 # Neighbouring steps have as many launches within this share, also where streams interleave.
-_LENGTH_TOLERANCE = 0.25
-# Two steps are alike if they run this much of their kernels in the same order. The rest allows for
-# libraries that pick a kernel by size.
-_ALIKE = 0.7
-# Steps are compared by at least and at most so many launches.
-_LEAST_COMPARED, _MOST_COMPARED = 16, 1000
+LENGTH_TOLERANCE = 0.25
+# Steps are compared by at least so many launches.
+_LEAST_COMPARED = 16
 # So many steps of a loop are drawn, and a quarter of them may be unlike the others.
-_SAMPLED_STEPS = 13
+_SAMPLED_STEPS = 14
 # A loop's first or last step may be this much less like its neighbour than the next step is.
 _END_DIFFERS = 0.2
 # Where this much of a step is one inner loop, and this much of the rest runs that loop's kernels
@@ -58,6 +61,11 @@ class Loop:
     def middle(self) -> slice:
         return self.steps[len(self.steps) // 2]
 
+    @cached_property
+    def launches(self) -> int:
+        """How many launches all steps have."""
+        return int(sum(step.stop - step.start for step in self.steps))
+
     @property
     def step_length(self) -> int:
         return int(self.middle.stop - self.middle.start)
@@ -67,7 +75,7 @@ def _even_marks(launches: pl.DataFrame, mark: list[str], place: str) -> pl.DataF
     """Gives a row for each series of even distances in `place` between a mark's launches."""
     at, distance, before = pl.col("at"), pl.col("distance"), pl.col("distance").shift()
     is_same_mark = pl.all_horizontal(pl.col(mark) == pl.col(mark).shift(-1))
-    is_even = (distance - before).abs() <= _LENGTH_TOLERANCE * before
+    is_even = (distance - before).abs() <= LENGTH_TOLERANCE * before
     return (
         launches.lazy()
         .sort(mark, maintain_order=True)
@@ -86,44 +94,32 @@ def _even_marks(launches: pl.DataFrame, mark: list[str], place: str) -> pl.DataF
 
 
 class LoopFinder:
-    def __init__(self, launches: Sequence[Result]) -> None:
-        kernels: dict[str, int] = {}
-        streams: dict[tuple[str, str], int] = {}
-        # The number of each launch's kernel.
-        self.kernels = [kernels.setdefault(each.name, len(kernels)) for each in launches]
-        self._streams = [
-            streams.setdefault((it.process, it.stream), len(streams)) for it in launches
-        ]
-        kernel = pl.col("kernel")
-        frame = pl.DataFrame({"kernel": self.kernels, "stream": self._streams}).with_columns(
+    def __init__(self, series: LaunchSeries) -> None:
+        self._series, self._kernels = series, series.kernels
+        kernel, kernel_count = pl.col("kernel"), len(series.kernel_counts)
+        frame = pl.DataFrame({"kernel": self._kernels, "stream": series.streams}).with_columns(
             at=pl.int_range(pl.len()),
             in_stream=pl.int_range(pl.len()).over("stream"),
-            pair=kernel + len(kernels) * kernel.shift(fill_value=-1).over("stream"),
+            pair=kernel + kernel_count * kernel.shift(fill_value=-1).over("stream"),
         )
         # A stream with few launches, such as that of collectives, can repeat within a step.
         size = pl.len().over("stream")
-        series = [
+        marks = [
             _even_marks(frame, ["kernel"], "at"),
             _even_marks(frame.filter(2 * size >= size.max()), ["stream", "pair"], "in_stream"),
         ]
-        self._series = pl.concat(series).sort("span", "repeats", "start", descending=True)
-        self._taken = bytearray(len(launches))
+        self._marks = pl.concat(marks).sort("span", "repeats", "start", descending=True)
+        self._taken = bytearray(len(series))
         self._random = Random(0)
 
-    def _likeness(self, *steps: slice) -> float:
-        """Compares two steps in their order, and stream by stream, since streams can interleave."""
-        parts = [slice(it.start, min(it.stop, it.start + _MOST_COMPARED)) for it in steps]
-        orders = [[self.kernels[part] for part in parts]]
-        if any(len(set(self._streams[part])) > 1 for part in parts):
-            places = (range(part.start, part.stop) for part in parts)
-            by_stream = (sorted(each, key=self._streams.__getitem__) for each in places)
-            orders.append([[self.kernels[at] for at in each] for each in by_stream])
-        return max(Indel.normalized_similarity(*order) for order in orders)
-
-    def have_one_step(self, first: Loop, second: Loop) -> bool:
-        """Whether two loops run the same kernels in a step, wherever each takes it to begin."""
-        one, other = (Counter(self.kernels[loop.middle]) for loop in (first, second))
-        return (one & other).total() >= _ALIKE * max(one.total(), other.total())
+    def _tunes_each_size(self, loop: Loop) -> bool:
+        """Whether the steps are rounds of trials: short loops, with other shapes in each round."""
+        kernels = self._kernels[loop.middle]
+        again = sum(map(operator.eq, kernels, kernels[2:]))
+        if loop.step_length < LEAST_TUNING or again < _MOSTLY_INNER * loop.step_length:
+            return False
+        jobs, earlier = (self._series.jobs(loop.steps[len(loop.steps) // 2 - n]) for n in (0, 1))
+        return 2 * len(jobs & earlier) < len(jobs) < loop.step_length / LEAST_REPEATS
 
     def _holds_the_steps(self, marks: list[int]) -> bool:
         """Whether the real steps lie within these, among evaluations or in varying numbers."""
@@ -131,7 +127,7 @@ class LoopFinder:
         step = loop.middle
         if loop.step_length <= len(marks):
             return False
-        inner = self._series.filter(
+        inner = self._marks.filter(
             pl.col("start") >= step.start,
             pl.col("stop") <= step.stop,
             pl.col("span") >= _MOSTLY_INNER * loop.step_length,
@@ -140,11 +136,11 @@ class LoopFinder:
         if inner.is_empty() or not self._loop(inner["marks"][0].to_list()):
             return False
         start, stop, count = (inner[name][0] for name in ("start", "stop", "repeats"))
-        own, length = set(self.kernels[start:stop]), (stop - start) // count
+        own, length = set(self._kernels[start:stop]), (stop - start) // count
         unequal = sum(abs(it.stop - it.start - loop.step_length) >= length for it in loop.steps)
         if 4 * unequal >= len(loop.steps):
             return True
-        rest = self.kernels[step.start : start] + self.kernels[stop : step.stop]
+        rest = self._kernels[step.start : start] + self._kernels[stop : step.stop]
         # The marks leave out one of the inner steps.
         others = len(rest) - length
         return bool(others > 0 and sum(it not in own for it in rest) <= (1 - _RUN_AGAIN) * others)
@@ -156,24 +152,24 @@ class LoopFinder:
         """
         repeats = pl.col("repeats")
         covers = pl.col("span") * (repeats + 2) / repeats >= loop.stop - loop.start
-        wider = self._series.filter(covers, 2 * repeats < len(loop.steps))
+        wider = self._marks.filter(covers, 2 * repeats < len(loop.steps))
         by_length = sorted(loop.steps, key=lambda step: step.stop - step.start)
-        plain = self.kernels[by_length[len(by_length) // 4]]
+        plain = self._kernels[by_length[len(by_length) // 4]]
         for row in wider.sort("repeats", descending=True, maintain_order=True).head(1).to_dicts():
             if outer := self._loop([*row["marks"], row["stop"]]):
-                step, in_round = Counter(self.kernels[outer.middle]), Counter(plain)
+                step, in_round = Counter(self._kernels[outer.middle]), Counter(plain)
                 rounds = min(step[kernel] // count for kernel, count in in_round.items())
                 added = outer.step_length - rounds * len(plain)
-                if rounds > 1 and _ADDED <= added / len(plain) <= _LENGTH_TOLERANCE:
+                if rounds > 1 and _ADDED <= added / len(plain) <= LENGTH_TOLERANCE:
                     return self._widened(outer)
         return loop
 
     def _whole_steps(self, marks: list[int]) -> Loop:
         """Moves the steps' ends from the marks to where the last step ends."""
         taken = self._taken
-        left, stop = Counter(self.kernels[marks[-2] : marks[-1]]), marks[-1]
-        while stop < len(taken) and not taken[stop] and left[self.kernels[stop]]:
-            left[self.kernels[stop]] -= 1
+        left, stop = Counter(self._kernels[marks[-2] : marks[-1]]), marks[-1]
+        while stop < len(taken) and not taken[stop] and left[self._kernels[stop]]:
+            left[self._kernels[stop]] -= 1
             stop += 1
         # Each step begins as far before its mark as the last one does.
         before_mark = marks[-1] - marks[-2] - (stop - marks[-1])
@@ -189,7 +185,9 @@ class LoopFinder:
         return Loop(steps)
 
     def _ends_unlike(self, steps: Sequence[slice]) -> bool:
-        return self._likeness(*steps[-2:]) < self._likeness(*steps[-3:-1]) - _END_DIFFERS
+        return (
+            self._series.likeness(*steps[-2:]) < self._series.likeness(*steps[-3:-1]) - _END_DIFFERS
+        )
 
     def _loop(self, marks: list[int]) -> Loop | None:
         marks = [mark for mark in marks if not self._taken[mark]]
@@ -201,26 +199,30 @@ class LoopFinder:
         # Short steps are compared several at once, since a single one may lack a stream's share.
         count = 1 + min(len(steps) // LEAST_REPEATS - 1, _LEAST_COMPARED // Loop(steps).step_length)
         places = range(0, len(steps) - count + 1, count)
-        sample = self._random.sample(places, min(len(places), _SAMPLED_STEPS))
+        # Neighbours are drawn together, or the two halves of a step could pass for steps by chance.
+        drawn = self._random.sample(
+            range(0, len(places), 2), min(len(places) + 1, _SAMPLED_STEPS) // 2
+        )
+        sample = [place for at in drawn for place in places[at : at + 2]]
         first, *others = (slice(steps[at].start, steps[at + count - 1].stop) for at in sample)
-        unlike = (each for each in others if self._likeness(first, each) < _ALIKE)
+        unlike = (each for each in others if self._series.likeness(first, each) < ALIKE)
         return None if next(islice(unlike, len(others) // 4, None), None) else Loop(steps)
 
     def loops(self) -> Iterator[Loop]:
         """Yields loops that do not overlap. The longest comes first, and hides those within it."""
         in_vain, outer_spans = 0, set()
-        for row, (start, stop) in enumerate(self._series.select("start", "stop").iter_rows()):
+        for row, (start, stop) in enumerate(self._marks.select("start", "stop").iter_rows()):
             if self._taken[(start + stop) // 2] or stop - start in outer_spans:
                 continue
-            marks = [*self._series["marks"][row].to_list(), stop]
+            marks = [*self._marks["marks"][row].to_list(), stop]
             if not (loop := self._loop(marks)):
-                in_vain += min(stop - start, LEAST_REPEATS * _MOST_COMPARED)
+                in_vain += min(stop - start, LEAST_REPEATS * MOST_COMPARED)
                 if in_vain > _MOST_IN_VAIN:
                     break
-            elif self._holds_the_steps(marks):
+            elif self._holds_the_steps(marks) or self._tunes_each_size(loop):
                 outer_spans.add(stop - start)  # The same loop has many other marks.
             else:
-                if stop - start >= _WORTH_WIDENING * len(self.kernels):
+                if stop - start >= _WORTH_WIDENING * len(self._kernels):
                     loop = self._widened(loop)
                 self._taken[loop.start : loop.stop] = b"\1" * (loop.stop - loop.start)
                 yield loop

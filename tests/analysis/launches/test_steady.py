@@ -1,15 +1,24 @@
+from itertools import groupby
+
 import pytest
 
-from ncutui.analysis.launches.steady import steady_of
-from tests.support.traces import NOT_REPEATING, REPEATING, Program, overlap_pct, surveyed
+from ncutui.analysis.launches.steady import phase_of, steady_of
+from tests.support.traces import (
+    NOT_REPEATING,
+    REPEATING,
+    Program,
+    overlap_pct,
+    saved_trace,
+    surveyed,
+)
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("shape", REPEATING)
 def test_the_steady_part_is_the_real_work(shape, seed):
     run = REPEATING[shape](Program(seed))
-    loop = steady_of(surveyed(run)).loop
-    steady, real = run[loop.start : loop.stop], [each for each in run if each.is_real]
+    steady = [run[each.id] for each in steady_of(surveyed(run)).part.results]
+    real = [each for each in run if each.is_real]
     assert overlap_pct(steady, real) >= 90
     assert sum(each.is_real for each in steady) >= 0.75 * max(len(steady), len(real))
 
@@ -38,6 +47,19 @@ def test_an_evaluation_is_steady_and_no_part_of_a_step():
     steady = steady_of(surveyed(run))
     assert (steady.launches, steady.repeats) == (len(it.step), pytest.approx(44, abs=1))
     assert len(steady.part.results) >= len(run) - len(it.step)
+
+
+def test_steps_count_however_few_come_between_evaluations():
+    it = Program(0, layers=6)
+    run = it.step * 5 + (it.forward * 3 + it.step * 2) * 2 + it.forward + it.step
+    assert step_and_repeats(run) == (len(it.step), pytest.approx(10, abs=1))
+
+
+def test_trials_between_steps_have_the_phase_of_the_start(reports, tmp_path):
+    run = REPEATING["compiled again"](Program(0, layers=2))
+    phases = list(map(phase_of, reports.results(saved_trace(tmp_path / "run.json", run))))
+    assert [phase for phase, _ in groupby(phases)] == ["start", "steady", "start", "steady"]
+    assert phases.count("steady") == pytest.approx(sum(each.is_real for each in run), abs=2)
 
 
 def test_a_step_of_many_layers_is_not_taken_for_one_layer():
