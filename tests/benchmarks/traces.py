@@ -74,21 +74,25 @@ def _score_savings():
             print(f"{name}: {kind} saved {measured:.0f}%; found {', '.join(found) or 'nothing'}")
 
 
+def _time_summary(label, path):
+    times = [
+        (_seconds("-c", _LOAD, path), _seconds("-m", "ncutui", "summary", path))
+        for _ in range(_RUNS)
+    ]
+    load, summary = map(min, zip(*times, strict=True))
+    size = f"{path.stat().st_size / 1e6:.0f} MB"
+    print(f"{label}, {size}: {summary:.2f} s, {summary / load:.1f} times {load:.2f} s")
+
+
 def _time_summaries():
     with tempfile.TemporaryDirectory() as folder:
         for label, step in _runs():
             recording = Recording()
             for number in range(_LAUNCHES):
                 recording.launch(*step[number % len(step)])
-            path = recording.save(Path(folder, "trace.json"))
-            del recording
-            times = [
-                (_seconds("-c", _LOAD, path), _seconds("-m", "ncutui", "summary", path))
-                for _ in range(_RUNS)
-            ]
-            load, summary = map(min, zip(*times, strict=True))
-            size = f"{path.stat().st_size / 1e6:.0f} MB"
-            print(f"{label}, {size}: {summary:.2f} s, {summary / load:.1f} times {load:.2f} s")
+            _time_summary(label, recording.save(Path(folder, "trace.json")))
+            recording.events = [each for each in recording.events if each["cat"] == "kernel"]
+            _time_summary("  without the host's calls", recording.save(Path(folder, "trace.json")))
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ _MOST_OTHER_WORK = 0.2
 _COMPLETED_LOOPS = 4
 # Two loops hold the same work if one has this share of the other's.
 _NEARLY_ALL = 0.9
-# Uneven steps are weak evidence, so they must have this share of the time after the trials.
+# Uneven steps are weak evidence, so they must have this share of the time outside trials.
 _MOST_OF_THE_RUN = 2 / 3
 # A step is a warm-up if the GPU waits in it for longer by this share of a later step's time.
 _SLOW = 0.75
@@ -126,8 +126,7 @@ class _Chooser:
             lead = [0, *accumulate(gains)]
             return lead.index(max(lead))
 
-        # A program's very first step makes its buffers and loads its code.
-        like = steps_like(series, loop)[1:]
+        like = steps_like(series, loop)
         before = [loop.steps[0], *(it for it in reversed(like) if it.stop <= loop.start)]
         after = [loop.steps[-1], *(it for it in like if it.start >= loop.stop)]
         earlier = before[1 : 1 + worth_adding(before, lambda near, it: (it.stop, near.start))]
@@ -209,7 +208,8 @@ class _Chooser:
         """Takes a loop of uneven steps if the even ones were only some of them, by chance."""
         start = self._loops.tunings[-1].stop if self._loops.tunings else 0
         rest = self._time(start, len(self._series))
-        best, least, typical = even, _MOST_OF_THE_RUN * rest, slice(start, len(self._series))
+        best, typical = even, slice(start, len(self._series))
+        least = _MOST_OF_THE_RUN * self._time(0, len(self._series))
         if even:
             least = self._time(even.start, even.stop) / _NEARLY_ALL
             typical = slice(even.start, even.stop)

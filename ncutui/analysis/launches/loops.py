@@ -9,7 +9,6 @@ import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice, pairwise
 from random import Random
 
@@ -61,10 +60,10 @@ class Loop:
     def middle(self) -> slice:
         return self.steps[len(self.steps) // 2]
 
-    @cached_property
+    @property
     def launches(self) -> int:
-        """How many launches all steps have."""
-        return int(sum(step.stop - step.start for step in self.steps))
+        """About how many launches all steps have."""
+        return len(self.steps) * self.step_length
 
     @property
     def step_length(self) -> int:
@@ -192,6 +191,11 @@ class LoopFinder:
     def _loop(self, marks: list[int]) -> Loop | None:
         marks = [mark for mark in marks if not self._taken[mark]]
         if len(marks) < LEAST_REPEATS or self._taken.find(1, marks[0], marks[-1]) >= 0:
+            return None
+        # Marks that come evenly by chance are far apart, and finding their steps' ends takes long.
+        between = [slice(*pair) for pair in pairwise(marks[-_SAMPLED_STEPS:])]
+        is_far = marks[-1] - marks[-2] > MOST_COMPARED
+        if is_far and all(self._series.likeness(*pair) < ALIKE for pair in pairwise(between)):
             return None
         steps = self._whole_steps(marks).steps
         if len(steps) < LEAST_REPEATS:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -40,7 +40,7 @@ def _mark(series: LaunchSeries, kernels: list[int], repeats: int) -> int | None:
 
 
 def steps_like(series: LaunchSeries, loop: Loop) -> list[slice]:
-    """Finds the steps of the whole run that are like a loop's, however few of them come in a row.
+    """Finds the steps outside a loop that are like its own, however few of them come in a row.
 
     They are marked by a rare kernel, which an evaluation is least likely to run.
     """
@@ -49,9 +49,12 @@ def steps_like(series: LaunchSeries, loop: Loop) -> list[slice]:
         return []
     before_mark, places = kernels.index(mark), _places(series, mark)
     marks = (at for last, at in pairwise([-length, *places]) if 2 * (at - last) > length)
-    starts = [at - before_mark for at in marks if at >= before_mark]
+    # A program's very first step makes its buffers and loads its code.
+    starts = [at - before_mark for at in islice(marks, 1, None) if at >= before_mark]
     found = []
     for start, later in pairwise([*starts, len(series)]):
+        if loop.start <= start < loop.stop:
+            continue
         is_whole = later - start <= (1 + LENGTH_TOLERANCE) * length and later < len(series)
         other = slice(start, later if is_whole else min(later, start + length))
         least = ALIKE if is_whole else _NEARLY_THE_SAME
