@@ -83,7 +83,8 @@ def _role(name: str, jobs: Sequence[Job]) -> Role:
     if _ALLOCATES.match(name):
         return Role.ALLOCATION
     if "Memcpy" in name:
-        return Role.COPY
+        # CUPTI gives an OptiX launch to the call that copies its parameters.
+        return Role.COPY if all(job.copied_bytes for job in jobs) else Role.OTHER
     return Role.LAUNCH if jobs and not re.search("Graph|Memset", name) else Role.OTHER
 
 

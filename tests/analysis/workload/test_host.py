@@ -89,6 +89,20 @@ def test_a_wait_counts_only_if_the_gpu_then_runs_dry_for_long(pace):
     assert not pace(launching(2, then=read_back, host_us=3000)).findings
 
 
+def test_a_kernel_that_came_with_a_copy_is_not_saved_with_the_wait(pace):
+    def optix_launch(run):
+        call = {"device": 0, "stream": 7, "correlation": len(run.events) + 2}
+        run.event("gpu_memcpy", "Memcpy DtoD (Device -> Device)", run.now + 12, 1, bytes=48, **call)
+        run.event("kernel", "optixLaunch", run.now + 20, 450, **call)
+        run.gpu_free = run.now + 470
+        run.call("cuMemcpyDtoDAsync_v2", 12)
+        run.call("cudaDeviceSynchronize", 5, waits=True)
+        run.now += 40
+
+    found = pace(optix_launch)
+    assert savings(found) == {"host_waits": pytest.approx(100 - found.kernels_pct, abs=2)}
+
+
 def test_a_wait_for_an_earlier_step_leaves_the_gpu_busy(pace):
     def step(run):
         earlier = run.gpu_free
