@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -130,24 +131,28 @@ def _open_ranges(ranges: Iterable[tuple[int, int, str]]) -> Callable[[int], tupl
     return lambda time: stacks[bisect_right(times, time)]
 
 
-def _nvtx(trace: Trace) -> list[tuple[str, ...]]:
+def _nvtx(trace: Trace, host_events: Iterable[_Event]) -> list[tuple[str, ...]]:
     """Gives the ranges around each launch's call.
 
-    A framework may launch from a thread that has no range of its own, and then those of all count.
+    A framework may launch from a thread that has no range of its own, and then those of its whole
+    process count.
     """
     if trace.ranges.is_empty():
         return [()] * trace.kernels.height
-    by_thread = defaultdict(list)
+    threads = {(each.get("pid"), each.get("tid")) for each in host_events}
+    process_of = {hash(thread): thread[0] for thread in threads}
+    by_thread, by_process = defaultdict(list), defaultdict(list)
     for start, end, name, thread in trace.ranges.iter_rows():
         by_thread[thread].append((start, end, name))
-    own = {thread: _open_ranges(ranges) for thread, ranges in by_thread.items()}
-    of_all = _open_ranges(each for ranges in by_thread.values() for each in ranges)
+        by_process[process_of[thread]].append((start, end, name))
+    own = {thread: _open_ranges(by_thread[thread]) for thread in process_of}
+    shared = {process: _open_ranges(by_process[process]) for process in set(process_of.values())}
     calls = trace.calls.select("correlation", "start", "thread").unique("correlation", keep="first")
     calls = trace.kernels.select("correlation").join(
         calls, "correlation", "left", maintain_order="left"
     )
     return [
-        () if time is None else own.get(thread, of_all)(time) or of_all(time)
+        () if time is None else own[thread](time) or shared[process_of[thread]](time)
         for _, time, thread in calls.iter_rows()
     ]
 
@@ -167,6 +172,7 @@ def _as_in_a_report(name: str) -> str:
 def _launches(
     events: Sequence[_Event],
     trace: Trace,
+    ranges: Sequence[tuple[str, ...]],
     gpus: dict[Any, str],
     symbols: Sequence[str],
     report: Report,
@@ -212,7 +218,7 @@ def _launches(
     arguments = [event.get("args", {}) for event in events]
     used = {each.get("device") for each in arguments}
     times = trace.kernels["start"].to_list(), trace.kernels["end"].to_list()
-    rows = zip(events, arguments, *times, _nvtx(trace), strict=True)
+    rows = zip(events, arguments, *times, ranges, strict=True)
     for number, (event, args, start, end, nvtx) in enumerate(rows):
         if end < start:
             raise ValueError("a kernel's duration is negative")
@@ -246,7 +252,9 @@ def _survey(document: Any, report: Report, rules: OriginRules) -> Survey:
         launches_left_out=int(ours.get("launches_left_out", 0)),
     )
     names = {gpu.get("id"): visible(gpu.get("name", "")) for gpu in gpus}
-    launches = _launches(events["kernels"], trace, names, ours.get("symbols", ()), report, rules)
+    ranges = _nvtx(trace, chain(events["ranges"], events["calls"]))
+    symbols = ours.get("symbols", ())
+    launches = _launches(events["kernels"], trace, ranges, names, symbols, report, rules)
     return survey_of(launches, None, trace)
 
 

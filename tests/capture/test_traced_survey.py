@@ -4,6 +4,7 @@ import gzip
 import json
 import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from ncutui.capture import keeper, processes
 from ncutui.capture.tracing import watch
 from tests.support import traced_program
 from tests.support.stand_in import BLUR, LOGS, SHARPEN, TINY
+from tests.support.traces import TRACES
 
 pytestmark = pytest.mark.usefixtures("traced")
 
@@ -258,3 +260,19 @@ def test_p_finds_the_kernel_that_a_library_runs_after_an_edit_at_the_call(record
 def test_p_finds_the_new_winner_of_an_autotuner(recorder, install):
     after = trials(60) + [[PRODUCT, 8, 400_000]] * 20
     assert profiled_again(recorder, install, trials(100) + WINNER, after)[0] == ("product", 8)
+
+
+def test_a_real_survey_has_a_graphs_kernels_their_ranges_and_a_forked_child(ncutui):
+    rows = ncutui("export", TRACES / "mixed.json.gz", "--by", "kernel").rows
+    assert Counter((row["kernel"], row["grid"], row["nvtx"], row["phase"]) for row in rows) == {
+        ("in_child", "65536", "", "start"): 9,
+        ("scale", "65536", "step", "steady"): 50,
+        ("shift", "4096", "step", "steady"): 50,
+        ("shift", "65536", "step", "steady"): 50,
+    }
+
+
+def test_the_trials_of_xlas_autotuner_are_no_step(ncutui):
+    summary = json.loads(ncutui("summary", TRACES / "xla.json.gz", "--format", "json").out)
+    # The program makes ten steps, and compiles in the first.
+    assert summary["steady"]["launches"] == 26 and summary["steady"]["repeats"] in (9, 10)

@@ -57,7 +57,8 @@ def test_the_tracer_writes_kernels_copies_calls_and_ranges(monkeypatch):
     assert list(rows.pop("cudaLaunchKernel_v7000").values())[:6] == ["R", 3000, 4000, 55, 0, 99]
     assert read.gpus.select("name", "id", "device", "size").rows() == [("NVIDIA H200", 9, 3, 132)]
     assert sorted(rows, key=lambda name: rows[name]["end"]) == ["before CUDA", "wide", "registered"]
-    assert (len(read.processes), read.problems, [*Path("records").iterdir()]) == (1, [], [])
+    assert (len(read.processes), read.problems, [*Path("records").iterdir()]) == (2, [], [])
+    assert read.events()["name"].is_unique().all()
     (cached,) = Path("cache/ncutui").iterdir()
     assert cached.suffix == ".so" and cached.parent.stat().st_mode & 0o777 == 0o700
 

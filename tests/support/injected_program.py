@@ -39,6 +39,10 @@ def attributes(kind, text):
 callbacks = (c_void_p * 2)(16, ctypes.cast(functions_of, c_void_p))
 TRACER.InitializeInjectionNvtx2(CFUNCTYPE(c_void_p, c_uint)(lambda _: ctypes.addressof(callbacks)))
 nvtx(1, 9, c_char_p(b"before\tCUDA"))
+if os.fork() == 0:
+    TRACER.InitializeInjection()
+    LIBC.exit(0)
+os.wait()
 TRACER.InitializeInjection()
 domain = c_void_p(nvtx(5, 12, c_char_p(b"library")))
 nvtx(5, 4, domain, attributes(3, nvtx(5, 10, domain, c_char_p(b"registered"))))

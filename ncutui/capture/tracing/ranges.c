@@ -133,7 +133,13 @@ static void install(const Callbacks *callbacks, int module, void *const *ours, u
                 *table[i] = (Function)ours[i];
 }
 
-static void survive_forks(void) { pthread_atfork(take_lock, give_lock, give_lock); }
+/* A child owns no records yet, so this drops the ranges that its parent will write. */
+static void start_child(void) {
+    empty();
+    give_lock();
+}
+
+static void survive_forks(void) { pthread_atfork(take_lock, give_lock, start_child); }
 
 /* Each library that uses NVTX calls this once. The indices are NVTX's numbers for its functions. */
 int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t)) {
