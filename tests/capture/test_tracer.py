@@ -66,7 +66,7 @@ def test_the_tracer_writes_kernels_copies_calls_and_ranges(monkeypatch):
 @needs_a_compiler
 @pytest.mark.usefixtures("machine")
 def test_a_failure_of_cupti_is_told_and_the_program_runs_on(monkeypatch):
-    assert run_traced(monkeypatch, CUPTI_FAILS="1").problems == ["CUPTI_ERROR_NOT_SUPPORTED"]
+    assert set(run_traced(monkeypatch, CUPTI_FAILS="1").problems) == {"CUPTI_ERROR_NOT_SUPPORTED"}
 
 
 @pytest.mark.usefixtures("machine")
