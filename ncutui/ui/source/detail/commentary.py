@@ -7,7 +7,7 @@ import polars as pl
 from ncutui.analysis.launches.times import total_duration
 from ncutui.analysis.profile import aggregation
 from ncutui.analysis.profile.aggregation import Row, stalls_of
-from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, is_generated
+from ncutui.analysis.profile.profile_analysis import ProfileAnalysis, has_own_lines, is_generated
 from ncutui.analysis.views import hottest
 from ncutui.model import units
 from ncutui.model.origins import INTERNAL
@@ -122,7 +122,9 @@ def in_full(row: Row, analysis: ProfileAnalysis, keymap: Keymap) -> Iterator[Spa
     yield from filter(None, [key, *_doubts(row, analysis), *markers])
     own_samples = sum(stall.samples for stall in stalls)
     leads = caused.samples > own_samples
-    is_editable = not is_generated(analysis.profile)
+    profile = analysis.profile
+    is_editable = any(each.has_user_code for each in profile.results) or has_own_lines(profile)
+    is_editable = is_editable and not is_generated(profile)
     own: list[Spans] = [[], [("Its own samples", "strong")]] if caused.extent else [[]]
     for rank, stall in enumerate(stalls):
         matters = stall.samples > (own_samples + caused.samples) / 5
