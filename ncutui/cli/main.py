@@ -18,13 +18,17 @@ def run(arguments: Sequence[str]) -> int:
 
     from ncutui.cli import console
     from ncutui.cli.commands import COMPLETION_VARIABLE, ncutui
+    from ncutui.model.ncu_command import as_ncu_argument
 
     try:
         return int(
             ncutui.main(arguments, "ncutui", COMPLETION_VARIABLE, standalone_mode=False) or 0
         )
     except click.ClickException as error:
-        console.say(f"ncutui: {' '.join(error.format_message().split())} See `ncutui --help`.")
+        message = f"{' '.join(error.format_message().split())} See `ncutui --help`."
+        if isinstance(error, click.NoSuchOption) and error.ctx and error.ctx.info_name == "record":
+            message = as_ncu_argument(error.option_name) or message
+        console.say(f"ncutui: {message}")
         return BAD_USAGE
     except NcutuiError as error:
         console.say(f"ncutui: {error}")

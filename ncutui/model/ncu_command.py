@@ -61,6 +61,13 @@ def long_flag(flag: str) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def as_ncu_argument(flag: str) -> str:
+    """Says how to pass a flag through `record`, since hints name it as ncu does. Others get ""."""
+    if flag not in _TAKES_VALUE:
+        return ""
+    return f"{flag} is a flag of ncu. Pass it as `--ncu-arg={flag}{'=VALUE' * _TAKES_VALUE[flag]}`."
+
+
 @dataclass(frozen=True)
 class NcuCommand:
     """ncu's flags, and the program that it ran. Both are empty if the report does not say."""
@@ -76,6 +83,11 @@ class NcuCommand:
 
     def has(self, *flags: str) -> bool:
         return any(flag in flags for flag, _ in self.options)
+
+    @property
+    def is_of_record(self) -> bool:
+        """Whether `ncutui record` chose what to measure, which it does by a pattern of metrics."""
+        return (self.value("--metrics") or "").startswith("regex:^(")
 
     @property
     def shareable(self) -> str:

@@ -46,6 +46,9 @@ class Hint(NamedTuple):
         return self.template.format(**spelt)
 
 
+# A section that is passed to `record` replaces all of its own, so the full set is the cure.
+RECORD_ALL = "Add `--ncu-arg=--set=full` to `ncutui record`."
+
 Sentences = str | tuple[str | Hint, ...]
 
 

@@ -38,11 +38,15 @@ _UNMEASURED_DRAM = Condition(
     "This GPU shares the CPU's memory and has no DRAM counters, so a kernel that waits for memory "
     "may already be at DRAM's peak.",
 )
-_COLD_CACHES = Condition(
-    "cold_caches",
-    "ncu empties the caches before each pass, so a kernel whose data fits L2 may run faster in "
-    "your program. Capture with `--cache-control none` to keep them.",
-)
+
+
+def _cold_caches(command: NcuCommand) -> Condition:
+    flag = "--ncu-arg=--cache-control=none" if command.is_of_record else "--cache-control none"
+    return Condition(
+        "cold_caches",
+        "ncu empties the caches before each pass, so a kernel whose data fits L2 may run faster in "
+        f"your program. Capture with `{flag}` to keep them.",
+    )
 
 
 def empties_caches(command: NcuCommand) -> bool:
@@ -138,4 +142,4 @@ def conditions(
     if is_integrated(readings) and traffic.dram_bytes(readings) is None:
         yield _UNMEASURED_DRAM
     if empties_caches(command) and _gains_from_warm_caches(readings, in_program_ns):
-        yield _COLD_CACHES
+        yield _cold_caches(command)

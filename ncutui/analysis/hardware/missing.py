@@ -2,7 +2,7 @@
 
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.model import metrics
-from ncutui.model.ncu_versions import PM_SAMPLING, ROOFLINE, Hint
+from ncutui.model.ncu_versions import PM_SAMPLING, RECORD_ALL, ROOFLINE, Hint
 
 _LATER_SECTIONS = {"SpeedOfLight_RooflineChart": ROOFLINE, "PmSampling": PM_SAMPLING}
 
@@ -14,4 +14,5 @@ def not_collected(readings: Readings, what: str, *sections: str) -> str:
     options = " ".join(f"--section {section}" for section in sections)
     needs = _LATER_SECTIONS.get(sections[0])
     cure = Hint(f"Capture with `{{ncu}} --set full`, or add `{options}`.", needs)
+    cure = Hint(RECORD_ALL, needs) if readings.is_of_record else cure
     return f"The report has no {what}. {cure.words(readings.ncu_version)}"

@@ -44,6 +44,7 @@ class Readings:
     is_plain_kernel: bool = True
     traces_rays: bool = False
     ncu_version: NcuVersion = None  # for hints on what is missing
+    is_of_record: bool = False  # for those too
 
     def number(self, *names: str) -> float | None:
         """The first metric that is finite and not negative. GPUs and versions differ in names."""

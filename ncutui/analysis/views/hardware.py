@@ -27,7 +27,9 @@ def note_on(missing: Callable[[Readings], str | None]) -> Callable[[ResultMetric
     """A view's notes: what its table lacks, if anything."""
 
     def notes(metrics: ResultMetrics) -> list[str]:
-        note = missing(replace(readings_of(metrics), ncu_version=metrics.result.report.ncu_version))
+        report = metrics.result.report
+        readings = replace(readings_of(metrics), ncu_version=report.ncu_version)
+        note = missing(replace(readings, is_of_record=report.command(metrics.result).is_of_record))
         return [note] if note else []
 
     return notes

@@ -15,6 +15,7 @@ from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.views.reason import by_reason
 from ncutui.model import units
 from ncutui.model.errors import ReportError
+from ncutui.model.ncu_versions import RECORD_ALL
 from ncutui.model.report import Result
 from ncutui.model.stalls import family_of, stall_column
 from ncutui.model.text import counted
@@ -235,7 +236,13 @@ class MetricsPane(TablePane):
         found = (whole.find({"anchor": link}) for link in links)
         targets = {whole.frame["label"][at]: at for at in found if at is not None}
         if not targets:
-            self.say(f"{', '.join(links)} was not captured; use `ncu --set full`.", "warning")
+            result = self.state.results[0]
+            cure = (
+                RECORD_ALL
+                if result.report.command(result).is_of_record
+                else "Use `ncu --set full`."
+            )
+            self.say(f"{', '.join(links)} was not captured. {cure}", "warning")
         elif len(targets) == 1:
             self._descend(whole, *targets.values())
         else:
