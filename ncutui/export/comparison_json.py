@@ -58,5 +58,6 @@ def comparison_data(compared: ComparedRuns) -> dict[str, Any]:
         "only_before": _unpaired_data(runs.only_before),
         "only_after": _unpaired_data(runs.only_after),
         "surveys": (surveyed := runs.surveyed()) and _change_data(surveyed),
+        "step": compared.step and _change_data(compared.step),
         "warnings": list(compared.warnings[:MOST_NAMED]),
     }

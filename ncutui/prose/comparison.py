@@ -131,7 +131,8 @@ def _closing(compared: ComparedRuns) -> Iterator[str]:
 
 def document(compared: ComparedRuns) -> Iterator[Block]:
     yield Title(_heading(compared))
-    yield Paragraph(compared.runs.surveys_sentence)
+    step = f" The step with its gaps, as traced: {compared.step}." if compared.step else ""
+    yield Paragraph((compared.runs.surveys_sentence + step).strip())
     for each in compared.explained:
         blocks: list[Block] = [
             *_fates(each.explanation),

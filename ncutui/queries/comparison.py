@@ -17,6 +17,7 @@ from ncutui.model.report import Result
 from ncutui.model.selector import Selector
 from ncutui.queries.findings import assessment_of, read_assessment, read_evidence, source_of
 from ncutui.queries.pairs import compare
+from ncutui.queries.steps import step_change
 
 DEFAULT_KERNELS = 5
 
@@ -46,7 +47,10 @@ def compared_runs(
 ) -> ComparedRuns:
     """Compare two runs, and explain the `top` kernels whose time has changed most."""
     warnings: list[str] = []
-    runs = compare(before, after, selector, named, nvtx, warnings.append)
+    step = step_change(before[0].report.survey, after[0].report.survey)
+    # Compiling a model can leave no kernel as it was, and then the steps alone are compared.
+    needs_a_pair = step is None or bool(selector or nvtx)
+    runs = compare(before, after, selector, named, nvtx, warnings.append, needs_a_pair)
     if before[0].report is after[0].report:
         runs = replace(runs, pairs=_within_one_report(runs.pairs))
     kernels = by_kernel(runs.paired)
@@ -57,4 +61,5 @@ def compared_runs(
         explained=[_explained(kernel) for kernel in chosen],
         short_names=short_names(pair.either.name for pair in runs.pairs),
         warnings=warnings,
+        step=step,
     )

@@ -65,6 +65,7 @@ def compare(
     named: NamedPairs,
     nvtx: str | None,
     warn: Warn,
+    needs_a_pair: bool = True,
 ) -> RunComparison:
     """Pairs the results of two reports, and keeps the pairs that the selector matches.
 
@@ -72,8 +73,10 @@ def compare(
     """
     before, after = of_one_step(before), of_one_step(after)
     pairs = pair_up(before, after, named)
-    if reason := why_incomparable(RunComparison(before, after, pairs)):
-        raise UsageError(reason)
+    if reason := why_incomparable(unpaired := RunComparison(before, after, pairs)):
+        if needs_a_pair:
+            raise UsageError(reason)
+        return unpaired
     select(both := [*after, *before], selector)
     matches, matches_name = matcher(selector, both), matcher(selector, both, by_id=False)
     later_ids = {result.id for result in after}

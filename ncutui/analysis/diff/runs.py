@@ -55,6 +55,7 @@ class ComparedRuns:
     explained: Sequence[ExplainedKernel]
     short_names: dict[str, str]
     warnings: Sequence[str]
+    step: TimeChange | None = None  # from its start to its end, if both runs have a trace
 
     @property
     def others(self) -> list[PairedKernel]:

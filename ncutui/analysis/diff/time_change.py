@@ -63,8 +63,10 @@ def _steps_alike(before: Survey, after: Survey, old: Steady, new: Steady) -> flo
     ratios = [olds[kernel] / news[kernel] for kernel in olds.keys() & news.keys()]
     # A lone kernel with another grid may take the work in larger or smaller pieces.
     is_regrouped = old.launches == new.launches == 1 and steps[0][0].grid != steps[1][0].grid
-    if is_regrouped or not ratios:
-        return 1 if before.is_cut or after.is_cut else same_work
+    is_cut = before.is_cut or after.is_cut
+    # Where a run was cut, its number of steps says nothing of their size.
+    if is_regrouped or not ratios or (is_cut and len(set(ratios)) > 1):
+        return 1 if is_cut else same_work
     nearest = min(ratios, key=lambda ratio: abs(log(ratio)))
     return min(1, nearest, key=lambda ratio: abs(log(ratio / same_work)))
 
@@ -77,8 +79,10 @@ class SurveyedChange:
         self._wholes = [grouped(filter(is_wanted, it.results), kernel_of) for it in (before, after)]
         self._steps: list[Counter[str]] = [Counter(), Counter()]
         self._counts = 1.0, 1.0
+        self.later_steps: float | None = None  # how many do the work of one earlier step
         if (old := steady_of(before)) and (new := steady_of(after)):
-            self._counts = old.repeats, new.repeats / _steps_alike(before, after, old, new)
+            self.later_steps = _steps_alike(before, after, old, new)
+            self._counts = old.repeats, new.repeats / self.later_steps
             self._steps = [
                 survey_of(filter(is_wanted, _in_steps(*side)), None).nanoseconds
                 for side in ((before, old), (after, new))

@@ -5,8 +5,12 @@ A word such as `gemm` counts only in the name of a library's kernel: `my_gemm` i
 
 from functools import lru_cache
 
+from ncutui.model.generated import generator_of_name
 from ncutui.model.libraries import Family, any_of, known_name
 from ncutui.model.report import Kind, Result
+
+# A library has many kernels for each of these jobs, and picks one by the sizes and types.
+_PICKED_BY_SIZE = (Family.MATMUL, Family.CONVOLUTION, Family.ATTENTION)
 
 # Words in the name of a kernel that is known to be a library's, put in lower case. Attention and
 # convolutions are made of matrix products and are named so, which is why they come first.
@@ -46,3 +50,10 @@ def family_of(result: Result) -> Family:
     if result.has_user_code:
         return Family.USER
     return Family.LIBRARY if result.optix else _family_in_library(result.name)
+
+
+def role_of(launch: Result) -> str | Family:
+    """Gives what stays of a kernel when its step runs at another size, or is compiled again."""
+    if (family := family_of(launch)) in _PICKED_BY_SIZE:
+        return family
+    return launch.name.rstrip("_0123456789") if generator_of_name(launch.name) else launch.name

@@ -6,8 +6,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from ncutui.analysis.launches.families import family_of
-from ncutui.model.generated import generator_of_name
+from ncutui.analysis.launches.families import role_of
 from ncutui.model.libraries import Family
 from ncutui.model.report import Result
 from ncutui.model.survey import time_of
@@ -17,17 +16,8 @@ ALIKE = 0.7
 # Steps are compared by at most so many launches.
 MOST_COMPARED = 1000
 
-_PICKED_BY_SIZE = (Family.MATMUL, Family.CONVOLUTION, Family.ATTENTION)
-
 # A kernel's name, grid and block.
 Job = tuple[str, tuple[int, ...], tuple[int, ...]]
-
-
-def _role(launch: Result) -> str | Family:
-    """Gives what stays of a kernel when its step runs at another size, or is compiled again."""
-    if (family := family_of(launch)) in _PICKED_BY_SIZE:
-        return family
-    return launch.name.rstrip("_0123456789") if generator_of_name(launch.name) else launch.name
 
 
 class LaunchSeries:
@@ -45,7 +35,7 @@ class LaunchSeries:
         self.times = list(map(time_of, launches))
         self.kernel_counts = Counter(self.kernels)
         one_of_each = dict(zip(self.kernels, launches, strict=True)).values()
-        self._role_of_kernel = [roles.setdefault(_role(it), len(roles)) for it in one_of_each]
+        self._role_of_kernel = [roles.setdefault(role_of(it), len(roles)) for it in one_of_each]
         self._time_before = [0, *accumulate(self.times)]
 
     def __len__(self) -> int:

@@ -14,6 +14,7 @@ from ncutui.model.errors import NcutuiError
 from ncutui.model.names import short_name
 from ncutui.model.report import Result
 from ncutui.model.view_options import CHANGE, SAMPLES, ViewOptions
+from ncutui.queries.steps import change_in_words
 from ncutui.ui.explorer import rereading
 from ncutui.ui.explorer.bars import Header
 from ncutui.ui.explorer.loading import Listener, Loader
@@ -199,6 +200,8 @@ class Controller:
     def show_new_run(self, launches: Sequence[Result]) -> None:
         """Show the new capture of the chosen kernel, compared with the one before."""
         choice, used = self.choice, self.choice.reports_in_use
+        first = choice.first_runs.get(report := choice.chosen[0].report, report)
+        earlier = (choice.last_surveyed.report if choice.last_surveyed else first).survey
         self._display.keep_place()
         choice.follow_new_run(launches)
         self._triage.forget_all_but([*choice.scan.results, *choice.before])
@@ -207,13 +210,13 @@ class Controller:
         self._watch()
         for report in used - choice.reports_in_use:
             self._startup.release(report)
-        self._say_change("Profiled again.")
+        self._say_change("Profiled again.", change_in_words(earlier, launches[0].report.survey))
 
-    def _say_change(self, event: str) -> None:
+    def _say_change(self, event: str, of_step: str = "") -> None:
         choice = self.choice
         name = short_name(choice.chosen[0].name) if representative(choice.chosen) else "In all"
         pairs = [Pair(choice.earlier_run.get(each), each) for each in choice.chosen]
         change = time_change(pairs)
         doubts = list(condition_warnings(pairs))
-        news = f"{event} {name}: {change}." if change else event
-        self._display.say(" ".join([news, *doubts]), "warning" if doubts else "accent")
+        news = filter(None, [event, of_step, change and f"{name}: {change}.", *doubts])
+        self._display.say(" ".join(news), "warning" if doubts else "accent")

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ncutui.analysis.diff.pairing import NamedPairs, Pair, pair_up, renamings
+from ncutui.analysis.launches.families import role_of
 from ncutui.analysis.launches.times import by_report, most_relevant
 from ncutui.model.errors import NcutuiError, ReportError, UsageError
 from ncutui.model.names import short_name
@@ -19,6 +20,11 @@ from ncutui.ui.explorer.scanning import Scan
 _MOST_UNGROUPED = 50
 # Each merged launch must be read, so a kernel with more opens on its longest one.
 _MOST_MERGED = 32
+
+
+def _succeeds(old: Result, new: Result) -> bool:
+    """Whether a new kernel does an old one's work. One that fuses operators does more than that."""
+    return old.has_user_code or new.has_user_code or role_of(old) == role_of(new)
 
 
 class ResultChoice:
@@ -101,12 +107,21 @@ class ResultChoice:
         results[place:place] = launches
         self.scan = replace(self.scan, results=tuple(results))
         first = self.first_runs.get(olds[0].report, olds[0].report)
-        self.first_runs = {**self.first_runs, launches[0].report: first}
-        self.earlier_run = {new: old for old, new in pair_up(olds, launches) if old and new}
+        runs = {**self.first_runs, launches[0].report: first}
+        self.first_runs = {later: runs[later] for later in runs if later in self.scan.reports}
+        pairs = pair_up(olds, launches)
+        self.earlier_run = {new: old for old, new in pairs if old and new and _succeeds(old, new)}
         others = {new: old for new, old in self._paired.items() if new not in olds}
         self._paired, self._marked = {**others, **self.earlier_run}, None
         kept = tuple(new for new, old in self.earlier_run.items() if old in self.chosen)
         self.chosen = kept or (most_relevant(launches),)
+
+    @property
+    def last_surveyed(self) -> Result | None:
+        """Once a kernel was profiled again: a listed result of the newest report with a survey."""
+        listed = by_report(self.scan.results) if self.first_runs else {}
+        by_age = [*self.first_runs.values(), *self.first_runs]
+        return next((listed[it][0] for it in reversed(by_age) if it.survey and it in listed), None)
 
     def current(self, result: Result) -> Result | None:
         """The result itself, its successor if its report was read again, or None if it is gone."""

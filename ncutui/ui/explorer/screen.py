@@ -123,7 +123,9 @@ class Explorer(Screen[None]):
 
     def list_results(self, choice: ResultChoice) -> None:
         self._warnings.show([[(warning, "warning")] for warning in choice.warnings])
-        self._workload.show_report(choice.scan.results if choice.scan.done else ())
+        self._workload.show_report(
+            choice.scan.results if choice.scan.done else (), choice.last_surveyed
+        )
         self._kernels.relate_reports(choice.has_unrelated_runs, choice.first_runs)
         if choice.opens_grouped:
             self._kernels.open_grouped(choice.chosen)

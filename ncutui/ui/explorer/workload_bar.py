@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ncutui.analysis.launches.steady import has_shares
 from ncutui.analysis.workload.overview import Workload
 from ncutui.model.report import Result
 from ncutui.model.text import counted
@@ -15,6 +16,7 @@ from ncutui.ui.widgets.note import KEEP, Note
 from ncutui.ui.widgets.spans import Spans, joined, width_of
 
 _STEPS = {"next_finding": 1, "previous_finding": -1}
+_NO_SHARES = "No step repeats in the part of the run that was surveyed, so it has no shares."
 
 
 class WorkloadBar(Note):
@@ -25,14 +27,18 @@ class WorkloadBar(Note):
         self._workload = Workload()
         self._whole: Sequence[Result] = ()
         self._listed: Sequence[Result] = ()
+        self._last_surveyed: Result | None = None
         self._all_are_chosen = False
         self._shown: int | None = None
         self.when_resized = self._draw
 
-    def show_report(self, results: Sequence[Result]) -> None:
-        """Take all of the report's results, without which no share can be worked out."""
+    def show_report(self, results: Sequence[Result], last_surveyed: Result | None) -> None:
+        """Take all of the report's results, without which no share can be worked out.
+
+        Once they come from several runs of a program, the newest survey speaks for all.
+        """
         if results is not self._whole:
-            self._whole = results
+            self._whole, self._last_surveyed = results, last_surveyed
             self._work_out()
 
     def show_state(self, state: ScreenState) -> None:
@@ -48,7 +54,9 @@ class WorkloadBar(Note):
 
     def _work_out(self) -> None:
         listed = self._listed if self._whole else ()
-        self._workload, self._shown = read_workload(listed, len(listed) == len(self._whole)), None
+        is_whole = len(listed) == len(self._whole)
+        listed = [self._last_surveyed] if is_whole and self._last_surveyed else listed
+        self._workload, self._shown = read_workload(listed, is_whole), None
         self._draw()
 
     def claims(self, key_id: str) -> bool:
@@ -109,7 +117,8 @@ class WorkloadBar(Note):
         self.screen.set_class(self._shown is not None, "-workload-finding")
         workload = self._workload
         if not (workload.is_worth_telling or (workload.steady and workload.pace)):
-            self.show(())
+            survey = self._whole[0].report.survey if self._whole else None
+            self.show([[(_NO_SHARES, "warning")]] if survey and not has_shares(survey) else ())
             return
         lines = [self._one_line()]
         if self._shown is not None:

@@ -8,7 +8,7 @@ import polars as pl
 from ncutui.analysis.diff.pairing import Pair
 from ncutui.analysis.findings.assessment import Assessment, Outcome
 from ncutui.analysis.launches.groups import Grouping, group_name, group_totals, of_longest
-from ncutui.analysis.launches.steady import surveyed_share_pct
+from ncutui.analysis.launches.steady import has_shares, surveyed_share_pct
 from ncutui.analysis.profile.aggregation import sum_or_blank
 from ncutui.analysis.profile.column import Column
 from ncutui.analysis.views import kernel
@@ -104,6 +104,12 @@ class KernelList:
         """A kernel that was profiled again still counts as a part of the first run."""
         return len({self._run_of(pair.after) for pair in self.pairs if pair.after}) > 1
 
+    @property
+    def has_shares(self) -> bool:
+        """A share of the listed launches would pass for one of a run whose survey was cut."""
+        survey = self._run_of(self.pairs[0].either).survey if self.pairs else None
+        return survey is None or has_shares(survey)
+
     def _run_of(self, result: Result) -> Report:
         return self.first_runs.get(result.report, result.report)
 
@@ -130,10 +136,12 @@ class KernelList:
         return self._view[1]
 
     def _with_shares_of_run(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """A kernel that was profiled again is alone in its report, which has no survey either."""
+        """A kernel that was profiled again is alone in its report. The newest survey counts."""
         runs = list(map(self._run_of, self.results))
+        surveys = {run: run.survey for run in runs}
+        surveys |= {run: later.survey for later, run in self.first_runs.items() if later.survey}
         surveyed = [
-            surveyed_share_pct(run.survey, result) if run.survey else None
+            surveyed_share_pct(survey, result) if (survey := surveys[run]) else None
             for run, result in zip(runs, self.results, strict=True)
         ]
         is_listed = pl.Series([pair.after is not None for pair in self.pairs])
