@@ -8,6 +8,7 @@ from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.findings.verdict import Verdict
 from ncutui.analysis.launches.provenance import Provenance
 from ncutui.analysis.launches.ranks import Ranks
+from ncutui.analysis.launches.steady import has_shares
 from ncutui.analysis.launches.times import cost, duration_of, grouped, kernel_cost
 from ncutui.analysis.optix.overview import LaunchOverview
 from ncutui.analysis.workload.overview import Workload
@@ -84,10 +85,15 @@ class Summary:
             kinds.setdefault(kind, text)
         return [*dict.fromkeys(hints), *kinds.values()]
 
+    @property
+    def has_shares(self) -> bool:
+        """Beside a survey that does not stand for its run, any share would pass for the run's."""
+        return self.survey is None or has_shares(self.survey)
+
     def share_pct(self, nanoseconds: int | None) -> float | None:
-        return (
-            100 * nanoseconds / self.total_ns if self.total_ns and nanoseconds is not None else None
-        )
+        if nanoseconds is None or not self.total_ns or not self.has_shares:
+            return None
+        return 100 * nanoseconds / self.total_ns
 
     def shortened(self, kernels: int, findings: int) -> "Summary":
         """At most so many kernels, with at most so many findings each."""

@@ -201,11 +201,15 @@ def _surveyed_data(result: Result) -> dict[str, Any] | None:
 
 
 def _survey_data(survey: Survey) -> dict[str, Any]:
+    trace = survey.trace
+    left_out = trace and trace.launches_left_out
     return {
         "launches": survey.launches.total(),
         "kernels": len(survey.launches),
         "total_ns": survey.nanoseconds.total(),
         "cut": survey.is_cut,
+        **({"stopped": True} if trace and trace.was_stopped else {}),
+        **({"launches_left_out": left_out} if left_out else {}),
     }
 
 

@@ -15,6 +15,10 @@ from ncutui.prose import optix, workload
 from ncutui.prose.document import Block, Entry, Paragraph, Point, Section, Table, Title
 from ncutui.prose.size import NAME_LENGTH, SOURCE_LENGTH
 
+# A survey's own summary gives the time of its steady part if that is less than this share of all.
+_NEARLY_ALL = 0.8
+_NO_SHARES = "No step repeats in it, so it may hold only setting up, and gives no shares."
+
 
 def _counts(summary: Summary) -> str:
     kernels = counted(summary.kernel_count, "kernel")
@@ -80,6 +84,16 @@ def _place(kernel: KernelSummary, finding: Finding) -> str:
     return " in ".join(filter(None, [line, other and cut(other, NAME_LENGTH)]))
 
 
+def _extent(survey: Survey) -> str:
+    """Says how a survey falls short of its run."""
+    if (trace := survey.trace) is None:
+        return "It was cut there, so later launches are missing." * survey.is_cut
+    whole = survey.launches.total() + trace.launches_left_out
+    thinned = f"It keeps even stretches of the run's {whole:,} launches, and counts only those."
+    stopped = "It was stopped before the program's end."
+    return " ".join([thinned] * bool(trace.launches_left_out) + [stopped] * trace.was_stopped)
+
+
 def _coverage(survey: Survey, summary: Summary) -> str:
     launches = counted(survey.launches.total(), "launch")
     kernels, time = counted(len(survey.launches), "kernel"), duration(survey.nanoseconds.total())
@@ -89,10 +103,18 @@ def _coverage(survey: Survey, summary: Summary) -> str:
     }
     steady_ns = real_work(survey).nanoseconds.total()
     part = f". Its steady part has {duration(steady_ns)}" * (steady_ns < survey.nanoseconds.total())
-    return (
-        f"The survey timed {launches} of {kernels}: {time}{part}, of which the kernels above take "
-        f"{percent(sum(shares.values()))}."
-    ) + " It was cut there, so later launches are missing." * survey.is_cut
+    part += f", of which the kernels above take {percent(sum(shares.values()))}"
+    sentences = [
+        f"The survey timed {launches} of {kernels}: {time}{part * summary.has_shares}.",
+        _extent(survey),
+        "" if summary.has_shares else _NO_SHARES,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _leaves_much_out(survey: Survey) -> bool:
+    steady_ns = real_work(survey).nanoseconds.total()
+    return survey.is_cut or steady_ns < _NEARLY_ALL * survey.nanoseconds.total()
 
 
 def _closing(summary: Summary) -> Iterator[str]:
@@ -105,7 +127,7 @@ def _closing(summary: Summary) -> Iterator[str]:
         parts.append(counted(findings, "smaller finding"))
     if parts:
         yield f"Left out: {' and '.join(parts)}. See them with `--top N` or `-k`."
-    if summary.survey and (summary.survey.is_cut or not summary.record_command):
+    if summary.survey and (_leaves_much_out(summary.survey) or not summary.record_command):
         yield _coverage(summary.survey, summary)
     if any(kernel.findings for kernel in summary.kernels):
         yield "Savings are rough estimates for one launch, and do not add up."
@@ -158,7 +180,8 @@ def _timed_kernels(summary: Summary, command: str) -> Section:
         )
         for kernel in summary.kernels
     ]
-    table = Table(("Share", "Time", "Launches", "Kernel"), rows, name_column=3)
+    headings, first = ("Share", "Time", "Launches", "Kernel"), 0 if whole else 1
+    table = Table(headings[first:], [row[first:] for row in rows], name_column=3 - first)
     step = Point("Next", "a survey has only times, so capture them to see what to change.", command)
     return Section([table, step], "The heaviest kernels")
 

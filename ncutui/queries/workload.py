@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from ncutui.analysis.launches.steady import steady_ones
+from ncutui.analysis.launches.steady import has_shares, steady_ones
 from ncutui.analysis.workload.overview import Workload, surveyed_workload, workload_of
 from ncutui.model.report import Result
 
@@ -14,6 +14,8 @@ def read_workload(results: Sequence[Result], is_whole: bool) -> Workload:
     if len(reports) != 1:
         return Workload()
     report = reports.pop()
+    if report.survey and not has_shares(report.survey):
+        return Workload()
     if report.survey and is_whole:
         return surveyed_workload(report.survey)
     if report.survey and report.is_survey:

@@ -150,7 +150,7 @@ def compiled_report(folder=Path(), name=FUSED, frames=COMPILED):
     return path
 
 
-def save_survey(report, results, steps=6):
+def save_survey(report, results, steps=6, **about):
     """Each step launches the copy four times, and the product also for a far smaller input."""
     times = {INDEX: [200], COPY: [50] * 4, NORM: [100], GRADIENT: [50], UPDATE: [100]}
     times[PRODUCT] = [300, 50]
@@ -159,4 +159,4 @@ def save_survey(report, results, steps=6):
         for us in times[result.name]:
             recording.launch(result.name, us)
             recording.events[-2]["args"].update(grid=result.grid, block=result.block)
-    return recording.save(report.with_name("train.survey-01.json.gz"), results[0].device)
+    return recording.save(report.with_name("train.survey-01.json.gz"), results[0].device, **about)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import polars as pl
 
 from ncutui.analysis.findings.damage import is_damaged
-from ncutui.analysis.launches.steady import real_work, steady_of
+from ncutui.analysis.launches.steady import has_shares, real_work, steady_of
 from ncutui.analysis.launches.times import by_report, duration_of, grouped
 from ncutui.analysis.profile import columns
 from ncutui.analysis.profile.aggregation import sum_or_blank
@@ -92,13 +92,14 @@ def _charged(results: Sequence[Result]) -> Charges:
     survey = None if report.is_survey else report.survey
     steady = steady_of(survey)
     costs: list[tuple[float, float | None]]
-    if survey:
+    is_surveyed = survey is not None and has_shares(survey)
+    if survey and is_surveyed:
         steps, work = steady.repeats if steady else 1, real_work(survey)
         costs = [(count / steps, time / steps) for count, time in _surveyed_costs(results, work)]
         whole = work.nanoseconds.total() / steps
     else:
         costs = [(1, None if is_damaged(each) else duration_of(each)) for each in results]
-        whole = sum(time or 0 for _, time in costs)
+        whole = 0 if survey else sum(time or 0 for _, time in costs)
     rows: list[tuple[object, ...]] = []
     for result, cost in zip(results, costs, strict=True):
         # A line that recurs in one stack counts once.
@@ -106,7 +107,7 @@ def _charged(results: Sequence[Result]) -> Charges:
         start = result.id, result.name, *cost
         own = [(*start, *place, places[place], depth) for depth, place in enumerate(places)]
         rows += own or [(*start, None, None, None, 0)]
-    return Charges(pl.DataFrame(rows, _SCHEMA, orient="row"), whole, bool(survey), bool(steady))
+    return Charges(pl.DataFrame(rows, _SCHEMA, orient="row"), whole, is_surveyed, bool(steady))
 
 
 _known: WeakKeyDictionary[Report, Charges] = WeakKeyDictionary()

@@ -174,7 +174,7 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     if rows[kernel.SURVEYED_PCT.name].count():
         # A share among the few launches that were captured would say nothing.
         yield declared_column(kernel.SURVEYED_PCT, 7, optional=1 + state.comparing)
-    else:
+    elif state.has_shares:
         yield declared_column(kernel.DURATION_PCT, 6, optional=3)
     if rows["limiter"].count():
         yield _limit_column(rows, optional=2)

@@ -49,9 +49,10 @@ def _size(row: Row, analysis: ProfileAnalysis) -> list[Phrase]:
         of_all = f": {units.percent(share)} of the time" if share else ""
         phrases.append([[(cost + of_all, "")], [(cost, "")]])
     if row["inclusive_ns"] > row["duration_ns"] + 1:
-        inclusive = units.percent(row["inclusive_pct"])
-        words = "with what it calls" if row["launches"] else "of the time, in what it calls"
-        phrases.append([[(f"{inclusive} {words}", "")]])
+        pct = units.percent(row["inclusive_pct"])
+        words = "with" if row["launches"] else "of the time, in" if pct else "in"
+        inclusive = pct or units.duration(row["inclusive_ns"])
+        phrases.append([[(f"{inclusive} {words} what it calls", "")]])
     return phrases
 
 
@@ -141,7 +142,7 @@ def choices(row: Row, analysis: ProfileAnalysis) -> dict[str, JumpTarget | Row]:
 
 def total(rows: pl.DataFrame, analysis: ProfileAnalysis) -> Spans:
     time, launches = rows["duration_ns"].sum(), rows["launches"].sum()
-    share = f", {_share(analysis, float(time))}" if time else ""
+    share = f", {pct}" if time and (pct := _share(analysis, float(time))) else ""
     return [(f": {_cost(analysis, float(launches), float(time))}{share}", "")]
 
 
