@@ -12,9 +12,18 @@ from ncutui.analysis.profile.profile_analysis import (
 )
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.analysis.views import calling_lines
+from ncutui.model import units
+from ncutui.model.origins import LIBRARY
 from ncutui.model.report import Result
 from ncutui.model.stacks import StackFrame
 from ncutui.ui.source.location import JumpTarget, Listing, PaneLocation
+
+CHOSEN_ROLE, OTHERS_ROLE = "heat", LIBRARY
+
+
+def launch_count(launches: float | None) -> str:
+    """A step can have a fraction of a launch, where only some steps make it."""
+    return "" if not launches else "<1" if launches < 0.5 else units.number(round(launches))
 
 
 def is_calling_line(row: Row) -> bool:

@@ -16,9 +16,9 @@ from ncutui.model.stacks import PYTHON, StackFrame, model_frame
 from ncutui.model.text import counted, listed, place
 from ncutui.ui.keys import Keymap
 from ncutui.ui.source import calling
+from ncutui.ui.source.calling import CHOSEN_ROLE, OTHERS_ROLE, launch_count
 from ncutui.ui.source.location import JumpTarget
 from ncutui.ui.source.phrases import Phrase, packed
-from ncutui.ui.source.table.calling_table import CHOSEN_ROLE, OTHERS_ROLE, launch_count
 from ncutui.ui.widgets.spans import Spans
 
 _NAMED_FRAMES, _LISTED_KERNELS = 2, 20

@@ -8,18 +8,11 @@ from ncutui.analysis.profile.aggregation import Row
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.views import calling_lines
 from ncutui.model import units
-from ncutui.model.origins import LIBRARY
+from ncutui.ui.source.calling import CHOSEN_ROLE, OTHERS_ROLE, launch_count
 from ncutui.ui.widgets.cells import function_names, number_column
 from ncutui.ui.widgets.graphics import stacked_bar
 from ncutui.ui.widgets.spans import Spans
 from ncutui.ui.widgets.table_spec import TableColumn, TableSpec
-
-CHOSEN_ROLE, OTHERS_ROLE = "heat", LIBRARY
-
-
-def launch_count(launches: float | None) -> str:
-    """A step can have a fraction of a launch, where only some steps make it."""
-    return "" if not launches else "<1" if launches < 0.5 else units.number(round(launches))
 
 
 def _number_columns(analysis: ProfileAnalysis, percent: bool) -> list[TableColumn]:

@@ -7,9 +7,9 @@ from ncutui.analysis.profile.aggregation import Row
 from ncutui.analysis.profile.profile_analysis import ProfileAnalysis
 from ncutui.analysis.profile.rows import ROW_KIND, RowKind
 from ncutui.ui.source import inlined
+from ncutui.ui.source.calling import CHOSEN_ROLE, OTHERS_ROLE
 from ncutui.ui.source.location import Listing, PaneLocation
 from ncutui.ui.source.phrases import packed
-from ncutui.ui.source.table.calling_table import CHOSEN_ROLE, OTHERS_ROLE
 from ncutui.ui.source.table.marks import NOTE_MARK, STATUS_MARKS, Marks
 from ncutui.ui.widgets.spans import Span, Spans, joined, width_of
 
