@@ -230,16 +230,21 @@ NAMES = (
         "cuDNN",
         rf"""cudnn([A-Z]|(_[a-z]+)?::) cudnn_(generated|{_GPUS})_ {_GPUS}_\w*cudnn\w*_\d+x\d+
         (implicit|explicit|precomputed)_convolve(Nd)?_\w*gemm< convolve_common_engine_
-        [dw]grad(2d)?_(alg\d_|grouped_|c1_k1_|engine)\w*< winograd(Forward|Wgrad)\w+\dx\d\w*<
-        conv2d_(grouped_direct_kernel<|c1_k1_nhwc) fft[12]d_[rc]2[rc]_\d+(x\d+)?<
-        (nchwToNhwc|nhwcToNchw)Kernel< internal::region_transform_""",
+        [dw]grad(2d)?_(alg\d_|grouped_|c1_k1_|engine)\w*<
+        [dw]grad2d_(c1_k1_n|shmem_tiling) winograd(Forward|Wgrad)\w+\dx\d\w*<
+        conv2d_(grouped_direct_kernel<|c1_k1_n(hwc|chw)) fft[12]d_[rc]2[rc]_\d+(x\d+)?<
+        (nchwToNhwc|nhwcToNchw|n(hwc|chw)AddPadding|tensorTransformGeneric)(Kernel)?<
+        internal::region_transform_ batchnorm_[fb]wtr_nhwc_ cask_plugin__\w+::
+        elemWiseRNNcell< (LSTM|GRU|RNN|GENERIC)_elementWise_[fb]p\d?< RNN_blockPersist_
+        _ZN\d+(cutlass|xmma)__\d+x_cudnn""",
     ),
     Names("cuBLAS", r"std::enable_if<.*>::type\sinternal::gemvx::", Family.MATMUL),
     Names(
         "cuBLAS",
         rf"""cublas([A-Z]|(_[a-z]+)?::) nvjet_ (internal::)?gemvx:: {_GPUS}_\w*gemm\w*_\d+x\d+
         (gemv2[NT]|gemvNSP|gemmk1|gemmSN_[NT]+|splitKreduce)_kernel [sdcz]gemm_largek_lds64<
-        (axpy|scal)_kernel_(val|ref)< (nrm2|dot|asum|iamax|reduce_1Block)_kernel<.*cublas""",
+        (axpy|scal)_kernel_(val|ref)< scal_kernel<\w+,\s\w+,\s\d,\s(true|false),
+        (nrm2|dot|asum|iamax|reduce_1Block)_kernel<.*cublas""",
     ),
     Names(
         "one of NVIDIA's libraries",

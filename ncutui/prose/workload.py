@@ -14,13 +14,15 @@ _IDLE_PCT = 25
 
 def host_caveat(workload: Workload) -> str:
     sentence = "The host's savings are shares of a step without tracing, and can overlap."
-    return sentence if workload.pace and workload.pace.findings else ""
+    has_own = workload.pace and workload.pace.findings and not workload.prices_the_step
+    return sentence if has_own else ""
 
 
 def caveat(workload: Workload) -> str:
-    whole = "kernels'" if workload.pace else "total"
-    sentences = f"Savings are shares of the {whole} time, and can overlap. {workload.caveat}"
-    return sentences if workload.findings else ""
+    whole = "the kernels' time" if workload.pace else "the total time"
+    whole = "a step without tracing" if workload.prices_the_step else whole
+    sentences = f"Savings are shares of {whole}, and can overlap. {workload.caveat}"
+    return sentences.strip() if workload.findings else ""
 
 
 def _entry(found: WorkloadFinding) -> Entry:
@@ -59,11 +61,15 @@ def pace_section(workload: Workload) -> Section:
         f" It takes {duration(pace.step_ns)}, and kernels run for {pace.kernels_pct:.0f}% of that. "
         f"{_judgement(pace)}"
     )
-    blocks: list[Block] = [*map(_entry, pace.findings), Paragraph(host_caveat(workload))]
+    found, note = pace.findings, host_caveat(workload)
+    if workload.prices_the_step:
+        found, note = workload.all_findings, caveat(workload)
+    text += " Make the first of these edits, and measure again." * (len(found) > 1)
+    blocks: list[Block] = [*map(_entry, found), Paragraph(note)]
     if first := pace.first_step:
         wait = f"{duration(first.wait_ns)} of it {first.place}"
         blocks.append(Paragraph(f"The first step takes {duration(first.total_ns)}, {wait}."))
-    return Section(blocks, text) if pace.findings or first else Section([Paragraph(text)])
+    return Section(blocks, text) if found or first else Section([Paragraph(text)])
 
 
 def section(workload: Workload) -> Section:
@@ -77,5 +83,7 @@ def section(workload: Workload) -> Section:
     ]
     table = Table(("Share", "Time", "Family"), families, name_column=2, needs_headings=False)
     part = "steady " if workload.steady else "surveyed " * workload.is_surveyed
-    blocks: list[Block] = [table, *map(_entry, workload.findings), Paragraph(caveat(workload))]
+    blocks: list[Block] = [table]
+    if not workload.prices_the_step:
+        blocks += [*map(_entry, workload.findings), Paragraph(caveat(workload))]
     return Section(blocks, f"Where the {part}time goes")

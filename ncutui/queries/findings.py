@@ -10,18 +10,23 @@ from ncutui.analysis.findings.damage import is_damaged
 from ncutui.analysis.findings.evidence.assembly import functions_to_disassemble, part_to_disassemble
 from ncutui.analysis.findings.evidence.optix_programs import programs_of
 from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.verdict import verdict
 from ncutui.analysis.hardware.launch import shape_of
 from ncutui.analysis.hardware.occupancy import BLOCK_SIZE_CURVES
 from ncutui.analysis.hardware.readings import Readings, result_readings
 from ncutui.analysis.hardware.work import work_of
 from ncutui.analysis.launches.block_sizes import SWEEP_REACH
+from ncutui.analysis.launches.steady import has_shares
 from ncutui.analysis.launches.times import has_failed
+from ncutui.analysis.profile.profile_analysis import has_own_lines
 from ncutui.analysis.sass.blame import Disassembly
 from ncutui.analysis.sass.role_registers import SETS_REGISTERS, role_registers
+from ncutui.analysis.workload.in_step import in_its_step
 from ncutui.model import metrics
 from ncutui.model.errors import ReportError
-from ncutui.model.report import Optix, Profile, Result
+from ncutui.model.report import Kind, Optix, Profile, Result
 from ncutui.queries.disassembly import read_routines
+from ncutui.queries.workload import read_surveyed_workload
 
 _ONLY_TIMED = Assessment(
     Outcome.CANNOT_TELL,
@@ -85,6 +90,12 @@ def _roles(result: Result, readings: Readings, profile: Profile | None, code: Di
     return role_registers(code.text, profile.frame, shape.blocks or 0, shape.warps_per_block or 0)
 
 
+def _is_only_called(result: Result, profile: Profile | None) -> bool:
+    """Whether a launch has no code of the user's, so that they can change only its call."""
+    is_theirs = result.has_user_code or result.optix or (profile and has_own_lines(profile))
+    return result.kind is Kind.KERNEL and not (is_theirs or has_failed(result))
+
+
 def assessment_of(
     result: Result, profile: Profile | None, code: Disassembly, brief: bool = False
 ) -> Assessment:
@@ -108,6 +119,9 @@ def assessment_of(
         surveyed_ns(result),
         report.neighbours(result, SWEEP_REACH),
     )
+    if report.survey and has_shares(report.survey) and _is_only_called(result, profile):
+        surveyed = read_surveyed_workload(report.survey, result).all_findings
+        found = in_its_step(found, result, verdict(readings), surveyed)
     roles = "" if brief and not code.routines else _roles(result, readings, profile, code)
     remarks = [*found.remarks, *filter(None, [roles])]
     return replace(found, remarks=remarks, work=work_of(readings))

@@ -19,6 +19,8 @@ from ncutui.model.text import counted, place
 _CANNOT_TELL = "Cannot tell what to change"
 # A line with less of the samples is no place to start, since even deleting it would save little.
 _WORTH_A_LOOK_PCT = 5
+# Libraries seldom get nearer to a floor than this factor, and no call can make them.
+_ROOF_OF_A_LIBRARY = 1.5
 
 
 class Lack(NamedTuple):
@@ -94,7 +96,8 @@ def _unexplained(result: Result, verdict: Verdict, leads: Leads) -> str:
     if leads.weak:
         return _weak_lead(leads.weak, leads.instruction_mix)
     if (hottest := leads.hottest) is None:
-        where = "" if result.has_user_code else " in how this library kernel is called"
+        where = f" in how this {'generated' if result.generator else 'library'} kernel is called"
+        where = "" if result.has_user_code else where
         return _no_cause(verdict.floor, leads, where)
     start = _no_cause(verdict.floor, leads)
     if hottest.samples_pct < _WORTH_A_LOOK_PCT:
@@ -107,6 +110,20 @@ def _unexplained(result: Result, verdict: Verdict, leads: Leads) -> str:
     )
 
 
+def _is_a_librarys(result: Result, leads: Leads) -> bool:
+    """Whether the user can change nothing in a kernel but how it is called."""
+    return result.kind is Kind.KERNEL and not (
+        result.has_user_code or result.optix or leads.hottest
+    )
+
+
+def _at_its_roof(floor: Floor) -> str:
+    peak, less = ("DRAM bandwidth", "data") if floor.set_by_dram else ("arithmetic", "work")
+    return (
+        f"At its roof, with {1 / floor.headroom:.0%} of the GPU's {peak}: only less {less} helps."
+    )
+
+
 def without_findings(
     result: Result, verdict: Verdict | None, lack: Lack, leads: Leads
 ) -> tuple[Outcome, str]:
@@ -114,6 +131,8 @@ def without_findings(
     if lack.what or verdict is None:
         return Outcome.CANNOT_TELL, f"{_CANNOT_TELL}: {lack.what}."
     floor = verdict.floor
+    if floor and _is_a_librarys(result, leads) and floor.headroom <= _ROOF_OF_A_LIBRARY:
+        return Outcome.NEAR_FLOOR, _at_its_roof(floor)
     if floor and floor.is_near:
         less = floor_advice.FEWER_BYTES if floor.set_by_dram else floor_advice.LESS_ARITHMETIC
         return Outcome.NEAR_FLOOR, f"Near its floor, so nothing to gain unless it {less}."

@@ -11,6 +11,7 @@ from ncutui.analysis.findings.rules import (
     barrier,
     block_shape,
     constant_memory,
+    data_moves,
     debug_build,
     divergence,
     double_precision,
@@ -26,6 +27,7 @@ from ncutui.analysis.findings.rules import (
     short_branches,
     short_loops,
     slow_math,
+    slow_products,
     small_grid,
     tail,
     tensor_cores,
@@ -38,6 +40,11 @@ from ncutui.analysis.findings.rules.data_reuse import rule as data_reuse
 
 RULES = (
     debug_build.RULE,
+    slow_products.MISALIGNED,
+    slow_products.IN_FP32,
+    data_moves.LAYOUT,
+    data_moves.STRIDED_COPY,
+    data_moves.GENERIC_OPERATOR,
     any_hit.RULE,
     payload_memory.RULE,
     trace_state.RULE,

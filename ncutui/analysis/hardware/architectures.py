@@ -7,6 +7,7 @@ it has them, and the tests compare this table with them.
 """
 
 import math
+import re
 from typing import NamedTuple
 
 from ncutui.analysis.hardware.readings import Readings
@@ -61,6 +62,13 @@ ARCHITECTURES = {
     (12, 1): Architecture("Spark", 128, 2, True, integrated=True),
 }
 
+# The multiply-adds in TF32 for each SM and cycle, from the white papers. Where the cards of one
+# compute capability differ, it is the slowest's.
+TF32_RATES = {(8, 0): 512, (9, 0): 1024, (10, 0): 2048, (10, 3): 2048}
+TF32_RATES |= dict.fromkeys([(8, 6), (8, 8), (8, 9), (12, 0), (12, 1)], 128)
+# A trace gives only the major number. These GPUs are the only ones of 8.0.
+_LARGE_AMPERES = re.compile(r"\bA(100|800|30)\b")
+
 # The compute capabilities whose GPUs have RT cores, and those that can also reorder rays.
 _WITH_RT_CORES = {(7, 5), (8, 6), (8, 7), (8, 8), (8, 9), (10, 1), (11, 0), (12, 0), (12, 1)}
 REORDERING_RAYS = {(8, 9), (12, 0), (12, 1)}
@@ -76,6 +84,13 @@ METRICS = (_MAJOR, _MINOR, _CHIP, metrics.DEVICE_NAME)
 def compute_capability(readings: Readings) -> tuple[int, int] | None:
     major = readings.whole(_MAJOR)
     return (major, readings.whole(_MINOR) or 0) if major else None
+
+
+def capability_by_name(major: int, device: str) -> tuple[int, int] | None:
+    """Picks a compute capability whose tensor cores are like those of a trace's GPU."""
+    if major == 8 and not _LARGE_AMPERES.search(device):
+        return 8, 6
+    return (major, 0) if major else None
 
 
 def architecture_of(readings: Readings) -> Architecture | None:

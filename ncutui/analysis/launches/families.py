@@ -28,6 +28,7 @@ _WORDS_OF_FAMILIES = {
     Family.ELEMENTWISE: r"""
         elementwise pointwise multi_tensor_apply copy dropout fill transform transpose for_each
         parallel_for nchwtonhwc nhwctonchw addpadding convert eigenmetakernel ^(axpy|scal)_kernel
+        rnncell
     """,
 }
 

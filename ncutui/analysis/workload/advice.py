@@ -12,10 +12,14 @@ class Framework(StrEnum):
 
 
 FUSE = {
-    Framework.PYTORCH: "Fuse them: wrap the model or the function in `torch.compile`.",
+    Framework.PYTORCH: "Fuse them: wrap the model and its loss in `torch.compile`.",
     Framework.CUPY: "Fuse them with `cupy.fuse`, or write one `cupy.ElementwiseKernel`.",
     Framework.TENSORFLOW: "Fuse them with `tf.function(jit_compile=True)`.",
 }
+FUSE_IN_A_GRAPH = (
+    'Wrap the model and its loss in `torch.compile(mode="reduce-overhead")`, which fuses them and '
+    "makes CUDA graphs. Shapes must stay the same."
+)
 FUSE_THE_REST = (
     "They run outside the compiled code. Compile their function too, or find what breaks the "
     "graph with `TORCH_LOGS=graph_breaks`."
@@ -23,14 +27,13 @@ FUSE_THE_REST = (
 FUSE_THE_OPTIMISER = "If it is Adam, AdamW or SGD, pass `fused=True`. Otherwise compile its step."
 GRAPH = "If they repeat and are in no CUDA graph yet, capture them in one"
 PYTORCH_GRAPH = " with `torch.cuda.graph`"
-KEEP_THE_LAYOUT = "Keep the model and its inputs channels-last (NHWC), which cuDNN converts to."
 KEEP_THE_TYPE = "Keep the data in one type, or cast it once, outside the loop."
 AVOID_COPIES = "Look for `contiguous`, `reshape` after a transpose, `cat` and `to`."
 
 GRAPH_THE_STEP = "Capture the launches of one or more steps in a CUDA graph, and launch that."
 PYTORCH_GRAPH_THE_STEP = (
-    'Run the step as a CUDA graph, with `torch.compile(mode="reduce-overhead")` or '
-    "`torch.cuda.graph`. Its shapes must stay the same."
+    "Run the step as a CUDA graph, with `torch.cuda.graph` or "
+    '`torch.compile(mode="reduce-overhead")`. Its shapes must stay the same.'
 )
 WAIT_LESS = "Keep the value on the GPU, and wait or read it back only once in many steps."
 PYTORCH_WAIT_LESS = f"{WAIT_LESS} Look for `item`, `cpu`, masks and `if` on a tensor."

@@ -2,43 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.finding import Finding, rough
+from ncutui.analysis.findings.remedies import calls
+from ncutui.analysis.findings.remedies.remedy import WORTH_OF_A_LARGE_EDIT, Remedy
 from ncutui.analysis.hardware import traffic
-from ncutui.analysis.hardware.launch import LAUNCH_NS
-from ncutui.analysis.hardware.loads import PEAK_PCT
 from ncutui.analysis.hardware.readings import Readings
-from ncutui.analysis.launches.families import family_of
 from ncutui.analysis.launches.times import grouped
-from ncutui.analysis.workload import advice as advice
+from ncutui.analysis.workload import advice, attention, fusing, layouts, products, small_products
 from ncutui.analysis.workload.advice import Framework
 from ncutui.analysis.workload.operators import Operation, operator_of
-from ncutui.model import metrics
-from ncutui.model.libraries import INDUCTOR, PYTORCH, Family, library_of_name
+from ncutui.analysis.workload.stretch import Change, Job, Stretch, job_of, total_ns, uses_pytorch
 from ncutui.model.report import Kind, Result
 from ncutui.model.survey import time_of
 from ncutui.model.text import counted, cut
 from ncutui.model.units import with_prefix
 
-# A change to the whole program is worth telling if it saves this share of the time.
-_LEAST_SAVING_PCT = 5
-# Fusing an optimiser takes only `fused=True`, so a smaller saving is worth telling.
-_LEAST_OPTIMISER_SAVING_PCT = 2
-# Fused to its neighbours, an elementwise operator moves only a tensor that none of them has at
-# hand. That is one of its three tensors, and about every second operator needs one.
-_ELEMENTWISE_KEPT = 1 / 6
-# What follows a reduction must wait for all of it, so it often stays a pass over the data.
-_REDUCTION_KEPT = 1 / 2
-# A compiler knows the strides and the types, and so a generic kernel's indexing goes away.
-_GENERIC_KEPT = 1 / 2
-# If a smaller share of a run's launches compute anything, the run is setting up unrelated tensors,
-# which do not fuse.
-_LEAST_COMPUTING = 0.25
-# An optimiser makes at least so many passes over its lists. Clipping or averaging makes fewer.
-_LEAST_OPTIMISER_PASSES = 3
 # The host needs about this long to launch a kernel, so the GPU waits after a shorter one.
 _TINY_NS = 5000
 # A CUDA graph is advised from this many tiny launches on, if they are at least this share of all
@@ -49,8 +30,15 @@ _LEAST_TINY, _LEAST_TINY_SHARE = 20, 1 / 3
 _LEAST_TINY_PCT = 5
 # Copies are worth telling from this share of the time on.
 _LEAST_COPIES_PCT = 5
-# Names do not say which copies are needed, so half of their time is taken to be avoidable.
-_COPIES_AVOIDED = 0.5
+# An edit that spares the host calls is worth telling if it saves this share of a step.
+_LEAST_STEP_PCT = 10
+# Graphs need fixed shapes, so the compiler is asked for them only if they save this much more.
+_WORTH_A_GRAPH_PCT = 15
+# The host holds a step up if that gains less than this share of what its kernels do.
+_HELD_UP = 0.6
+# The step decides which edit is first. But the host's pace is known less well than the kernels',
+# and what they gain shows once the host is faster, so that counts for this share too.
+_WORTH_OF_KERNELS = 0.2
 # The evidence names at most this many places, and cuts each name to this length.
 _MOST_PLACES, LONGEST_PLACE = 2, 60
 # torch.profiler opens a range of this name for each step, which is no place in the program.
@@ -61,19 +49,47 @@ _FILE_AND_LINE = re.compile(r"(?:^| )(\S+):(\d{1,9})$")
 
 @dataclass(frozen=True)
 class WorkloadFinding:
-    """A finding whose saving is a share of all launches' time, and whose line is in host code."""
+    """A finding whose line is in host code.
+
+    Its own saving is a share of the kernels' time, or of a step if it is about the host.
+    """
 
     finding: Finding
     nvtx: str | None
     places: str  # a sentence on where most of its launches come from, or nothing
+    step_pct: float | None = None  # the share of a step that it saves, which only a trace tells
+    is_about_host: bool = False
+    is_large: bool = False
+    # The share of their time that it saves, for each kind of launch that shows its cause.
+    saved_by_job: Mapping[Job, float] = field(default_factory=dict, repr=False)
+
+    @property
+    def worth(self) -> float:
+        """What findings are ranked by."""
+        kernels_pct = 0 if self.is_about_host else self.finding.saving_pct or 0
+        pct = (self.step_pct or 0) + _WORTH_OF_KERNELS * kernels_pct
+        return pct * (WORTH_OF_A_LARGE_EDIT if self.is_large else 1)
+
+    @property
+    def _of_the_kernels(self) -> str:
+        pct = self.finding.saving_pct
+        if self.is_about_host or self.step_pct is None or pct is None:
+            return ""
+        but = ", but the step waits for the host" * (self.step_pct < _HELD_UP * pct)
+        return f"The kernels would take {rough(pct)} less{but}."
 
     @property
     def with_places(self) -> Finding:
-        return replace(self.finding, evidence=f"{self.finding.evidence} {self.places}".strip())
+        """The finding as it is shown, with its saving as a share of a step if that is known."""
+        parts = self.finding.evidence, self._of_the_kernels, self.places
+        shown = replace(self.finding, evidence=" ".join(filter(None, parts)))
+        if self.step_pct is None or self.is_about_host:
+            return shown
+        return replace(shown, saving_pct=self.step_pct, saving_ns=None)
 
 
-def _time(launches: Sequence[Result]) -> int:
-    return sum(map(time_of, launches))
+def ranked(findings: Sequence[WorkloadFinding]) -> tuple[WorkloadFinding, ...]:
+    return tuple(sorted(findings, key=lambda each: each.worth, reverse=True))
 
 
 def _line_of(call_site: str) -> tuple[str | None, int | None]:
@@ -93,6 +109,15 @@ def _costliest_places(launches: Sequence[Result]) -> list[tuple[str, str]]:
     return [place for place, _ in times.most_common(_MOST_PLACES) if any(place)]
 
 
+def _captured_site(stretch: Stretch, launches: Sequence[Result]) -> str:
+    """Finds the call site with the most time among those of launches that were also captured."""
+    times: Counter[str] = Counter()
+    for launch in launches if stretch.captured else ():
+        if (twin := stretch.twin(launch)) and all(_line_of(twin.launch.call_site)):
+            times[twin.launch.call_site] += time_of(launch)
+    return max(times, key=times.__getitem__, default="")
+
+
 def _in_words(nvtx: str, call_site: str) -> str:
     file, line = _line_of(call_site)
     site = f"{file}:{line}" if file else cut(call_site, LONGEST_PLACE)
@@ -102,32 +127,80 @@ def _in_words(nvtx: str, call_site: str) -> str:
 
 
 def _finding(
-    kind: str,
-    title: str,
-    launches: Sequence[Result],
-    whole_ns: int,
-    saving_ns: float | None,
-    cause: str,
-    remedy: str,
+    stretch: Stretch, kind: str, title: str, launches: Sequence[Result], cause: str, cure: str
 ) -> WorkloadFinding:
-    """Builds a finding.
-
-    `cause` completes a sentence that begins "12 launches (30% of the time)".
-    """
+    """Builds a finding without a saving. `cause` is as in a `Change`."""
     places = _costliest_places(launches)
     where = f"Chiefly {', then '.join(_in_words(*place) for place in places)}." if places else ""
     # A backward pass runs in a thread without Python, so the costliest place can lack a line.
     nvtx, call_site = max(places, key=lambda place: all(_line_of(place[1])), default=("", ""))
-    file, line = _line_of(call_site)
-    time = _time(launches)
-    evidence = f"{counted(len(launches), 'launch')} ({100 * time / whole_ns:.0f}% of the time)"
-    saving_pct = None if saving_ns is None else 100 * saving_ns / whole_ns
+    if not call_site and (call_site := _captured_site(stretch, launches)):
+        where = f"{where} One is launched {_in_words('', call_site)}.".strip()
+    count = counted(len(launches), "launch")
+    if stretch.steps and len(launches) >= stretch.steps:
+        count = f"{counted(round(len(launches) / stretch.steps), 'launch')} in a step"
+    whole = "kernels' time" if stretch.steps else "time"
+    evidence = f"{100 * total_ns(launches) / stretch.whole_ns:.0f}% of the {whole} is in {count}"
     finding = Finding(
-        *(kind, title, None, file, line, None, saving_pct, saving_ns),
-        f"{evidence} {cause}.",
-        remedy,
+        *(kind, title, None, *_line_of(call_site), None, None, None),
+        *(f"{evidence}: {cause}.", cure),
+        dialect=stretch.dialect,
     )
     return WorkloadFinding(finding, cut(nvtx, LONGEST_PLACE) or None, where)
+
+
+def _saved_by_job(change: Change) -> dict[Job, float]:
+    return {
+        job: 1 - sum(change.times[it.id] for it in launches) / total_ns(launches)
+        for job, launches in grouped(change.launches, job_of).items()
+        if total_ns(launches)
+    }
+
+
+def _priced(stretch: Stretch, change: Change, step_pct: float | None) -> WorkloadFinding | None:
+    saving_ns = stretch.saved_ns(change.times)
+    saving_pct = 100 * saving_ns / stretch.whole_ns
+    spares_host = change.dropped and (step_pct or 0) >= _LEAST_STEP_PCT and saving_ns > 0
+    if saving_pct < change.least_pct and not spares_host:
+        return None
+    found = _finding(
+        stretch, change.kind, change.title, change.launches, change.cause, change.advice
+    )
+    finding = replace(
+        found.finding, saving_pct=saving_pct, saving_ns=saving_ns, remedy=change.remedy.name
+    )
+    return replace(
+        found,
+        finding=finding,
+        step_pct=step_pct,
+        is_large=change.is_large,
+        saved_by_job=_saved_by_job(change),
+    )
+
+
+def _ids(stretch: Stretch, *changes: Change | None) -> frozenset[int]:
+    """Gives the launches that some edits take care of, as far as those save anything."""
+    gaining = (it for it in changes if it and stretch.saved_ns(it.times) > 0)
+    return frozenset(id_ for change in gaining for id_ in change.times)
+
+
+def changes(stretch: Stretch) -> list[Change]:
+    """Finds every edit that the launches call for, and none for what another edit removes."""
+    if not stretch.whole_ns:
+        return []
+    fused, reordered = attention.unfused_attention(stretch), layouts.channels_last(stretch)
+    # No size can be padded in a convolution of one pixel, whose rows are whole images.
+    taken = _ids(stretch, fused) | {launch.id for launch in layouts.planar_products(stretch)}
+    found = [
+        *(fused, reordered, products.misaligned(stretch, taken), products.tf32(stretch)),
+        *(products.sixteen_bits(stretch), layouts.strided_copies(stretch, taken)),
+        *(
+            small_products.small_products(stretch),
+            fusing.fusion(stretch),
+            fusing.optimiser(stretch),
+        ),
+    ]
+    return list(filter(None, found))
 
 
 def _moving(launches: Sequence[Result]) -> str:
@@ -139,148 +212,64 @@ def _moving(launches: Sequence[Result]) -> str:
     return f", moving {with_prefix(sum(known), 'B')} through DRAM"
 
 
-def _runs(launches: Sequence[Result], belongs: Callable[[Result], bool]) -> Iterator[list[Result]]:
-    """Yields each unbroken series of launches that `belongs` accepts, in one stream and range."""
-    known = {launch.id for launch in launches}
-    for stream in grouped(launches, lambda launch: (launch.process, launch.stream)).values():
-        run: list[Result] = []
-        for launch in stream:
-            is_member = belongs(launch)
-            if run and not (is_member and launch.nvtx == run[-1].nvtx and launch.id - 1 in known):
-                yield run
-                run = []
-            if is_member:
-                run.append(launch)
-        if run:
-            yield run
-
-
-def _compiled_ns(launch: Result) -> float:
-    """A launch's time as a compiled kernel of its own."""
-    return time_of(launch) * (_GENERIC_KEPT if operator_of(launch).is_generic else 1)
-
-
-def _fused_ns(launch: Result) -> float:
-    """What a launch adds to the kernel that it is fused into. It no longer needs a start."""
-    share = _REDUCTION_KEPT if family_of(launch) is Family.REDUCTION else _ELEMENTWISE_KEPT
-    return share * max(0, _compiled_ns(launch) - LAUNCH_NS)
-
-
-def _saved_by_fusing(run: Sequence[Result]) -> float:
-    """The longest launch stays, and the others are fused into it."""
-    *others, longest = sorted(run, key=_compiled_ns)
-    return _time(run) - _compiled_ns(longest) - sum(map(_fused_ns, others))
-
-
-def _is_fusible(launch: Result) -> bool:
-    """Fusing saves traffic and indexing, so it does nothing where arithmetic fills the SMs."""
-    operator = operator_of(launch)
-    # A compiler writes its result in the layout that the next convolution reads.
-    is_operator = operator.framework is not None or operator.operation is Operation.CHANGES_LAYOUT
-    if not is_operator or operator.operation in (Operation.OTHER, Operation.UPDATES_LIST):
-        return False
-    return operator.is_generic or (Readings(launch.metrics).number(metrics.COMPUTE) or 0) < PEAK_PCT
-
-
-def _computes(run: Sequence[Result]) -> bool:
-    computing = sum(operator_of(launch).operation is Operation.COMPUTES for launch in run)
-    return computing >= _LEAST_COMPUTING * len(run)
-
-
-def _fusion(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
-    runs = [run for run in _runs(launches, _is_fusible) if len(run) > 1 and _computes(run)]
-    saving_ns = sum(map(_saved_by_fusing, runs))
-    if 100 * saving_ns < _LEAST_SAVING_PCT * whole_ns:
-        return None
-    fusible = [launch for run in runs for launch in run]
-    computing = [
-        launch for launch in fusible if operator_of(launch).operation is Operation.COMPUTES
-    ]
-    by_framework = grouped(computing, lambda launch: operator_of(launch).framework)
-    framework = max(by_framework, key=lambda each: _time(by_framework[each]))
-    assert framework
-    is_compiled = any(library_of_name(launch.name) == INDUCTOR for launch in launches)
-    is_partly_compiled = is_compiled and framework is Framework.PYTORCH
-    return _finding(
-        *("fusion", "Small kernels that could be fused", fusible, whole_ns, saving_ns),
-        f"are memory-bound operators in {counted(len(runs), 'run')}{_moving(fusible)}",
-        advice.FUSE_THE_REST if is_partly_compiled else advice.FUSE[framework],
-    )
-
-
-def _updates_list(launch: Result) -> bool:
-    operator = operator_of(launch)
-    return operator.operation is Operation.UPDATES_LIST and operator.framework is Framework.PYTORCH
-
-
-def _optimiser(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
-    # A long list is split over several launches of one kernel, which are one pass.
-    steps = [
-        run
-        for run in _runs(launches, _updates_list)
-        if 1 + sum(one.name != other.name for one, other in pairwise(run))
-        >= _LEAST_OPTIMISER_PASSES
-    ]
-    saving_ns = sum(map(_saved_by_fusing, steps))
-    if 100 * saving_ns < _LEAST_OPTIMISER_SAVING_PCT * whole_ns:
-        return None
-    passes = [launch for step in steps for launch in step]
-    return _finding(
-        *("unfused_optimiser", "An optimiser in many passes", passes, whole_ns, saving_ns),
-        "each make a pass over a list of tensors",
-        advice.FUSE_THE_OPTIMISER,
-    )
-
-
-def uses_pytorch(launches: Sequence[Result]) -> bool:
-    return any(library_of_name(launch.name) in (PYTORCH, INDUCTOR) for launch in launches)
-
-
-def _tiny_launches(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
+def _tiny_launches(stretch: Stretch) -> Iterator[WorkloadFinding]:
+    launches = stretch.launches
     tiny = [each for each in launches if each.kind is Kind.KERNEL and 0 < time_of(each) < _TINY_NS]
     are_many = len(tiny) >= max(_LEAST_TINY, _LEAST_TINY_SHARE * len(launches))
-    if not are_many or 100 * _time(tiny) < _LEAST_TINY_PCT * whole_ns:
-        return None
-    return _finding(
-        *("tiny_launches", "Many tiny launches", tiny, whole_ns, None),
-        f"take under {_TINY_NS / 1e3:.0f} us each, so the GPU may wait for the host",
-        f"{advice.GRAPH}{advice.PYTORCH_GRAPH * uses_pytorch(tiny)}.",
-    )
+    if are_many and 100 * total_ns(tiny) >= _LEAST_TINY_PCT * stretch.whole_ns:
+        found = _finding(
+            *(stretch, "tiny_launches", "Many tiny launches", tiny),
+            f"each takes under {_TINY_NS / 1e3:.0f} us, so the GPU may wait for the host",
+            f"{advice.GRAPH}{advice.PYTORCH_GRAPH * uses_pytorch(tiny)}.",
+        )
+        yield replace(found, finding=replace(found.finding, remedy=calls.CUDA_GRAPH.name))
 
 
-_COPY_ADVICE = {
-    Operation.COPIES: advice.AVOID_COPIES,
-    Operation.CASTS: advice.KEEP_THE_TYPE,
-    Operation.CHANGES_LAYOUT: advice.KEEP_THE_LAYOUT,
-}
+_COPY_ADVICE = {Operation.COPIES: advice.AVOID_COPIES, Operation.CASTS: advice.KEEP_THE_TYPE}
 
 
-def _copies(launches: Sequence[Result], whole_ns: int) -> WorkloadFinding | None:
-    """Finds copies and casts.
+def _copies(stretch: Stretch, taken: frozenset[int]) -> Iterator[WorkloadFinding]:
+    """Finds the copies and casts that no other finding has. Names do not say which are needed.
 
     Tiny ones move little, and are left to the finding on tiny launches.
     """
     copies = [
         each
-        for each in launches
-        if time_of(each) >= _TINY_NS and operator_of(each).operation in _COPY_ADVICE
+        for each in stretch.launches
+        if time_of(each) >= _TINY_NS
+        and each.id not in taken
+        and operator_of(each).operation in _COPY_ADVICE
     ]
-    if 100 * _time(copies) < _LEAST_COPIES_PCT * whole_ns:
-        return None
-    by_operation = grouped(copies, lambda launch: operator_of(launch).operation)
-    return _finding(
-        *("copies", "Copies and casts", copies, whole_ns, _COPIES_AVOIDED * _time(copies)),
-        f"compute{'s' * (len(copies) == 1)} nothing{_moving(copies)}",
-        _COPY_ADVICE[max(by_operation, key=lambda work: _time(by_operation[work]))],
-    )
+    if copies and 100 * total_ns(copies) >= _LEAST_COPIES_PCT * stretch.whole_ns:
+        by_operation = grouped(copies, lambda launch: operator_of(launch).operation)
+        yield _finding(
+            *(stretch, "copies", "Copies and casts", copies, f"no arithmetic{_moving(copies)}"),
+            _COPY_ADVICE[max(by_operation, key=lambda work: total_ns(by_operation[work]))],
+        )
 
 
-def workload_findings(launches: Sequence[Result]) -> tuple[WorkloadFinding, ...]:
-    """The findings of one run's launches, which must be in order.
+def _with_graphs(change: Change, step_savings: Mapping[Remedy, float]) -> Change:
+    """Lets the compiler make CUDA graphs too, where the host would else hold the step up."""
+    plain, graphed = (step_savings.get(it, 0) for it in (calls.COMPILE, calls.COMPILE_TO_GRAPH))
+    if change.advice != advice.FUSE[Framework.PYTORCH] or graphed < plain + _WORTH_A_GRAPH_PCT:
+        return change
+    return replace(change, remedy=calls.COMPILE_TO_GRAPH, advice=advice.FUSE_IN_A_GRAPH)
 
-    The largest saving comes first.
-    """
-    whole_ns = _time(launches)
-    rules = (_fusion, _optimiser, _copies, _tiny_launches) if whole_ns else ()
-    found = filter(None, (rule(launches, whole_ns) for rule in rules))
-    return tuple(sorted(found, key=lambda each: -(each.finding.saving_ns or 0)))
+
+def workload_findings(
+    stretch: Stretch, step_savings: Mapping[Remedy, float]
+) -> tuple[WorkloadFinding, ...]:
+    """Judges one run's launches. `step_savings` has each remedy's percentage, if it is known."""
+    chosen = [_with_graphs(change, step_savings) for change in changes(stretch)]
+    priced = [(it, _priced(stretch, it, step_savings.get(it.remedy))) for it in chosen]
+    taken = _ids(stretch, *(change for change, found in priced if found))
+    unpriced = [*_copies(stretch, taken), *_tiny_launches(stretch)] if stretch.whole_ns else []
+    return ranked([*(found for _, found in priced if found), *unpriced])
+
+
+def findings_of_chosen_kernels(stretch: Stretch) -> tuple[WorkloadFinding, ...]:
+    """Sums up the edits that several kernels call for, each by itself."""
+    found = (products.misaligned(stretch, frozenset()), products.tf32(stretch))
+    shared = (it for it in found if it and len({launch.name for launch in it.launches}) > 1)
+    priced = (_priced(stretch, change, None) for change in shared if stretch.whole_ns)
+    return ranked(list(filter(None, priced)))

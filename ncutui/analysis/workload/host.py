@@ -7,10 +7,22 @@ from statistics import median
 
 import polars as pl
 
+from ncutui.analysis.findings.advice.wording import Dialect
 from ncutui.analysis.findings.finding import Finding
+from ncutui.analysis.findings.remedies.calls import CUDA_GRAPH
 from ncutui.analysis.workload import advice
 from ncutui.analysis.workload.findings import LONGEST_PLACE, PROFILER_STEP, WorkloadFinding
-from ncutui.analysis.workload.replay import FREES, QUEUED_GAP_NS, Call, Role, replayed_ns, untraced
+from ncutui.analysis.workload.replay import (
+    FREES,
+    QUEUED_GAP_NS,
+    Call,
+    Job,
+    Role,
+    replayed_ns,
+    untraced,
+)
+from ncutui.analysis.workload.stretch import Change, Stretch
+from ncutui.model.survey import time_of
 from ncutui.model.text import counted, cut
 from ncutui.model.trace import Trace
 from ncutui.model.units import with_prefix
@@ -24,6 +36,8 @@ _MOST_REPLAY_ERROR = 0.25
 _FRAMEWORK_LAUNCH_NS, _PLAIN_LAUNCH_NS = 200_000, 20_000
 # A graph is launched as a kernel is, so it must hold at least so many to be worth making.
 _LEAST_IN_A_GRAPH = 4
+# In each step PyTorch needs about this long to check, feed and launch its compiler's graphs.
+_CALLING_GRAPHS_NS = 500_000
 # From this size on, a copy's time goes into moving its bytes.
 _LARGE_COPY_BYTES = 256 << 10
 # From pinned memory a copy moves about so many bytes in a nanosecond over PCIe 4, and twice as many
@@ -55,7 +69,14 @@ def _large_pageable_bytes(call: Call) -> int:
     return _is_large_copy(call) * sum(job.copied_bytes for job in call.jobs if job.is_pageable)
 
 
-class _Steps:
+def _could_be_in_a_graph(call: Call) -> bool:
+    """Whether a call beside the launches is quick, or only queues a copy or a fill on the GPU."""
+    if call.role is Role.COPY:
+        return call.unawaited is None and all(job.is_on_device for job in call.jobs)
+    return call.role is Role.OTHER and call.own_ns <= _PLAIN_LAUNCH_NS * (1 + len(call.jobs))
+
+
+class ReplayedSteps:
     """Some steps in a row, as they would run without tracing."""
 
     def __init__(self, trace: Trace, calls: Sequence[Call], count: int, is_pytorch: bool) -> None:
@@ -94,7 +115,61 @@ class _Steps:
             f"{evidence}, chiefly with {where}.",
             cure,
         )
-        yield WorkloadFinding(finding, nvtx or None, "")
+        is_graph = kind == "tiny_launches"
+        if is_graph:
+            dialect = Dialect.PYTORCH if self._is_pytorch else Dialect.OTHER
+            finding = replace(finding, remedy=CUDA_GRAPH.name, dialect=dialect)
+        yield WorkloadFinding(finding, nvtx or None, "", saving_pct, True, is_large=is_graph)
+
+    def saving_pct(self, change: Change, stretch: Stretch, in_graphs: bool = False) -> float:
+        """Replays the steps with an edit of their launches, which are those of `stretch`.
+
+        The graphs of PyTorch's compiler hold all launches but the optimiser's.
+        """
+
+        def is_left_out(launch: int | None) -> bool:
+            if launch is None or launch not in stretch.families:
+                return False
+            return launch in change.dropped or (
+                in_graphs and "multi_tensor" not in stretch[launch].name
+            )
+
+        def edited(job: Job) -> Job:
+            if job.launch is None or job.launch not in change.times:
+                return job
+            share = change.times[job.launch] / (time_of(stretch[job.launch]) or 1)
+            is_gone = job.launch in change.dropped or not share
+            return replace(
+                job, busy_ns=share * job.busy_ns, latency_ns=job.latency_ns * (not is_gone)
+            )
+
+        # The calls since the launch before are taken to prepare a launch, and share its fate.
+        cured, is_dropped = [], False
+        for call in reversed(self._calls):
+            if call.role is Role.LAUNCH:
+                is_dropped = is_left_out(call.jobs[0].launch)
+            host_ns, own_ns = call.host_ns, call.own_ns
+            framework_ns = min(host_ns, _FRAMEWORK_LAUNCH_NS)
+            if call.role is Role.LAUNCH or _could_be_in_a_graph(call):
+                host_ns += -framework_ns if is_dropped else (change.host_factor - 1) * framework_ns
+                own_ns *= 0 if is_dropped else change.host_factor
+            else:
+                is_dropped = False
+            jobs = tuple(map(edited, call.jobs))
+            cured.append(replace(call, host_ns=host_ns, own_ns=own_ns, jobs=jobs))
+        cured.reverse()
+        new_ns = replayed_ns(cured) + in_graphs * self._count * _CALLING_GRAPHS_NS
+        return max(0, 100 - 100 * new_ns / self._whole_ns)
+
+    def findings(self) -> tuple[WorkloadFinding, ...]:
+        """Judges the host. The largest saving comes first."""
+        found = [
+            *self.tiny_launches(),
+            *self.host_waits(),
+            *self.allocation(),
+            *self.pageable_copies(),
+        ]
+        return tuple(sorted(found, key=lambda each: -(each.finding.saving_pct or 0)))
 
     def tiny_launches(self) -> Iterator[WorkloadFinding]:
         """Replays each series of launches as one graph. No graph can hold a wait."""
@@ -105,8 +180,7 @@ class _Steps:
         cured, breaks, is_in_graph = [], 0, False
         for call in self._calls:
             is_own_work = call.host_ns > longest
-            is_quick = call.role is Role.OTHER and call.own_ns <= _PLAIN_LAUNCH_NS
-            if (call.role is Role.LAUNCH or is_quick) and is_in_graph:
+            if (call.role is Role.LAUNCH or _could_be_in_a_graph(call)) and is_in_graph:
                 jobs = tuple(
                     replace(it, latency_ns=min(it.latency_ns, QUEUED_GAP_NS)) for it in call.jobs
                 )
@@ -184,15 +258,13 @@ class _Steps:
             )
 
 
-def host_findings(
+def replayed_steps(
     trace: Trace, calls: Sequence[Call], steps: int, traced_ns: int, is_pytorch: bool
-) -> tuple[WorkloadFinding, ...]:
-    """Judges the calls of some steps, which took `traced_ns`. The largest saving comes first.
+) -> ReplayedSteps | None:
+    """Models the calls of some steps, which took `traced_ns`.
 
-    A program that the model does not fit, such as one with a host thread for each GPU, gets none.
+    A program that the model does not fit, such as one with a host thread for each GPU, gets None.
     """
     if not traced_ns or abs(replayed_ns(calls) - traced_ns) > _MOST_REPLAY_ERROR * traced_ns:
-        return ()
-    own = _Steps(trace, calls, steps, is_pytorch)
-    found = [*own.tiny_launches(), *own.host_waits(), *own.allocation(), *own.pageable_copies()]
-    return tuple(sorted(found, key=lambda each: -(each.finding.saving_pct or 0)))
+        return None
+    return ReplayedSteps(trace, calls, steps, is_pytorch)

@@ -4,16 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from ncutui.analysis.findings.product_times import Capability
+from ncutui.analysis.findings.remedies import calls
+from ncutui.analysis.findings.remedies.remedy import Remedy
+from ncutui.analysis.hardware.architectures import capability_by_name, compute_capability
+from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches.families import family_of
-from ncutui.analysis.launches.steady import Steady, real_work, steady_of
+from ncutui.analysis.launches.steady import Steady, has_shares, real_work, steady_of
 from ncutui.analysis.launches.times import grouped, total_duration
-from ncutui.analysis.workload.findings import WorkloadFinding, workload_findings
+from ncutui.analysis.workload.findings import (
+    WorkloadFinding,
+    changes,
+    findings_of_chosen_kernels,
+    ranked,
+    workload_findings,
+)
 from ncutui.analysis.workload.pace import Pace, pace_of
+from ncutui.analysis.workload.stretch import Captured, Stretch, job_of
 from ncutui.model.libraries import Family
 from ncutui.model.ncu_command import NcuCommand
 from ncutui.model.report import Result, Survey
 from ncutui.model.survey import kernel_of, survey_of
 from ncutui.model.text import counted
+from ncutui.model.trace import Trace
 
 # A report with fewer launches than this gets no overview, since they can be read one by one.
 _MANY_LAUNCHES = 10
@@ -53,13 +66,21 @@ class Workload:
 
     @property
     def all_findings(self) -> tuple[WorkloadFinding, ...]:
-        """Those about the host, whose savings are shares of a step, and then the others."""
-        return (*(self.pace.findings if self.pace else ()), *self.findings)
+        """Those about the host and those about the kernels, the one that is worth most first."""
+        return ranked([*(self.pace.findings if self.pace else ()), *self.findings])
+
+    @property
+    def prices_the_step(self) -> bool:
+        """Whether the savings are shown as shares of a step."""
+        return any(each.step_pct is not None for each in self.findings)
 
     def shortened(self, most: int) -> "Workload":
-        """Keeps at most so many findings about the host, and as many about the kernels."""
-        pace = self.pace and replace(self.pace, findings=self.pace.findings[:most])
-        return replace(self, pace=pace, findings=self.findings[:most])
+        """Keeps the findings that are worth most."""
+        kept = self.all_findings[:most]
+        pace = self.pace and replace(
+            self.pace, findings=tuple(it for it in kept if it.is_about_host)
+        )
+        return replace(self, pace=pace, findings=tuple(it for it in kept if not it.is_about_host))
 
     @property
     def timed_families(self) -> list[FamilyTime]:
@@ -78,10 +99,11 @@ class Workload:
         """What the estimates leave out."""
         caches = ", with cold caches," * self.has_cold_caches
         gaps = f"ncu runs launches one by one{caches} and sees no gaps between them."
-        gaps = "The gaps between kernels are left out." if self.pace else gaps
+        if self.pace:
+            gaps = "" if self.prices_the_step else "The gaps between kernels are left out."
         steps = self.judged_steps
         return (
-            f"{gaps} Launches are counted in the last {counted(steps, 'step')}." if steps else gaps
+            f"{gaps} Only the last {counted(steps, 'step')} were judged.".strip() if steps else gaps
         )
 
 
@@ -121,17 +143,26 @@ def _was_filtered(kernel_count: int, command: NcuCommand) -> bool:
     return kernel_count == 1
 
 
+def _gpu(trace: Trace | None, launches: Sequence[Result]) -> Capability:
+    if not launches:
+        return None
+    if trace:
+        return capability_by_name(trace.compute_major, launches[0].device)
+    return compute_capability(Readings(launches[0].metrics))
+
+
 def workload_of(launches: Sequence[Result], command: NcuCommand) -> Workload:
     """Sums up launches of one report. `command` is that of the ncu which wrote it.
 
-    Findings need each launch's neighbours and its share of the whole, so a capture or a choice of
-    only some kernels has none.
+    Most findings need each launch's neighbours, which a capture or a choice of only some kernels
+    lacks.
     """
     launches = sorted(launches, key=lambda launch: launch.id)
     kernel_count = len({launch.name for launch in launches})
     is_judged = len(launches) >= _MANY_LAUNCHES and _is_unbroken(launches)
     is_judged = is_judged and not _was_filtered(kernel_count, command)
-    findings = workload_findings(launches) if is_judged else ()
+    stretch = Stretch(launches, _gpu(None, launches))
+    findings = workload_findings(stretch, {}) if is_judged else findings_of_chosen_kernels(stretch)
     is_cold = command.value("--cache-control") != "none"
     return Workload(_family_times(launches), findings, False, is_cold, kernel_count)
 
@@ -143,8 +174,30 @@ def _of_the_whole(found: WorkloadFinding, whole_ns: int) -> WorkloadFinding:
     )
 
 
-def surveyed_workload(survey: Survey, chosen: Sequence[Result] | None = None) -> Workload:
+def _step_savings(survey: Survey, pace: Pace | None, judged: Stretch) -> dict[Remedy, float]:
+    """Prices each kind of edit for the steps that the model of the host replays."""
+    if not (pace and pace.model):
+        return {}
+    launches = survey.results[pace.modelled[0].start : pace.modelled[-1].stop + 1]
+    stretch = replace(judged, launches=launches, step_starts=_starts(pace.modelled))
+    savings = {}
+    for change in changes(stretch):
+        savings[change.remedy] = pace.model.saving_pct(change, stretch)
+        if change.remedy is calls.COMPILE:
+            savings[calls.COMPILE_TO_GRAPH] = pace.model.saving_pct(change, stretch, in_graphs=True)
+    return savings
+
+
+def _starts(steps: Sequence[slice]) -> frozenset[int]:
+    return frozenset(step.start for step in steps)
+
+
+def surveyed_workload(
+    survey: Survey, chosen: Sequence[Result] | None = None, captured: Sequence[Captured] = ()
+) -> Workload:
     """Sums up a survey's real work, or those of its launches that the user has chosen."""
+    if chosen is None and not has_shares(survey):
+        return Workload(is_surveyed=True, kernel_count=len(survey.launches))
     steady, pace, work = steady_of(survey), pace_of(survey), real_work(survey)
     work = work if chosen is None else survey_of(chosen, None)
     judged, steps = work.results, None
@@ -152,7 +205,16 @@ def surveyed_workload(survey: Survey, chosen: Sequence[Result] | None = None) ->
         steps = min(steady.repeats, 1 + _JUDGED_LAUNCHES // steady.launches)
         judged = survey.results[steady.loop.steps[-steps].start : steady.loop.stop]
     is_judged = len(judged) >= _MANY_LAUNCHES and _is_unbroken(judged)
-    findings = workload_findings(judged) if is_judged else ()
+    stretch = Stretch(
+        judged,
+        _gpu(survey.trace, judged),
+        {job_of(each.launch): each for each in captured},
+        _starts(steady.loop.steps[-(steps or 0) :] if steady and chosen is None else ()),
+    )
+    in_steps = _step_savings(survey, pace, stretch) if is_judged and chosen is None else {}
+    findings = (
+        workload_findings(stretch, in_steps) if is_judged else findings_of_chosen_kernels(stretch)
+    )
     # A trace shows whether the GPU waits, so short kernels alone prove nothing there.
     has_calls = bool(steady and survey.trace and survey.trace.calls.height)
     if pace and (has_calls or pace.kernels_pct >= BUSY_PCT):

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median, median_low
 
 import polars as pl
 
 from ncutui.analysis.launches.steady import Steady, steady_of
-from ncutui.analysis.workload.findings import LONGEST_PLACE, WorkloadFinding, uses_pytorch
-from ncutui.analysis.workload.host import host_findings, in_words, place_at
+from ncutui.analysis.workload.findings import LONGEST_PLACE, WorkloadFinding
+from ncutui.analysis.workload.host import ReplayedSteps, in_words, place_at, replayed_steps
 from ncutui.analysis.workload.replay import calls_between, with_busy_time
+from ncutui.analysis.workload.stretch import uses_pytorch
 from ncutui.model.names import short_name
 from ncutui.model.report import Survey
 from ncutui.model.survey import kernel_of
@@ -47,6 +48,9 @@ class Pace:
     kernels_pct: float
     findings: tuple[WorkloadFinding, ...] = ()
     first_step: FirstStep | None = None
+    # The model of some steps, if it fits the program, and their launches.
+    model: ReplayedSteps | None = field(default=None, compare=False, repr=False)
+    modelled: Sequence[slice] = field(default=(), compare=False, repr=False)
 
 
 def _timed_steps(steady: Steady, starts: Sequence[int]) -> list[slice]:
@@ -129,7 +133,7 @@ def pace_of(survey: Survey) -> Pace | None:
     kernels_ns = sum(busy[step.stop] - busy[step.start] for step in steps)
     step_ns, replayed = whole // len(steps), _last_in_a_row(steps)
     first, stop = replayed[0].start, replayed[-1].stop
-    findings = host_findings(
+    model = replayed_steps(
         trace,
         list(calls_between(trace, first, stop)),
         len(replayed),
@@ -137,4 +141,5 @@ def pace_of(survey: Survey) -> Pace | None:
         uses_pytorch(survey.results[steady.loop.middle]),
     )
     first_step = _first_step(survey, trace, steady, step_ns)
-    return Pace(step_ns, min(100, 100 * kernels_ns / whole), findings, first_step)
+    findings = model.findings() if model else ()
+    return Pace(step_ns, min(100, 100 * kernels_ns / whole), findings, first_step, model, replayed)

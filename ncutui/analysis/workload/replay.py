@@ -19,10 +19,15 @@ from ncutui.model.trace import Trace
 QUEUED_GAP_NS = 1000
 # Tracing about doubles the time of a launch call.
 _UNTRACED_LAUNCH = 0.5
+# It also slows the program before the call, by as long as the call but at most by this share.
+_AROUND_A_LAUNCH = 1 / 3
 # torch.profiler spends about this long on each operator, range or Python call that it records.
 _RECORDING_NS = 2000
 # The GPU's times are converted to the host's clock, and can be off by this much.
 _CLOCK_ERROR_NS = 3000
+# The GPU's queue has room for about a thousand small launches, and fewer with long arguments. With
+# this many in it, a launch call that takes longer than usual is taken to wait for room.
+_DEEP_QUEUE = 100
 
 _ALLOCATES = re.compile(
     r"cu(da)?(Malloc|Free|MemAlloc|MemFree|(Mem)?Host(Alloc|Register|Unregister))(?!.*(Async|Pool))"
@@ -47,6 +52,8 @@ class Job:
     busy_ns: float  # for which it ran, less the time in which earlier jobs still ran too
     copied_bytes: int = 0
     is_pageable: bool = False
+    is_on_device: bool = False  # whether it is a copy within the GPU's memory
+    launch: int | None = None  # a kernel's ID
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,8 @@ def calls_between(trace: Trace, first: int, stop: int) -> Iterator[Call]:
     if len(bounds) < 2:
         return
     calls = trace.calls.filter(start.is_between(bounds[0], bounds[-1], "left"))
-    work = with_busy_time(pl.concat([trace.kernels, trace.copies], how="diagonal").sort("start"))
+    kernels = trace.kernels.with_row_index("launch")
+    work = with_busy_time(pl.concat([kernels, trace.copies], how="diagonal").sort("start"))
     work = work.filter(correlation.is_in(calls["correlation"].implode()))
     threads = calls.filter(correlation.is_in(work["correlation"].implode()))["thread"]
     calls = _outermost(calls.filter(pl.col("thread").is_in(threads.implode())))
@@ -111,6 +119,8 @@ def calls_between(trace: Trace, first: int, stop: int) -> Iterator[Call]:
     for row in work.iter_rows(named=True):
         by_call[row["correlation"]].append(row)
 
+    giving_work = calls.filter(correlation.list.first().is_in(work["correlation"].implode()))
+    usual_ns = giving_work.select((pl.col("end") - start).median()).item() or 0
     # When the host was last in a call, and when the GPU had done each job and all before it.
     returned, done = bounds[0], [0]
     for call, count in zip(calls.iter_rows(named=True), recorded, strict=True):
@@ -121,6 +131,8 @@ def calls_between(trace: Trace, first: int, stop: int) -> Iterator[Call]:
                 row["busy"],
                 row["bytes"] or 0,
                 "Pageable" in (row["name"] or ""),
+                "DtoD" in (row["name"] or ""),
+                row["launch"],
             )
             for row in rows
         )
@@ -138,6 +150,8 @@ def calls_between(trace: Trace, first: int, stop: int) -> Iterator[Call]:
             unawaited = len(done) - finished
             # Before the first job here, it waited for work that is not known.
             own_ns = 0 if finished == 1 and role is Role.WAIT else own_ns
+        elif jobs and len(done) - bisect_right(done, call["end"]) >= _DEEP_QUEUE:
+            own_ns = min(own_ns, usual_ns)
         host_ns, returned = max(0, call["start"] - returned), max(returned, call["end"])
         yield Call(
             name, role, call["start"], call["thread"], host_ns, count, own_ns, jobs, unawaited
@@ -148,9 +162,11 @@ def calls_between(trace: Trace, first: int, stop: int) -> Iterator[Call]:
 def untraced(call: Call) -> Call:
     """Takes what tracing costs out of a call, and out of the program's time before it."""
     share = _UNTRACED_LAUNCH if call.role is Role.LAUNCH else 1
+    around_ns = min(call.own_ns, _AROUND_A_LAUNCH * call.host_ns) * (call.role is Role.LAUNCH)
+    around_ns = max(around_ns, _RECORDING_NS * call.recorded)
     return replace(
         call,
-        host_ns=max(call.host_ns / 3, call.host_ns - _RECORDING_NS * call.recorded),
+        host_ns=max(call.host_ns / 3, call.host_ns - around_ns),
         own_ns=share * call.own_ns,
         jobs=tuple(replace(job, latency_ns=share * job.latency_ns) for job in call.jobs),
     )

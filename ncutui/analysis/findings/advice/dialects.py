@@ -1,8 +1,10 @@
 """Telling how a kernel was written, from its name and its source."""
 
 import re
+from collections.abc import Sequence
 
 from ncutui.analysis.findings.advice.wording import Dialect
+from ncutui.model.libraries import CUPY, INDUCTOR, PYTORCH, TENSORFLOW, library_of_name
 from ncutui.model.origins import USER
 from ncutui.model.report import Profile, Result
 from ncutui.model.source import Language, language_of
@@ -54,3 +56,15 @@ def dialect_of(result: Result, profile: Profile | None) -> Dialect:
     if language is Language.PYTHON:
         return named or _of_python(profile, file)
     return _BY_LANGUAGE.get(language) or named or Dialect.CUDA
+
+
+def dialect_of_caller(result: Result, neighbours: Sequence[Result]) -> Dialect:
+    """Tells what calls a library's kernel. Python is taken for PyTorch, if no other is seen."""
+    libraries = {library_of_name(it.name) for it in (result, *neighbours)}
+    if libraries & {PYTORCH, INDUCTOR}:
+        return Dialect.PYTORCH
+    if libraries & {CUPY, TENSORFLOW, "XLA"}:
+        return Dialect.OTHER
+    caller = result.users_line
+    is_python = caller is not None and language_of(caller.file) is Language.PYTHON
+    return Dialect.PYTORCH if is_python else Dialect.CUDA

@@ -14,6 +14,7 @@ class Dialect(StrEnum):
     FORTRAN = "fortran"
     JULIA = "julia"
     CUTLASS = "cutlass"  # a library's templates, which the user instantiated
+    PYTORCH = "pytorch"  # the program that calls a library's kernel
     OTHER = "other"  # such as Warp or the CuTe DSL, whose options we do not name
 
 
@@ -35,6 +36,7 @@ class Advice:
     numba: str = ""
     fortran: str = ""
     julia: str = ""
+    pytorch: str = ""
     changes: str = ""
     # What replaces both `general` and the hint in OptiX, whose programs cannot use shared memory,
     # barriers or the other threads of their warp.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from ncutui.analysis.findings.advice.dialects import dialect_of
+from ncutui.analysis.findings.advice.dialects import dialect_of, dialect_of_caller
 from ncutui.analysis.findings.evidence import waits
 from ncutui.analysis.findings.evidence.instruction import Executed, repeated_updates, summed
 from ncutui.analysis.findings.evidence.kernel import Kernel
@@ -23,7 +23,10 @@ from ncutui.analysis.hardware.loads import PEAK_PCT, busy_pct
 from ncutui.analysis.hardware.parts import Unit
 from ncutui.analysis.hardware.readings import Readings, ratio
 from ncutui.analysis.launches.block_sizes import fastest_shape
+from ncutui.analysis.launches.families import family_of
+from ncutui.analysis.launches.products import product_of
 from ncutui.analysis.sass.blame import Disassembly
+from ncutui.model.libraries import known_name
 from ncutui.model.origins import INTERNAL, USER
 from ncutui.model.report import Profile, Result, Routine
 from ncutui.model.source import SourceText
@@ -163,6 +166,8 @@ def kernel_of(
         Unit.ATOMICS, 0
     ):
         busy[Unit.ATOMICS] = repeated
+    is_closed = not (rebuildable or own or result.optix or (profile and profile.is_users_cutlass))
+    caller = result.users_line if is_closed else None
     return Kernel(
         full_name=result.full_name,
         grid=result.grid,
@@ -175,7 +180,7 @@ def kernel_of(
         own=own,
         time=summed(instructions, "time"),
         source=profile.source if profile else lambda _: SourceText(None),
-        dialect=dialect_of(result, profile),
+        dialect=dialect_of_caller(result, neighbours) if is_closed else dialect_of(result, profile),
         rebuildable=rebuildable,
         debug_build=profile is not None and profile.debug_build,
         sampled=sampled,
@@ -187,4 +192,7 @@ def kernel_of(
         exposed_share=_exposed_share(profile, instructions, readings),
         programs=programs,
         fastest_shape=fastest_shape(result, neighbours),
+        family=family_of(result) if is_closed and known_name(result.name) else None,
+        library_product=product_of(result) if is_closed else None,
+        calling_source=(caller and profile and profile.source(caller.file).line(caller.line)) or "",
     )

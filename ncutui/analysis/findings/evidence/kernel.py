@@ -24,9 +24,11 @@ from ncutui.analysis.hardware.parts import UNIT_NAMES, Unit
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.hardware.relaunch import warps_of_a_full_sm
 from ncutui.analysis.launches.block_sizes import Fastest
+from ncutui.analysis.launches.products import Product
 from ncutui.analysis.sass.loops import Loop
 from ncutui.analysis.sass.opcodes import Category, Pipe
 from ncutui.analysis.sass.role_registers import SETS_REGISTERS
+from ncutui.model.libraries import Family
 from ncutui.model.source import SourceText
 
 # A loop is hot if it takes this share of the time.
@@ -60,6 +62,10 @@ class Kernel:
     exposed_share: float = 1.0
     programs: Mapping[str, Program] = field(default_factory=dict)  # of an OptiX launch, by name
     fastest_shape: Fastest | None = None
+    # These three are known only of a library's kernel.
+    family: Family | None = None  # if its name is in the table of libraries
+    library_product: Product | None = None
+    calling_source: str = ""  # the text of the user's line that launches it
 
     @property
     def program(self) -> Program | None:

@@ -1,7 +1,11 @@
 """Remedies for how a launch fills the GPU, other than its shape."""
 
 from ncutui.analysis.findings.advice.wording import Advice
-from ncutui.analysis.findings.remedies.remedy import Remedy
+from ncutui.analysis.findings.estimate import Fix
+from ncutui.analysis.findings.evidence.kernel import Kernel
+from ncutui.analysis.findings.remedies import calls
+from ncutui.analysis.findings.remedies.remedy import Edit, Remedy
+from ncutui.model.libraries import Family
 
 BATCH_CALLS = Remedy("batch_calls", "Several calls of a library become one.")
 SPLIT_LONG_ITEMS = Remedy("split_long_items", "The items that take longest are split into pieces.")
@@ -41,3 +45,11 @@ LARGER_CARVE_OUT = Advice(
     cuda="It is the function attribute cudaFuncAttributePreferredSharedMemoryCarveout.",
 )
 RENUMBER_BARRIERS = Advice("Number the barriers from 0 without gaps, and reuse their numbers.")
+
+
+def in_a_batch(kernel: Kernel, fix: Fix) -> Edit | None:
+    """Prices joining the calls of a library. The operators inside a model cannot be joined."""
+    if kernel.family is Family.MATMUL:
+        return calls.BATCH_PRODUCTS.applied(kernel, calls.AS_ONE_PRODUCT, fix)
+    is_operator = kernel.family not in (None, Family.LIBRARY)
+    return None if is_operator else BATCH_CALLS.applied(kernel, LIBRARY_GRID, fix)

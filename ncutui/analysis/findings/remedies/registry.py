@@ -3,6 +3,7 @@
 from ncutui.analysis.findings.remedies import (
     block_shape,
     branch_free,
+    calls,
     cheaper_math,
     code,
     combine_atomics,
@@ -75,7 +76,18 @@ REMEDIES = (
     tensor.GROUP_PRODUCTS,
     tensor.MORE_STAGES,
     tensor.ASYNC_EPILOGUE,
-    # Libraries.
+    # At the call of a library or a framework.
+    calls.PAD_DIMENSION,
+    calls.ALLOW_TF32,
+    calls.USE_16_BITS,
+    calls.CHANNELS_LAST,
+    calls.FUSED_ATTENTION,
+    calls.AVOID_COPY,
+    calls.BATCH_PRODUCTS,
+    calls.COMPILE,
+    calls.COMPILE_TO_GRAPH,
+    calls.FUSE_OPTIMISER,
+    calls.CUDA_GRAPH,
     remap_threads.LAYOUT,
     launches.BATCH_CALLS,
     # OptiX.

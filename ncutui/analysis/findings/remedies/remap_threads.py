@@ -1,5 +1,7 @@
 """Neighbouring threads take neighbouring elements."""
 
+import re
+
 from ncutui.analysis.findings.advice.wording import Advice
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.indices import Varies
@@ -8,12 +10,14 @@ from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.evidence.rough import PART
 from ncutui.analysis.findings.evidence.streams import Stream
 from ncutui.analysis.findings.remedies.remedy import Edit, Remedy
+from ncutui.model.libraries import Family
 
 REMEDY = Remedy(
     "remap_threads",
     "Neighbouring threads take neighbouring elements: the indices are swapped, or each field gets "
     "an array of its own.",
 )
+_OWN_ORDER = re.compile(r"(?i)index|gather|scatter|copy|transpose|Nhwc|Nchw|triton_|fusion")
 LAYOUT = Remedy("contiguous_input", "A library's kernel is given contiguous data.")
 _HINTS = {
     "triton": "The last axis of a block of pointers should have stride 1.",
@@ -88,6 +92,11 @@ def is_sampled(kernel: Kernel, access: Executed) -> bool:
 def edit(kernel: Kernel, excess: Weights) -> Edit | None:
     """Prices the remapping of the wasteful accesses whose addresses follow from indices alone."""
     if not kernel.own:
+        # Products, sorts, norms and gathers order their accesses for reasons of their own, and
+        # compilers choose that order. Only a plain operator follows the strides of its input.
+        is_plain = kernel.family is Family.ELEMENTWISE and not _OWN_ORDER.search(kernel.full_name)
+        if kernel.family and not is_plain:
+            return None
         return LAYOUT.applied(kernel, _LIBRARY, coalesced(excess), is_large=True)
     regular = {each: n for each, n in excess.items() if _follows_indices(kernel, each)}
     if not regular:

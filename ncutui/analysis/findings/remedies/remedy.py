@@ -10,7 +10,7 @@ from ncutui.analysis.findings.evidence.kernel import Kernel
 
 # A large edit rewrites the kernel or its data, which takes longer and is less certain than one in
 # a line or two. It is chosen only if it saves clearly more, and so counts for this share.
-_WORTH_OF_A_LARGE_EDIT = 0.7
+WORTH_OF_A_LARGE_EDIT = 0.7
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Edit(NamedTuple):
     @property
     def worth(self) -> float:
         """What edits are chosen and ranked by. A difference of under a point is none."""
-        return round(self.saving_pct * (_WORTH_OF_A_LARGE_EDIT if self.is_large else 1))
+        return round(self.saving_pct * (WORTH_OF_A_LARGE_EDIT if self.is_large else 1))
 
 
 def best_of(*edits: Edit | None) -> Edit | None:

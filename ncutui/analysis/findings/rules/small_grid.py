@@ -12,6 +12,8 @@ from ncutui.model.text import counted
 
 # A grid that fills more than this share of the GPU is left to the other rules.
 _FULL_ENOUGH = 0.6
+# A library's calls are worth batching if so many of them would fit side by side.
+_WORTH_A_BATCH = 2
 
 
 def _edit(kernel: Kernel, is_deliberate: bool) -> Edit | None:
@@ -19,8 +21,11 @@ def _edit(kernel: Kernel, is_deliberate: bool) -> Edit | None:
     if kernel.dialect is Dialect.CUTLASS:
         return more_threads.of_unseen_loops(kernel, more_threads.SPLIT_K, to_every_sm)
     if not kernel.rebuildable:
+        # A library leaves a few SMs out on purpose, as where its clusters do not divide them.
+        if to_every_sm < _WORTH_A_BATCH:
+            return None
         fix = Fix(launch=Relaunch(threads=to_every_sm))
-        return launches.BATCH_CALLS.applied(kernel, launches.LIBRARY_GRID, fix)
+        return launches.in_a_batch(kernel, fix)
     if is_deliberate:
         return more_threads.of_unseen_loops(kernel, more_threads.SMALLER_PARTS, to_every_sm)
     return best_of(

@@ -4,9 +4,13 @@ from ncutui.analysis.findings.advice.wording import Dialect
 from ncutui.analysis.findings.estimate import Fix
 from ncutui.analysis.findings.evidence.kernel import Kernel
 from ncutui.analysis.findings.remedies import block_shape, launches, more_threads
+from ncutui.analysis.findings.remedies.remedy import Edit
 from ncutui.analysis.findings.rule import Applies, Diagnosis, FindingRule, Symptom
 from ncutui.analysis.hardware.launch import USUAL_OCCUPANCY
 from ncutui.analysis.hardware.readings import ratio
+
+# A library's call with more waves than this is too large to be one of a batch.
+_FEW_WAVES = 2
 
 
 def find(kernel: Kernel) -> Diagnosis | None:
@@ -32,12 +36,13 @@ def find(kernel: Kernel) -> Diagnosis | None:
     filled = (ratio(shape.achieved_pct, shape.theoretical_pct) or 1) / USUAL_OCCUPANCY
     warps = max(shape.expected_active, spread * min(1, filled)) if waves > 1 else spread
     fix = Fix(load_per_sm=spread, latency_factor=warps)
-    remedy, advice = block_shape.REMEDY, block_shape.FULL_WAVES
+    edit: Edit | None
     if kernel.dialect is Dialect.CUTLASS:
-        remedy, advice = more_threads.REMEDY, more_threads.SPLIT_K
-    elif not kernel.rebuildable:
-        remedy, advice = launches.BATCH_CALLS, launches.LIBRARY_GRID
-    edit = remedy.applied(kernel, advice, fix, at_once=at_once)
+        edit = more_threads.REMEDY.applied(kernel, more_threads.SPLIT_K, fix)
+    elif kernel.rebuildable:
+        edit = block_shape.REMEDY.applied(kernel, block_shape.FULL_WAVES, fix, at_once=at_once)
+    else:
+        edit = None if kernel.family and waves > _FEW_WAVES else launches.in_a_batch(kernel, fix)
     return Diagnosis("Partial last wave", evidence, edit)
 
 
