@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from tests.accuracy import advice, fusing, ladders, optix, planted, remedies
+from tests.accuracy import advice, calls, fusing, ladders, optix, planted, remedies
 
 SCORERS = {
     scorer.__name__.rpartition(".")[2]: scorer
-    for scorer in (remedies, planted, ladders, advice, optix, fusing)
+    for scorer in (remedies, planted, ladders, advice, optix, fusing, calls)
 }
 
 
