@@ -39,7 +39,7 @@ def _is_softmax(stretch: Stretch, launch: Result) -> bool:
 
 
 def _side(stretch: Stretch, launches: list[Result], count: int) -> _Parts | None:
-    """Reads away from the softmax: operators, then `count` products, then their operands' copies."""
+    """Reads away from the softmax: operators, then `count` products, then their inputs' copies."""
 
     def leading(launches: list[Result], family: Family) -> list[Result]:
         return list(takewhile(lambda it: stretch.families[it.id] is family, launches))

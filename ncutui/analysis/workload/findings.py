@@ -261,6 +261,8 @@ def workload_findings(
 ) -> tuple[WorkloadFinding, ...]:
     """Judges one run's launches. `step_savings` has each remedy's percentage, if it is known."""
     chosen = [_with_graphs(change, step_savings) for change in changes(stretch)]
+    # Only the last steps are replayed, and an edit that those do not call for is doubtful.
+    chosen = [it for it in chosen if not step_savings or it.remedy in step_savings]
     priced = [(it, _priced(stretch, it, step_savings.get(it.remedy))) for it in chosen]
     taken = _ids(stretch, *(change for change, found in priced if found))
     unpriced = [*_copies(stretch, taken), *_tiny_launches(stretch)] if stretch.whole_ns else []

@@ -20,7 +20,7 @@ from ncutui.analysis.launches.times import grouped
 from ncutui.analysis.workload import advice, layouts
 from ncutui.analysis.workload.advice import Framework
 from ncutui.analysis.workload.operators import Operation, operator_of
-from ncutui.analysis.workload.products import is_misaligned, padded_ns
+from ncutui.analysis.workload.products import is_misaligned, is_misaligned_batch, padded_ns
 from ncutui.analysis.workload.stretch import Change, Stretch, total_ns
 from ncutui.model import metrics
 from ncutui.model.libraries import INDUCTOR, Family, any_of, library_of_name
@@ -114,7 +114,7 @@ def _member(stretch: Stretch, launch: Result) -> _Member:
 
 
 def _kernels(members: Sequence[_Member]) -> Iterator[list[_Member]]:
-    """Yields the operators of a run that become one kernel. A grid rounds their size up a little."""
+    """Yields the operators of a run that become one kernel. Grids round their sizes up."""
     largest = max(it.pass_ns for it in members)
     by_size: dict[int, list[_Member]] = defaultdict(list)
     main = max(members, key=lambda it: it.pass_ns).elements
@@ -150,6 +150,16 @@ def _is_work(run: Sequence[Result]) -> bool:
     operations = [operator_of(launch).operation for launch in run]
     working = len(run) - operations.count(Operation.FILLS)
     return working >= _LEAST_COMPUTING * len(run)
+
+
+def _has_odd_rows(stretch: Stretch, run: Sequence[Result]) -> bool:
+    """Whether a run takes the scores of a sequence whose length spoils the alignment.
+
+    Generated kernels cannot load such rows in vectors, and need a further pass to pad them.
+    """
+    has_softmax = any("softmax" in launch.name.lower() for launch in run)
+    around = [*stretch.before(run[0], 1), *stretch.after(run[-1], 1)]
+    return has_softmax and sum(map(is_misaligned_batch, around)) == 2
 
 
 def _changes_layout(stretch: Stretch) -> bool:
@@ -189,7 +199,11 @@ def _beyond_fusing(stretch: Stretch) -> dict[int, float]:
 
 def fusion(stretch: Stretch) -> Change | None:
     slack = _SLACK_IN_TRAINING if _is_training(stretch) else _SLACK
-    runs = [run for run in stretch.runs(_is_fusible) if _is_work(run)]
+    runs = [
+        run
+        for run in stretch.runs(_is_fusible)
+        if _is_work(run) and not _has_odd_rows(stretch, run)
+    ]
     times: dict[int, float] = {}
     dropped: set[int] = set()
     for members in (it for run in runs for it in _kernels([_member(stretch, it) for it in run])):

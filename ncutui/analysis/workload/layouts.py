@@ -70,7 +70,7 @@ def converted_weights(stretch: Stretch) -> list[Result]:
 
 
 def has_no_images(stretch: Stretch) -> bool:
-    """Whether its convolutions are over lines or volumes, as the casts of their weights can show."""
+    """Whether its convolutions are over lines or volumes, as the casts of their weights show."""
     taps = set()
     for weights in converted_weights(stretch):
         pairs = CONVERTED_TILE * weights.grid[1] * weights.grid[2]

@@ -24,6 +24,8 @@ _HOST_UNDER_AUTOCAST = 1.3
 _LEAD_OVER_TF32 = 0.1
 # A program with this share of its products' time in 16 bits has chosen where it wants more.
 _MIXED_ALREADY = 0.1
+# A grid's z counts the products of a batch, or up to so many parts of a single one.
+_MOST_SPLITS = 8
 # Autocast runs the kernels with these words in FP32.
 _STAY_IN_FP32 = ("softmax", "layer_norm", "moments")
 
@@ -43,6 +45,10 @@ def tf32_ns(stretch: Stretch, launch: Result) -> float:
 
 def is_misaligned(launch: Result) -> bool:
     return (product := product_of(launch)) is not None and product.is_misaligned
+
+
+def is_misaligned_batch(launch: Result) -> bool:
+    return is_misaligned(launch) and launch.grid[-1] > _MOST_SPLITS
 
 
 def _odd_size(stretch: Stretch, launches: Sequence[Result]) -> int | None:

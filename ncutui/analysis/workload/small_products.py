@@ -27,6 +27,8 @@ _LEAST_TURNS, _LEAST_JOINED_TURNS = 8, 4
 _JOINS = "CatArray"
 # A turn with these is a step of a recurrence or a layer of a model, which needs the one before.
 _IN_A_CHAIN = re.compile(r"tanh|sigmoid|lstm|gru|rnn|norm|rsqrt|CatArray", re.IGNORECASE)
+# cuDNN runs the products of a recurrence apart from its cells, which are in other streams.
+_IN_CUDNN_RNN = re.compile(r"elemWiseRNNcell|_elementWise_[fb]p")
 
 
 class _Loop(NamedTuple):
@@ -88,6 +90,8 @@ def _in_a_batch_ns(stretch: Stretch, launch: Result) -> float:
 
 def small_products(stretch: Stretch) -> Change | None:
     """Finds the loops whose turns seem to be independent, and those of their backward pass."""
+    if any(_IN_CUDNN_RNN.search(name) for name in {it.name for it in stretch.launches}):
+        return None
     names: dict[tuple[str, bool], bool] = {}
 
     def belongs(launch: Result) -> bool:
