@@ -20,7 +20,7 @@ from ncutui.model.survey import kernel_of
 from ncutui.model.text import cut
 from ncutui.model.units import is_number
 from ncutui.prose.size import NAME_LENGTH, PATH_LENGTH, SOURCE_LENGTH
-from ncutui.prose.workload import caveat, host_caveat
+from ncutui.prose.workload import note_on_data
 
 SCHEMA_VERSION = 1
 _COMMAND_LENGTH = 800
@@ -154,8 +154,10 @@ def _workload_finding_data(found: WorkloadFinding) -> dict[str, Any]:
         "line": finding.line,
         "saving_pct": finding.saving_pct and round(finding.saving_pct),
         "saving_ns": finding.saving_ns and round(finding.saving_ns),
+        "step_pct": found.step_pct and round(found.step_pct),
         "evidence": finding.evidence,
         "advice": finding.advice,
+        "remedy": finding.remedy,
     }
 
 
@@ -185,7 +187,7 @@ def _workload_data(workload: Workload) -> dict[str, Any]:
             for each in workload.families
         ],
         "workload_findings": list(map(_workload_finding_data, workload.all_findings)),
-        "workload_note": " ".join(filter(None, [host_caveat(workload), caveat(workload)])) or None,
+        "workload_note": note_on_data(workload) or None,
     }
 
 

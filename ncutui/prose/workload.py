@@ -1,5 +1,7 @@
 """What a summary says of the workload as a whole, before its kernels."""
 
+from dataclasses import replace
+
 from ncutui.analysis.findings.finding import rough
 from ncutui.analysis.workload.findings import WorkloadFinding
 from ncutui.analysis.workload.overview import BUSY_PCT, Workload
@@ -23,6 +25,12 @@ def caveat(workload: Workload) -> str:
     whole = "a step without tracing" if workload.prices_the_step else whole
     sentences = f"Savings are shares of {whole}, and can overlap. {workload.caveat}"
     return sentences.strip() if workload.findings else ""
+
+
+def note_on_data(workload: Workload) -> str:
+    """Explains each finding's own saving, which the JSON gives apart from that of a step."""
+    own = replace(workload, findings=tuple(replace(it, step_pct=None) for it in workload.findings))
+    return " ".join(filter(None, [host_caveat(own), caveat(own)]))
 
 
 def _entry(found: WorkloadFinding) -> Entry:

@@ -1,6 +1,7 @@
 """Score the remedies at the call against edits of PyTorch programs that were timed.
 
-Each path is a folder with a `times.tsv` and a trace of each program before its edits.
+Each path is a folder with a `times.tsv` and a trace of each program before its edits. Estimates
+that were written down in its `estimates.tsv` are scored too.
 """
 
 import lzma
@@ -85,14 +86,25 @@ def promises(workload):
     }
 
 
-def programs(folder):
+def _written_down(folder):
+    found = defaultdict(dict)
+    for row in rows_of(folder / "estimates.tsv"):
+        pcts = (float(row[part]) if row[part] else None for part in Saving._fields)
+        found[row["program"]][row["remedy"]] = Saving(*pcts)
+    return found
+
+
+def programs(folder, as_written_down=False):
     times = defaultdict(dict)
     for row in rows_of(folder / "times.tsv"):
         times[row["program"]][row["edit"]] = row["step_ns"], row["kernels_ns"]
     for name, edits in times.items():
         before = edits.pop("none")
         saved = {edit: Saving(*map(_saved_pct, before, after)) for edit, after in edits.items()}
-        promised = promises(workload_in(folder / f"{name}.json.xz"))
+        if as_written_down:
+            promised = _written_down(folder)[name]
+        else:
+            promised = promises(workload_in(folder / f"{name}.json.xz"))
         # Graphs leave the compiler's kernels as they are, so its plain times can stand in.
         if "compile_to_graph" in promised.keys() - saved.keys() and "compile" in saved:
             saved["compile_to_graph"] = saved["compile"]
@@ -103,31 +115,38 @@ def _saved_pct(before, after):
     return 100 - 100 * int(after) / int(before) if after else None
 
 
-def _closeness(label, errors):
-    if not (errors := [each for each in errors if each is not None]):
-        return {}
-    within = share(error <= TOLERANCE_POINTS for error in errors)
-    mean = f"{within} within {TOLERANCE_POINTS} points, mean error {statistics.mean(errors):.1f}"
-    return {label: mean}
+def _closeness(edits):
+    """Scores pairs of a program and a remedy. A constant guess is the median of what was saved."""
+    for part in Saving._fields:
+        if known := [pair for pair in edits if pair[0].error(pair[1], part) is not None]:
+            errors = [program.error(remedy, part) for program, remedy in known]
+            saved = [getattr(program.saved[remedy], part) for program, remedy in known]
+            guess = statistics.mean(abs(pct - statistics.median(saved)) for pct in saved)
+            within = share(error <= TOLERANCE_POINTS for error in errors)
+            mean = f"mean error {statistics.mean(errors):.1f}, a constant's {guess:.1f}"
+            yield part, f"{within} within {TOLERANCE_POINTS} points ({mean})"
+
+
+def _scores(name, found):
+    helped = [each for each in found if each.best_pct >= HELPS_PCT]
+    figures = {
+        "right where an edit helps": share(each.is_right for each in helped),
+        "where none does": share(each.is_right for each in found if each not in helped),
+        "not timed": sum(each.first not in (None, *each.saved) for each in found),
+        **dict(_closeness([(each, each.first) for each in found])),
+    }
+    yield Score(name, figures, [(each.is_right, str(each)) for each in found])
+    for remedy in sorted({remedy for each in found for remedy in each.saved}):
+        gaining = [it for it in found if it.saved.get(remedy, [0])[0] >= HELPS_PCT]
+        figures = {
+            "named where it helps": share(remedy in each.promised for each in gaining),
+            **dict(_closeness([(each, remedy) for each in found])),
+        }
+        yield Score(f"{name}, {remedy}", figures, [])
 
 
 def scores(paths):
     for folder in paths or SETS:
-        found = list(programs(folder))
-        helped = [each for each in found if each.best_pct >= HELPS_PCT]
-        figures = {
-            "right where an edit helps": share(each.is_right for each in helped),
-            "of the others, not timed": sum(it.first not in (None, *it.saved) for it in helped),
-            "where none does": share(each.is_right for each in found if each not in helped),
-            **_closeness("step", (each.error(each.first, "step_pct") for each in found)),
-            **_closeness("kernels", (each.error(each.first, "kernels_pct") for each in found)),
-        }
-        yield Score(folder.name, figures, [(each.is_right, str(each)) for each in found])
-        for remedy in sorted({remedy for each in found for remedy in each.saved}):
-            gaining = [it for it in found if it.saved.get(remedy, [0])[0] >= HELPS_PCT]
-            figures = {
-                "named where it helps": share(remedy in each.promised for each in gaining),
-                **_closeness("step", (each.error(remedy, "step_pct") for each in found)),
-                **_closeness("kernels", (each.error(remedy, "kernels_pct") for each in found)),
-            }
-            yield Score(f"{folder.name}, {remedy}", figures, [])
+        yield from _scores(folder.name, list(programs(folder)))
+        if (folder / "estimates.tsv").exists():
+            yield from _scores(f"{folder.name} as written down", list(programs(folder, True)))

@@ -16,7 +16,6 @@ TOLERANCE_POINTS = 15
 
 class Model(NamedTuple):
     name: str
-    set: str
     saved_pct: float
     estimate_pct: float  # 0 where there is no finding
 
@@ -37,18 +36,16 @@ def models(results, table=SAMPLES / "models/models.tsv"):
         workload = read_workload(in_range(results, row["model"]), is_whole=False)
         savings = {each.finding.kind: each.finding.saving_pct for each in workload.findings}
         saved_pct = 100 - 100 * int(row["after_ns"]) / int(row["before_ns"])
-        yield Model(row["model"], row["set"], saved_pct, savings.get(row["kind"], 0))
+        yield Model(row["model"], saved_pct, savings.get(row["kind"], 0))
 
 
 def scores(paths):
     report, *table = paths or [sample("models")]
     with Reports() as reports:
         found = list(models(reports.results(report), *table))
-    for name in dict.fromkeys(model.set for model in found):
-        chosen = [model for model in found if model.set == name]
-        figures = {
-            f"within {TOLERANCE_POINTS} points": share(model.is_right for model in chosen),
-            "mean error in points": round(statistics.mean(model.error for model in chosen), 1),
-            "worst": round(max(model.error for model in chosen)),
-        }
-        yield Score(name, figures, [(model.is_right, str(model)) for model in chosen])
+    figures = {
+        f"within {TOLERANCE_POINTS} points": share(model.is_right for model in found),
+        "mean error in points": round(statistics.mean(model.error for model in found), 1),
+        "worst": round(max(model.error for model in found)),
+    }
+    yield Score("models", figures, [(model.is_right, str(model)) for model in found])

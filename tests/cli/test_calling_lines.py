@@ -8,7 +8,7 @@ import pytest
 from tests.support import training
 from tests.support.builder import Builder, nvtx, stack
 from tests.support.reports import unpacked
-from tests.support.training import MODEL, compiled_report, eager_report, save_sources
+from tests.support.training import MODEL, SOURCES, compiled_report, eager_report, save_sources
 
 GATHER = "x = self.table[tokens]"
 
@@ -21,15 +21,15 @@ def kernels(ncutui, report, *options):
 def test_a_librarys_finding_stands_on_the_calling_line_in_every_format(ncutui):
     save_sources()
     report = eager_report()
-    text = ncutui("summary", report, "-k", 0).out
-    assert f"Uncoalesced access  model.py:13\n    | {GATHER}\n" in text
-    assert text.count(GATHER) == 1
-    assert f"at `model.py:13`: `{GATHER}`" in ncutui("summary", report, "--format", "markdown").out
-    kernel = kernels(ncutui, report)[0]
+    text, copy = ncutui("summary", report, "-k", 1).out, SOURCES["model.py"].split("\n")[13].strip()
+    assert f"Copies of strided views  model.py:14\n    | {copy}\n" in text
+    assert f"at `model.py:14`: `{copy}`" in ncutui("summary", report, "--format", "markdown").out
+    kernel = kernels(ncutui, report)[1]
     for where in (kernel["call_site"], kernel["findings"][0]):
-        assert (where["file"], where["line"], where["source"]) == (MODEL, 13, GATHER)
-    row = ncutui("export", report, "--by", "finding", "-k", 0).rows[0]
-    assert (row["file"], row["line"]) == (MODEL, "13")
+        assert (where["file"], where["line"], where["source"]) == (MODEL, 14, copy)
+    row = ncutui("export", report, "--by", "finding", "-k", 1).rows[0]
+    assert (row["file"], row["line"], row["remedy"]) == (MODEL, "14", "avoid_copy")
+    assert ncutui("summary", report, "-k", 0).out.count(GATHER) == 1
 
 
 def test_the_line_is_named_without_a_finding_too(ncutui):
@@ -141,7 +141,8 @@ def test_a_generated_kernel_names_its_operators_and_never_its_own_file(ncutui):
     assert "Launched by: model.py:19 in column_norms" in text
     kernel = kernels(ncutui, report)[0]
     assert kernel["generated"] == {"by": "torch.compile", "operators": ["pow", "sqrt", "sum"]}
-    assert {(each["file"], each["line"]) for each in kernel["findings"]} == {(MODEL, 19)}
+    assert (kernel["call_site"]["file"], kernel["call_site"]["line"]) == (MODEL, 19)
+    assert kernel["findings"] == [], "the compiler chose the order of its accesses"
     origins = ncutui("export", report, "--by", "origin", "-k", 0).rows
     assert [row["origin"] for row in origins if int(row["samples"])] == ["library"]
 

@@ -1,4 +1,5 @@
 import json
+import lzma
 
 import pytest
 
@@ -6,7 +7,7 @@ from ncutui.model import metrics
 from ncutui.prose.size import MOST_BYTES
 from tests.analysis.findings.test_damage import captured
 from tests.support.programs import report
-from tests.support.reports import sample
+from tests.support.reports import SAMPLES, sample
 from tests.support.workloads import EAGER, saved_report
 
 
@@ -38,8 +39,21 @@ def test_the_json_has_them_too(ncutui, eager):
         {"family": "elementwise", "launches": 12, "total_ns": 600_000, "share_pct": 60},
         {"family": "matmul", "launches": 4, "total_ns": 400_000, "share_pct": 40},
     ]
-    found = [(each["kind"], each["saving_pct"]) for each in data["workload_findings"]]
-    assert found == [("fusion", 34), ("copies", 10)]
+    keys = "kind", "remedy", "saving_pct", "step_pct"
+    found = [tuple(map(each.get, keys)) for each in data["workload_findings"]]
+    assert found == [("fusion", "compile", 34, None)]
+
+
+def test_a_trace_gives_the_saving_of_the_kernels_and_that_of_the_step(ncutui, tmp_path):
+    trace = tmp_path / "gpt2.json"
+    trace.write_bytes(lzma.decompress((SAMPLES / "calls/development/gpt2.json.xz").read_bytes()))
+    data = data_of(ncutui, trace, "--top", 1)
+    (padding,) = [it for it in data["workload_findings"] if it["remedy"] == "pad_dimension"]
+    assert (padding["saving_pct"], padding["step_pct"]) == (21, 1)
+    assert "Savings are shares of the kernels' time" in data["workload_note"]
+    text = " ".join(ncutui("summary", trace).out.split())
+    assert "~1% A size spoils the alignment" in text and "shares of a step" in text
+    assert "The kernels would take ~20% less, but the step waits for the host." in text
 
 
 def test_a_few_kernels_of_the_users_get_no_workload(ncutui):

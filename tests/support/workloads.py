@@ -41,6 +41,8 @@ LOOK_LIKE_COLLECTIVES = [
 
 # Each of the four layers has a product of 100 us, and 150 us of operators that could be fused.
 EAGER = [(GEMM, 100), (ADD, 50), (MULTIPLY, 50), (COPY, 50)] * 4
+# With a change of layout in place of the copy, there is a second finding.
+PLANAR = [(TO_NHWC, 50) if name == COPY else (name, us) for name, us in EAGER]
 
 
 def launches(steps):

@@ -31,7 +31,7 @@ async def test_it_opens_on_the_line_with_the_time_of_each_launch(reports):
     save_sources()
     times = [each.duration_ns for each in reports.results(eager_report())]
     async with explore(eager_report(), selector="1") as ui:
-        assert "14 x = x.transpose(1, 2)" in ui.cursor
+        assert "14 x = x.transpose(1, 2)" in ui.cursor.replace("① ", "")
         rows = await ui.export()
         assert costs(rows) == {13: (1, times[0]), 14: (1, times[1]), 15: (2, times[2] + times[5])}
         assert float(rows[12]["duration_pct"]) == pytest.approx(100 * times[0] / sum(times))
@@ -67,15 +67,15 @@ async def test_the_hot_keys_and_enter_lead_through_the_users_files():
 
 async def test_findings_and_the_editor_lead_to_the_line_from_anywhere(edited):
     save_sources()
-    async with explore(eager_report(), selector="0") as ui:
+    async with explore(eager_report(), selector="1") as ui:
         await ui.assessed()
         await ui.press("s")
         await ui.loaded()
         assert "SASS hot instruction" in ui.words
         await ui.press("o", "w")
-        assert "13 ① x = self.table[tokens]" in ui.cursor and "finding 1 of" in ui.words
+        assert "14 ① x = x.transpose(1, 2)" in ui.cursor and "finding 1 of" in ui.words
         await ui.press("j", "o")
-        assert edited() == [("+13", "model.py"), ("+14", "model.py")]
+        assert edited() == [("+14", "model.py"), ("+15", "model.py")]
 
 
 async def test_without_the_file_the_frames_are_shown_until_it_is_found():

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import training
 from tests.support.explorer import explore
-from tests.support.workloads import EAGER, saved_report
+from tests.support.workloads import PLANAR, saved_report
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 # Each visit's report, its options, and the keys that lead from one pinned screen to the next.
@@ -41,11 +41,11 @@ VISITS = {
             "export": ["escape", "r", "v", "j", "e", "tab"],
         },
     ),
-    "workload": (EAGER, {}, {"start": "", "finding": "Aw"}),
+    "workload": (PLANAR, {}, {"start": "", "finding": "Aw"}),
     "library": (
         training.eager_report,
-        {"selector": "0"},
-        {"start": "", "finding": "w", "backward": "1jjj3"},
+        {"selector": "5"},
+        {"start": "", "finding": "w", "backward": "1kk3"},
     ),
     "generated": (training.compiled_report, {"selector": "0"}, {"start": "", "source": "s"}),
 }
@@ -57,8 +57,8 @@ async def test_screens(visit, size, reports):
     report, options, steps = VISITS[visit]
     path = SNAPSHOTS / "{}-{}x{}.txt".format(visit, *size)
     screens = []
-    if report is EAGER:
-        report = saved_report(Path("eager.ncu-rep"), EAGER)
+    if report is PLANAR:
+        report = saved_report(Path("eager.ncu-rep"), PLANAR)
     elif callable(report):
         training.save_sources()
         report = report()

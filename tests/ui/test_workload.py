@@ -2,12 +2,12 @@ import pytest
 
 from tests.support.explorer import explore
 from tests.support.traces import TRACES
-from tests.support.workloads import EAGER, saved_report
+from tests.support.workloads import PLANAR, saved_report
 
 
 @pytest.fixture
 def eager(tmp_path):
-    return saved_report(tmp_path / "eager.ncu-rep", EAGER)
+    return saved_report(tmp_path / "eager.ncu-rep", PLANAR)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ async def test_w_visits_the_workloads_findings_after_merging_all(eager):
         await ui.loaded()
         assert "─ functions ─" not in ui.text, "the lower pane's rows need the room of its details"
         await ui.press("w")
-        assert "② Copies and casts" in ui.text
+        assert "② Convolutions on channels-first images" in ui.text
         await ui.press("W")
         assert "1 of 2" in ui.text
         await ui.press("escape")

@@ -12,7 +12,7 @@ Capability = tuple[int, int] | None
 
 # A library's best products take about this many times their floor.
 _OVER_THE_FLOOR = 1.35
-# What padding leaves on Hopper, by the type and the elements in a load. Measured on 240 products.
+# What padding leaves on Hopper, by the type and the elements in a load.
 _PADDED = {(Precision.HALF, 1): 0.16, (Precision.HALF, 2): 0.34}
 _PADDED_OTHERWISE = 0.38
 # Misaligned kernels use mma.sync. Where nothing is faster than that, padding gains half as much.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from math import ceil
+from math import ceil, prod
 
 from ncutui.analysis.hardware.architectures import VECTOR_BYTES
 from ncutui.analysis.launches.families import family_of
@@ -63,7 +63,7 @@ class Product:
 
     def shapes(self, grid: tuple[int, ...]) -> Iterator[tuple[range, range]]:
         """Yields the ranges in which the two sides of the result can lie, the squarest first."""
-        if not self.tile or len(grid) < 2:
+        if not self.tile or len(grid) < 2 or min(grid) < 1:
             return
         (x, y), (first, second) = grid[:2], self.tile
         if self.alignment is None:
@@ -117,8 +117,12 @@ def _named(name: str) -> Product:
 
 def product_of(launch: Result) -> Product | None:
     """Describes a library's matrix product. Any other launch gives None."""
-    is_product = family_of(launch) is Family.MATMUL and all(launch.grid)
-    return _named(launch.name) if is_product else None
+    return _named(launch.name) if family_of(launch) is Family.MATMUL else None
+
+
+def layers_of(launch: Result) -> int:
+    """Gives the grid's z, which counts the products of a batch or the parts of a split one."""
+    return prod(launch.grid[2:])
 
 
 def precision_of(launch: Result) -> Precision:

@@ -29,7 +29,7 @@ class Tensors(NamedTuple):
     elements: int  # at most
     in_a_block: int  # by how many elements they can be smaller
     element_bytes: int  # of the narrowest
-    count: int  # with the result
+    number: int  # of tensors, with the result
     is_plain: bool  # whether all are contiguous and of one type, so that it runs at memory's pace
 
     @property

@@ -84,12 +84,12 @@ def unfused_attention(stretch: Stretch) -> Change | None:
     if not times:
         return None
     return Change(
-        *(
-            "unfused_attention",
-            "Attention in separate kernels",
-            [stretch[it] for it in sorted(times)],
-        ),
+        "unfused_attention",
+        "Attention in separate kernels",
+        [stretch[it] for it in sorted(times)],
         "products with a softmax between them, whose scores go through memory",
-        *(calls.FUSED_ATTENTION, stretch.advise(calls.IN_ONE_KERNEL), times),
+        calls.FUSED_ATTENTION,
+        stretch.advise(calls.IN_ONE_KERNEL),
+        times,
         frozenset(times.keys() - kept),
     )

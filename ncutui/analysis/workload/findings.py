@@ -192,13 +192,15 @@ def changes(stretch: Stretch) -> list[Change]:
     # No size can be padded in a convolution of one pixel, whose rows are whole images.
     taken = _ids(stretch, fused) | {launch.id for launch in layouts.planar_products(stretch)}
     found = [
-        *(fused, reordered, products.misaligned(stretch, taken), products.tf32(stretch)),
-        *(products.sixteen_bits(stretch), layouts.strided_copies(stretch, taken)),
-        *(
-            small_products.small_products(stretch),
-            fusing.fusion(stretch),
-            fusing.optimiser(stretch),
-        ),
+        fused,
+        reordered,
+        products.misaligned(stretch, taken),
+        products.tf32(stretch),
+        products.sixteen_bits(stretch),
+        layouts.strided_copies(stretch, taken),
+        small_products.small_products(stretch),
+        fusing.fusion(stretch),
+        fusing.optimiser(stretch),
     ]
     return list(filter(None, found))
 

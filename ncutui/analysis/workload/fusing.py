@@ -101,11 +101,11 @@ def _member(stretch: Stretch, launch: Result) -> _Member:
             if operator_of(launch).is_generic and "unrolled" not in launch.name
             else _OPERAND
         )
-        pass_ns = min(tensors.bytes / stretch.bytes_per_ns, time / tensors.count)
+        pass_ns = min(tensors.bytes / stretch.bytes_per_ns, time / tensors.number)
         # A plain operator already runs as fast as memory or its own arithmetic lets it.
         least_ns = time * tensors.is_plain * 2 / max(2, tensors.element_bytes)
         return _Member(
-            launch, tensors.elements, pass_ns, each * max(0, tensors.count - 2), least_ns
+            launch, tensors.elements, pass_ns, each * max(0, tensors.number - 2), least_ns
         )
     needs = _needs(launch.name, stretch.families[launch.id])
     if tensors := stretch.tensors_near(launch, needs.alone):
@@ -231,11 +231,20 @@ def fusion(stretch: Stretch) -> Change | None:
         else:
             others = _beyond_fusing(stretch)
             if stretch.saved_ns(others) > _WORTH_A_WORD * stretch.saved_ns(times):
-                cause += ". The compiler also pads products and reorders images"
+                most = stretch[max(others, key=lambda it: time_of(stretch[it]) - others[it])]
+                also = "pads the products" if is_misaligned(most) else "reorders the images"
+                cause += f". The compiler also {also}"
             times = others | times
     return Change(
-        *("fusion", "Small kernels that could be fused", fusible, cause, calls.COMPILE, cure),
-        *(times, frozenset(dropped), _HOST_WHEN_COMPILED),
+        "fusion",
+        "Small kernels that could be fused",
+        fusible,
+        cause,
+        calls.COMPILE,
+        cure,
+        times,
+        frozenset(dropped),
+        _HOST_WHEN_COMPILED,
         is_large=True,
     )
 
@@ -258,8 +267,13 @@ def optimiser(stretch: Stretch) -> Change | None:
     if not times:
         return None
     return Change(
-        *("unfused_optimiser", "An optimiser in many passes", [stretch[it] for it in times]),
-        *("one pass after another over a list of tensors", calls.FUSE_OPTIMISER),
-        *(advice.FUSE_THE_OPTIMISER, times, frozenset(dropped)),
+        "unfused_optimiser",
+        "An optimiser in many passes",
+        [stretch[it] for it in times],
+        "one pass after another over a list of tensors",
+        calls.FUSE_OPTIMISER,
+        advice.FUSE_THE_OPTIMISER,
+        times,
+        frozenset(dropped),
         least_pct=_LEAST_OPTIMISER_SAVING_PCT,
     )

@@ -1,14 +1,14 @@
 """Data that is moved only to be in another order: for convolutions, and out of strided views."""
 
+import math
 import re
 from itertools import dropwhile
 
 from ncutui.analysis.findings.remedies import calls
 from ncutui.analysis.findings.rules import data_moves
-from ncutui.analysis.launches.products import product_of
 from ncutui.analysis.launches.tensors import CONVERTED_TILE, copies_a_view, tensors_of
 from ncutui.analysis.workload.operators import Operation, operator_of
-from ncutui.analysis.workload.products import padded_ns
+from ncutui.analysis.workload.products import is_misaligned_batch, padded_ns
 from ncutui.analysis.workload.stretch import Change, Stretch
 from ncutui.model.libraries import Family, any_of
 from ncutui.model.report import Result
@@ -53,7 +53,7 @@ def _is_instance_norm(stretch: Stretch, launch: Result) -> bool:
     for other in stretch.before(launch, 3):
         if "nhwcToNchw" in other.name and len(other.grid) == 3:
             _, channel_tiles, images = other.grid
-            return images > 1 and launch.grid[0] > CONVERTED_TILE * channel_tiles
+            return images > 1 and math.prod(launch.grid[:1]) > CONVERTED_TILE * channel_tiles
     return False
 
 
@@ -71,7 +71,7 @@ def converted_weights(stretch: Stretch) -> list[Result]:
 
 def has_no_images(stretch: Stretch) -> bool:
     """Whether its convolutions are over lines or volumes, as the casts of their weights show."""
-    taps = set()
+    taps: set[int] = set()
     for weights in converted_weights(stretch):
         pairs = CONVERTED_TILE * weights.grid[1] * weights.grid[2]
         casts = (it for it in stretch.before(weights, 3) if "float16_copy" in it.name)
@@ -84,11 +84,7 @@ def planar_products(stretch: Stretch) -> list[Result]:
     """Finds the convolutions of one pixel whose rows are whole images, and so are misaligned."""
     if not any(map(_converts, stretch.launches)):
         return []
-    return [
-        launch
-        for launch in stretch.launches
-        if (product := product_of(launch)) and product.is_misaligned and launch.grid[-1] > 1
-    ]
+    return list(filter(is_misaligned_batch, stretch.launches))
 
 
 def convolutions_in_channels_last(stretch: Stretch) -> dict[int, float]:
@@ -127,8 +123,13 @@ def channels_last(stretch: Stretch) -> Change | None:
     slower = (launch for launch in stretch.launches if _SLOWER.search(launch.name))
     times |= {launch.id: _TIMES_SLOWER * time_of(launch) for launch in slower}
     return Change(
-        *(data_moves.LAYOUT.kind, data_moves.LAYOUT_TITLE, launches, ", and ".join(causes)),
-        *(calls.CHANNELS_LAST, stretch.advise(calls.AS_CHANNELS_LAST), times),
+        data_moves.LAYOUT.kind,
+        data_moves.LAYOUT_TITLE,
+        launches,
+        ", and ".join(causes),
+        calls.CHANNELS_LAST,
+        stretch.advise(calls.AS_CHANNELS_LAST),
+        times,
     )
 
 
@@ -167,7 +168,12 @@ def strided_copies(stretch: Stretch, taken: frozenset[int]) -> Change | None:
         return None
     times = dict.fromkeys((launch.id for launch in copies), 0.0)
     return Change(
-        *(data_moves.STRIDED_COPY.kind, data_moves.COPY_TITLE, copies),
+        data_moves.STRIDED_COPY.kind,
+        data_moves.COPY_TITLE,
+        copies,
         "copying a view for the product or the attention that follows",
-        *(calls.AVOID_COPY, stretch.advise(calls.PASS_THE_VIEW), times, frozenset(times)),
+        calls.AVOID_COPY,
+        stretch.advise(calls.PASS_THE_VIEW),
+        times,
+        frozenset(times),
     )

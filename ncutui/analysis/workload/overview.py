@@ -10,7 +10,7 @@ from ncutui.analysis.findings.remedies.remedy import Remedy
 from ncutui.analysis.hardware.architectures import capability_by_name, compute_capability
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches.families import family_of
-from ncutui.analysis.launches.steady import Steady, has_shares, real_work, steady_of
+from ncutui.analysis.launches.steady import Steady, real_work, steady_of
 from ncutui.analysis.launches.times import grouped, total_duration
 from ncutui.analysis.workload.findings import (
     WorkloadFinding,
@@ -196,8 +196,6 @@ def surveyed_workload(
     survey: Survey, chosen: Sequence[Result] | None = None, captured: Sequence[Captured] = ()
 ) -> Workload:
     """Sums up a survey's real work, or those of its launches that the user has chosen."""
-    if chosen is None and not has_shares(survey):
-        return Workload(is_surveyed=True, kernel_count=len(survey.launches))
     steady, pace, work = steady_of(survey), pace_of(survey), real_work(survey)
     work = work if chosen is None else survey_of(chosen, None)
     judged, steps = work.results, None

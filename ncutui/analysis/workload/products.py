@@ -7,7 +7,7 @@ from ncutui.analysis.findings import product_times
 from ncutui.analysis.findings.advice.wording import Dialect
 from ncutui.analysis.findings.remedies import calls
 from ncutui.analysis.findings.rules import slow_products
-from ncutui.analysis.launches.products import Precision, precision_of, product_of
+from ncutui.analysis.launches.products import Precision, layers_of, precision_of, product_of
 from ncutui.analysis.launches.tensors import element_bytes, tensors_of
 from ncutui.analysis.workload.stretch import Change, Stretch, total_ns
 from ncutui.model.libraries import Family
@@ -24,7 +24,7 @@ _HOST_UNDER_AUTOCAST = 1.3
 _LEAD_OVER_TF32 = 0.1
 # A program with this share of its products' time in 16 bits has chosen where it wants more.
 _MIXED_ALREADY = 0.1
-# A grid's z counts the products of a batch, or up to so many parts of a single one.
+# A library seldom splits a single product into more parts than this.
 _MOST_SPLITS = 8
 # Autocast runs the kernels with these words in FP32.
 _STAY_IN_FP32 = ("softmax", "layer_norm", "moments")
@@ -48,7 +48,7 @@ def is_misaligned(launch: Result) -> bool:
 
 
 def is_misaligned_batch(launch: Result) -> bool:
-    return is_misaligned(launch) and launch.grid[-1] > _MOST_SPLITS
+    return is_misaligned(launch) and layers_of(launch) > _MOST_SPLITS
 
 
 def _odd_size(stretch: Stretch, launches: Sequence[Result]) -> int | None:
@@ -70,7 +70,9 @@ def misaligned(stretch: Stretch, taken: frozenset[int]) -> Change | None:
         return None
     size = _odd_size(stretch, launches)
     return Change(
-        *(slow_products.MISALIGNED.kind, slow_products.MISALIGNED_TITLE, launches),
+        slow_products.MISALIGNED.kind,
+        slow_products.MISALIGNED_TITLE,
+        launches,
         f"slow kernels for products, since {slow_products.why_misaligned(product)}",
         calls.PAD_DIMENSION,
         stretch.advise(calls.PAD, **slow_products.padding(size)),
@@ -90,9 +92,12 @@ def tf32(stretch: Stretch) -> Change | None:
     if not (launches := _in_fp32(stretch)):
         return None
     return Change(
-        *(slow_products.IN_FP32.kind, slow_products.FP32_TITLE, launches),
+        slow_products.IN_FP32.kind,
+        slow_products.FP32_TITLE,
+        launches,
         "multiplying in FP32, while the tensor cores idle",
-        *(calls.ALLOW_TF32, stretch.advise(calls.IN_TF32)),
+        calls.ALLOW_TF32,
+        stretch.advise(calls.IN_TF32),
         {launch.id: tf32_ns(stretch, launch) for launch in launches},
     )
 
@@ -134,8 +139,13 @@ def sixteen_bits(stretch: Stretch) -> Change | None:
         return None
     by_tf32 = sum(time_of(it) - tf32_ns(stretch, it) for it in _in_fp32(stretch))
     return Change(
-        *("wide_types", "Work in 32 bits", launches, "multiplying data of 32 bits"),
-        *(calls.USE_16_BITS, stretch.advise(calls.IN_16_BITS), times),
+        "wide_types",
+        "Work in 32 bits",
+        launches,
+        "multiplying data of 32 bits",
+        calls.USE_16_BITS,
+        stretch.advise(calls.IN_16_BITS),
+        times,
         host_factor=_HOST_UNDER_AUTOCAST,
         is_large=True,
         least_pct=100 * (_LEAD_OVER_TF32 + by_tf32 / stretch.whole_ns),

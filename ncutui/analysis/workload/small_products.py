@@ -113,7 +113,12 @@ def small_products(stretch: Stretch) -> Change | None:
     if not times:
         return None
     return Change(
-        *("small_products", "A loop of small products", [stretch[it] for it in sorted(times)]),
+        "small_products",
+        "A loop of small products",
+        [stretch[it] for it in sorted(times)],
         "the same products over and over, each too small to fill the GPU",
-        *(calls.BATCH_PRODUCTS, stretch.advise(calls.AS_ONE_PRODUCT), times, frozenset(dropped)),
+        calls.BATCH_PRODUCTS,
+        stretch.advise(calls.AS_ONE_PRODUCT),
+        times,
+        frozenset(dropped),
     )

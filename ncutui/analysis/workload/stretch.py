@@ -116,7 +116,7 @@ class Stretch:
     def bytes_per_ns(self) -> float:
         """The pace of memory: the median, by time, of the operators that nothing else holds up."""
         paces = sorted(
-            (tensors.bytes * tensors.count / (time - self.start_ns), time)
+            (tensors.bytes * tensors.number / (time - self.start_ns), time)
             for launch in self.launches
             if (time := time_of(launch)) >= _LONG_NS
             and (tensors := tensors_of(launch))
@@ -194,7 +194,7 @@ class Stretch:
                     found.append((distance + (not tensors.in_a_block) * 2, tensors))
         if not found:
             return None
-        return min(found)[1]._replace(element_bytes=width, count=2, is_plain=False)
+        return min(found)[1]._replace(element_bytes=width, number=2, is_plain=False)
 
     def advise(self, advice: Advice, **figures: object) -> str:
         return advice.words(self.dialect, **figures)

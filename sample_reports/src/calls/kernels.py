@@ -1,7 +1,6 @@
 """Single calls whose kernels ncu captures, each in an NVTX range of its name.
 
-    ncu --set full --clock-control none --profile-from-start off --nvtx --call-stack-type python \
-        -o kernels python kernels.py
+    ncu --set full --clock-control none --profile-from-start off --nvtx -o kernels python kernels.py
 
 With the argument `time`, it prints the kernels' time of each call, before and after its edit.
 """

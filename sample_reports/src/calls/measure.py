@@ -23,7 +23,7 @@ from pathlib import Path
 
 WORKERS, EAGER_WORKERS = 15, 6
 KEPT = {"device", "stream", "correlation", "grid", "block", "bytes"}
-LARGE = "net|gpt2|swin|convnext|mixer|inception|bert|bart|neox|poolformer|tuned"
+LARGE = "net|gpt2|swin|convnext|mixer|inception|bert|bart|neox|tuned"
 folder, seconds, pattern = Path(sys.argv[1]), float(sys.argv[2]), "".join(sys.argv[3:])
 marks = folder / "marks"
 
@@ -40,8 +40,6 @@ def wait_for_all(stage, worker, until):
     (marks / f"{stage}.{worker}").touch()
     while len(list(marks.glob(f"{stage}.*"))) < WORKERS and time.time() < until:
         time.sleep(0.1)
-    if not worker:
-        print(stage, time.strftime("%X"), flush=True)
 
 
 @contextlib.contextmanager
@@ -158,7 +156,7 @@ def work(worker, until):
             steps.append(each)  # noqa: PERF402
     signal.alarm(0)
     print(f"{worker}: {len(steps)} steps, {until - time.time():.0f} s to spare", flush=True)
-    wait_for_all("built", worker, until + 8)
+    wait_for_all("built", worker, until + 80)
     with alone():
         for name, step, tf32 in steps:
             if not name.endswith("cuda_graph"):
@@ -196,7 +194,6 @@ if "WORKER" in os.environ:
     import torch._dynamo
     from steps import PROGRAMS
 
-    print("imported", time.strftime("%X"), flush=True)
     work(int(os.environ["WORKER"]), float(os.environ["UNTIL"]))
     os._exit(0)
 marks.mkdir(parents=True)

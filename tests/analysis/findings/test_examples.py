@@ -134,7 +134,7 @@ def test_a_timed_example_won_by_what_it_says(example, ncutui):
     assert example.timing.saved_pct >= 5
 
 
-@pytest.mark.parametrize("dialect", [Dialect.TRITON, Dialect.NUMBA])
+@pytest.mark.parametrize("dialect", [Dialect.TRITON, Dialect.NUMBA, Dialect.PYTORCH])
 def test_the_examples_in_python_parse(dialect):
     for it in examples_in(dialect):
         for code in (it.before, it.after):
@@ -166,7 +166,13 @@ def test_the_advice_chooses_among_the_forms_of_one_diagnosis():
 def test_other_languages_get_their_own_example_or_none(dialect):
     assert chosen("table_to_shared", "constant_memory", dialect) is None
     example = chosen("single_precision", "double_precision.accidental", dialect)
-    assert example is None if dialect in ("cutlass", "other") else example.dialect is dialect
+    has_none = dialect in ("cutlass", "pytorch", "other")
+    assert example is None if has_none else example.dialect is dialect
+
+
+def test_every_remedy_at_the_call_has_an_example_in_pytorch():
+    names = {it.name for it in vars(remedies.calls).values() if isinstance(it, Remedy)}
+    assert {it.remedy for it in examples_in(Dialect.PYTORCH)} == names
 
 
 def test_optix_gets_only_what_a_program_can_do():

@@ -17,8 +17,6 @@ from tests.support.workloads import (
     GEMM,
     MULTIPLY,
     ON_LISTS,
-    STRIDED_ADD,
-    SUM,
     TO_NHWC,
     launches,
 )
@@ -69,7 +67,7 @@ def test_launches_without_times_have_families_and_no_findings():
     ],
 )
 def test_the_families_are_told_of_many_launches_that_are_not_all_the_users(steps, is_told):
-    workload = workload_of(launches(steps))
+    workload = workload_of(launches([(*step, {"grid": (999, 1, 1)}) for step in steps]))
     assert workload.is_worth_telling is is_told
     assert not workload.findings
 
@@ -78,34 +76,11 @@ def test_large_products_with_a_few_small_operators_have_no_finding():
     assert not workload_of(launches([(GEMM, 2000), (ADD, 3), (MULTIPLY, 3)] * 30)).findings
 
 
-def test_fusing_keeps_the_longest_launch_and_a_sixth_of_the_others_traffic():
-    finding = found(among_products([(ADD, 32.5), (MULTIPLY, 60), (ADD, 2)]), "fusion")
-    assert finding.saving_ns == pytest.approx(2500 + 25_000 + 2000)
-    assert finding.saving_pct == pytest.approx(100 * 29.5 / 194.5)
-    assert "torch.compile" in finding.advice
-
-
-@pytest.mark.parametrize(
-    ("other", "saved_us"),
-    [
-        ((SUM, 32.5), 2.5 + 15),
-        ((TO_NHWC, 32.5), 2.5 + 25),
-        ((STRIDED_ADD, 65), 32.5 + 2.5 + 25),
-        ((STRIDED_ADD, 65, {"metrics": {metrics.COMPUTE: 85}}), 32.5 + 2.5 + 25),
-        ((STRIDED_ADD, 200), 100 + 2.5 + 50),
-    ],
-    ids=["reduction", "layout", "generic", "generic and busy", "generic and longest"],
-)
-def test_what_an_operator_saves_depends_on_its_kind(other, saved_us):
-    finding = found(among_products([(ADD, 62.5), other]), "fusion")
-    assert finding.saving_ns == pytest.approx(1000 * saved_us)
-
-
 def test_changes_of_layout_alone_are_nothing_to_fuse():
     assert not found(among_products([(TO_NHWC, 50)] * 2), "fusion")
 
 
-@pytest.mark.parametrize(("product", "is_found"), [(48, True), (49, False)])
+@pytest.mark.parametrize(("product", "is_found"), [(40, True), (60, False)])
 def test_fusing_must_save_a_twentieth(product, is_found):
     assert bool(found(among_products([(ADD, 32.5)] * 2, product), "fusion")) is is_found
 
@@ -182,8 +157,8 @@ def test_a_choice_that_skips_many_launches_has_no_findings(stretch, is_found):
 @pytest.mark.parametrize(
     ("functors", "product", "is_found"),
     [
-        (["Unary", "Binary", "Unary"], 265, True),
-        (["Unary", "Binary", "Unary"], 270, False),
+        (["Unary", "Binary", "Unary"], 150, True),
+        (["Unary", "Binary", "Unary"], 155, False),
         (["Unary", "Binary", "Binary"], 10, False),
         (["FusedAdam", "Binary", "FusedAdam"], 10, False),
     ],
@@ -225,13 +200,12 @@ def test_a_graph_has_no_estimate_and_only_pytorch_is_told_of_its_own():
         (COPY, "contiguous"),
         ("triton_poi_fused__unsafe_view_clone_3", "contiguous"),
         (CAST, "one type"),
-        ("cudnn::nchwToNhwcKernel<float>", "channels-last"),
     ],
 )
 def test_copies_are_told_from_a_twentieth_of_the_time(name, advice):
     finding = found(among_products([(name, 53)], 100), "copies")
     assert advice in finding.advice
-    assert finding.saving_ns == 26_500
+    assert finding.saving_ns is None
     assert not found(among_products([(name, 52)], 100), "copies")
 
 

@@ -2,8 +2,11 @@
 
 import pytest
 
+from ncutui.analysis.findings.remedies.calls import COMPILE
 from ncutui.analysis.workload.pace import pace_of
+from ncutui.analysis.workload.stretch import Change, Stretch
 from tests.support.traces import TRACES, Recording, timed_savings
+from tests.support.workloads import launches as made_up
 
 TIMED = timed_savings()
 
@@ -169,3 +172,19 @@ def test_a_first_step_that_waits_outside_cuda_is_told_by_its_operator(reports):
     first = pace_of(reports.results(TRACES / "cold_start.json.gz")[0].report.survey).first_step
     assert first.place.startswith("in one pause under `aten::conv2d` before")
     assert 0.9 * first.total_ns < first.wait_ns < first.total_ns
+
+
+def test_a_launch_that_waits_for_room_in_the_queue_is_no_work_of_the_host(pace):
+    def step(run):
+        for number in range(40):
+            run.launch(f"kernel{number}", 100)
+            # The call returns only when the GPU has at most 200 launches to go.
+            wait_us = max(0, run.gpu_free - 200 * 101 - run.now)
+            run.events[-1]["dur"] += wait_us * (number % 4 == 0)
+            run.now += wait_us * (number % 4 == 0)
+
+    found = pace(step, steps=100)
+    launches = made_up([("kernel", 100)] * 4000)
+    halved = dict.fromkeys(range(4000), 50_000)
+    change = Change("", "", launches, "", COMPILE, "", halved)
+    assert found.model.saving_pct(change, Stretch(launches)) == pytest.approx(50, abs=3)

@@ -40,8 +40,8 @@ def _result_size(kernel: Kernel, product: Product) -> str:
     ]
     if len(sides) != 1 or kernel.grid[2:] != (1,):
         return ""
-    rows, columns = (f"{float(f'{side:.3g}'):,.0f}" for side in sides[0])
-    return f" Its result is about {rows} by {columns}."
+    height, width = (f"{float(f'{side:.3g}'):,.0f}" for side in sides[0])
+    return f" Its result is about {height} by {width}."
 
 
 def _left(kernel: Kernel) -> tuple[tuple[int, ...], float, product_times.Capability]:
