@@ -36,4 +36,4 @@ async def test_p_says_how_the_step_changed_when_the_kernels_have_other_names(rep
         assert "A step: 1.01 ms to 502 us (-50.3%), and its kernels 1.00 ms to 500 us" in ui.words
         assert "of a 502 us step" in ui.words and "60.0%" in ui.words
         assert "fused_pow_sqrt_sum_0:" not in ui.words and "Comparing" not in ui.words
-        assert "500 us in 2 launches a step" in ui.words
+        await ui.until("500 us in 2 launches a step")
