@@ -36,6 +36,10 @@ _MOSTLY_INNER, _RUN_AGAIN = 2 / 3, 0.8
 # What comes once in several rounds makes them one step if it adds this share of a round's launches.
 # Less than that is a glance at the results.
 _ADDED = 0.01
+# A model falls into at most so many parts that are alike and not equal.
+_MOST_PARTS = 16
+# Steps are the same if they are this much alike, since a new size can call for a few other kernels.
+_THE_SAME = 0.97
 # Where marks come evenly only by chance, the search ends after comparing so many launches in vain.
 _MOST_IN_VAIN = 500_000
 # A loop with a smaller share of the launches is one of many, and not worth the time to widen it.
@@ -90,6 +94,13 @@ def _even_marks(launches: pl.DataFrame, mark: list[str], place: str) -> pl.DataF
         .with_columns(span=pl.col("stop") - pl.col("start"))
         .collect()
     )
+
+
+def _covers(loop: Loop) -> pl.Expr:
+    """Whether a series of marks reaches over a loop, but for a step at each end."""
+    repeats = pl.col("repeats")
+    is_within = (pl.col("start") < loop.stop) & (pl.col("stop") > loop.start)
+    return is_within & (pl.col("span") * (repeats + 2) / repeats >= loop.stop - loop.start)
 
 
 class LoopFinder:
@@ -149,9 +160,7 @@ class LoopFinder:
 
         What follows the last round can be so short that the rounds alone seem to come evenly.
         """
-        repeats = pl.col("repeats")
-        covers = pl.col("span") * (repeats + 2) / repeats >= loop.stop - loop.start
-        wider = self._marks.filter(covers, 2 * repeats < len(loop.steps))
+        wider = self._marks.filter(_covers(loop), 2 * pl.col("repeats") < len(loop.steps))
         by_length = sorted(loop.steps, key=lambda step: step.stop - step.start)
         plain = self._kernels[by_length[len(by_length) // 4]]
         for row in wider.sort("repeats", descending=True, maintain_order=True).head(1).to_dicts():
@@ -161,6 +170,28 @@ class LoopFinder:
                 added = outer.step_length - rounds * len(plain)
                 if rounds > 1 and _ADDED <= added / len(plain) <= LENGTH_TOLERANCE:
                     return self._widened(outer)
+        return loop
+
+    def _repeats(self, loop: Loop, likeness: float) -> bool:
+        """Whether most steps at a loop's middle are so much like the next one."""
+        middle = len(loop.steps) // 2
+        pairs = list(pairwise(loop.steps[max(0, middle - LEAST_REPEATS) : middle + LEAST_REPEATS]))
+        same = sum(self._series.likeness(*pair, by_role=True) >= likeness for pair in pairs)
+        return 2 * same > len(pairs)
+
+    def _exact(self, loop: Loop) -> Loop:
+        """Goes from the parts of a model, which are only alike, to a step that repeats exactly."""
+        if self._repeats(loop, _THE_SAME):
+            return loop
+        repeats, count = pl.col("repeats"), len(loop.steps)
+        wider = self._marks.filter(
+            _covers(loop), repeats.is_between(count / _MOST_PARTS, count / 2)
+        )
+        wider = wider.unique("repeats", keep="first").sort("repeats", descending=True)
+        for row in wider.head(_SAMPLED_STEPS).to_dicts():
+            outer = self._loop([*row["marks"], row["stop"]])
+            if outer and self._repeats(outer, 1):
+                return outer
         return loop
 
     def _whole_steps(self, marks: list[int]) -> Loop:
@@ -227,6 +258,6 @@ class LoopFinder:
                 outer_spans.add(stop - start)  # The same loop has many other marks.
             else:
                 if stop - start >= _WORTH_WIDENING * len(self._kernels):
-                    loop = self._widened(loop)
+                    loop = self._widened(self._exact(loop))
                 self._taken[loop.start : loop.stop] = b"\1" * (loop.stop - loop.start)
                 yield loop
