@@ -86,3 +86,15 @@ def test_a_size_is_named_only_where_it_is_right():
     }
     assert "up to 50,304" in named["gpt2"]
     assert [name for name, advice in named.items() if f"{sizes[name]}, up" not in advice] == []
+
+
+@pytest.mark.parametrize("name", ["convnext_inference", "swin_inference"])
+def test_the_like_parts_of_a_model_are_no_steps_of_their_own(name):
+    assert workload_in(DEVELOPMENT / f"{name}.json.xz").steady.repeats == 6
+
+
+def test_no_program_with_fixed_shapes_is_told_that_they_change():
+    traces = [*DEVELOPMENT.glob("*.xz"), *BLIND.glob("*.xz")]
+    advice = [it.finding.advice for trace in traces for it in workload_in(trace).all_findings]
+    assert any("Shapes must stay" in each for each in advice)
+    assert not any("from step to step" in each for each in advice)

@@ -17,6 +17,8 @@ _LONG_ENOUGH_NS = 5 * 10**9
 _ENOUGH_STEPS, _SLOW_STEPS = 10, 6
 # A short step may be loading one tensor after another, but no model has so many.
 _MORE_THAN_TENSORS = 5000
+# The shapes of so many of the last steps are compared.
+_COMPARED_STEPS = 12
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,17 @@ def steady_of(survey: Survey | None) -> Steady | None:
 def real_work(survey: Survey) -> Survey:
     """Narrows a survey to its steady part. Where nothing repeats, it stays whole."""
     return steady.part if (steady := steady_of(survey)) else survey
+
+
+def changes_shape(survey: Survey) -> bool:
+    """Whether most steps launch a kernel in a shape that neither of their neighbours has.
+
+    One neighbour would not do, since streams can shift a launch into the next step.
+    """
+    steps = steady.loop.steps[-_COMPARED_STEPS:] if (steady := steady_of(survey)) else []
+    jobs = [{(it.name, it.grid, it.block) for it in survey.results[step]} for step in steps]
+    differ = [bool(jobs[n] - jobs[n - 1] - jobs[n + 1]) for n in range(1, len(jobs) - 1)]
+    return 2 * sum(differ) > len(differ)
 
 
 def _own_steady(launch: Result) -> Steady | None:

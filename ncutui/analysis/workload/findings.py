@@ -76,7 +76,11 @@ class WorkloadFinding:
         if self.is_about_host or self.step_pct is None or pct is None:
             return ""
         but = ", but the step waits for the host" * (self.step_pct < _HELD_UP * pct)
-        return f"The kernels would take {rough(pct)} less{but}."
+        spares_host = self.finding.remedy == calls.COMPILE_TO_GRAPH.name or (
+            pct < _HELD_UP * self.step_pct
+        )
+        also = ", and the GPU would wait less for the host" * spares_host
+        return f"The kernels would take {rough(pct)} less{also or but}."
 
     @property
     def with_places(self) -> Finding:
@@ -250,19 +254,24 @@ def _copies(stretch: Stretch, taken: frozenset[int]) -> Iterator[WorkloadFinding
         )
 
 
-def _with_graphs(change: Change, step_savings: Mapping[Remedy, float]) -> Change:
+def _with_graphs(stretch: Stretch, change: Change, step_savings: Mapping[Remedy, float]) -> Change:
     """Lets the compiler make CUDA graphs too, where the host would else hold the step up."""
     plain, graphed = (step_savings.get(it, 0) for it in (calls.COMPILE, calls.COMPILE_TO_GRAPH))
     if change.advice != advice.FUSE[Framework.PYTORCH] or graphed < plain + _WORTH_A_GRAPH_PCT:
         return change
-    return replace(change, remedy=calls.COMPILE_TO_GRAPH, advice=advice.FUSE_IN_A_GRAPH)
+    return replace(
+        change,
+        title="Small kernels, launched one by one",
+        remedy=calls.COMPILE_TO_GRAPH,
+        advice=advice.fuse_in_a_graph(stretch.changes_shape),
+    )
 
 
 def workload_findings(
     stretch: Stretch, step_savings: Mapping[Remedy, float]
 ) -> tuple[WorkloadFinding, ...]:
     """Judges one run's launches. `step_savings` has each remedy's percentage, if it is known."""
-    chosen = [_with_graphs(change, step_savings) for change in changes(stretch)]
+    chosen = [_with_graphs(stretch, change, step_savings) for change in changes(stretch)]
     # Only the last steps are replayed, and an edit that those do not call for is doubtful.
     chosen = [it for it in chosen if not step_savings or it.remedy in step_savings]
     priced = [(it, _priced(stretch, it, step_savings.get(it.remedy))) for it in chosen]

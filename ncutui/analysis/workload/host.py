@@ -161,17 +161,17 @@ class ReplayedSteps:
         new_ns = replayed_ns(cured) + in_graphs * self._count * _CALLING_GRAPHS_NS
         return max(0, 100 - 100 * new_ns / self._whole_ns)
 
-    def findings(self) -> tuple[WorkloadFinding, ...]:
+    def findings(self, changes_shape: bool) -> tuple[WorkloadFinding, ...]:
         """Judges the host. The largest saving comes first."""
         found = [
-            *self.tiny_launches(),
+            *self.tiny_launches(changes_shape),
             *self.host_waits(),
             *self.allocation(),
             *self.pageable_copies(),
         ]
         return tuple(sorted(found, key=lambda each: -(each.finding.saving_pct or 0)))
 
-    def tiny_launches(self) -> Iterator[WorkloadFinding]:
+    def tiny_launches(self, changes_shape: bool) -> Iterator[WorkloadFinding]:
         """Replays each series of launches as one graph. No graph can hold a wait."""
         if not (launches := [call for call in self._calls if call.role is Role.LAUNCH]):
             return
@@ -196,7 +196,7 @@ class ReplayedSteps:
             *("tiny_launches", "The GPU waits for launches", launches, cured),
             f"The host makes {self._each_step(launches, 'launch')} in a step, more slowly than the "
             "GPU runs them",
-            advice.PYTORCH_GRAPH_THE_STEP if self._is_pytorch else advice.GRAPH_THE_STEP,
+            advice.graph_the_step(self._is_pytorch, changes_shape),
         )
 
     def host_waits(self) -> Iterator[WorkloadFinding]:

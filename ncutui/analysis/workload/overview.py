@@ -10,7 +10,7 @@ from ncutui.analysis.findings.remedies.remedy import Remedy
 from ncutui.analysis.hardware.architectures import capability_by_name, compute_capability
 from ncutui.analysis.hardware.readings import Readings
 from ncutui.analysis.launches.families import family_of
-from ncutui.analysis.launches.steady import Steady, real_work, steady_of
+from ncutui.analysis.launches.steady import Steady, changes_shape, real_work, steady_of
 from ncutui.analysis.launches.times import grouped, total_duration
 from ncutui.analysis.workload.findings import (
     WorkloadFinding,
@@ -208,6 +208,7 @@ def surveyed_workload(
         _gpu(survey.trace, judged),
         {job_of(each.launch): each for each in captured},
         _starts(steady.loop.steps[-(steps or 0) :] if steady and chosen is None else ()),
+        changes_shape(survey),
     )
     in_steps = _step_savings(survey, pace, stretch) if is_judged and chosen is None else {}
     findings = (

@@ -8,7 +8,7 @@ from statistics import median, median_low
 
 import polars as pl
 
-from ncutui.analysis.launches.steady import Steady, steady_of
+from ncutui.analysis.launches.steady import Steady, changes_shape, steady_of
 from ncutui.analysis.workload.findings import LONGEST_PLACE, WorkloadFinding
 from ncutui.analysis.workload.host import ReplayedSteps, in_words, place_at, replayed_steps
 from ncutui.analysis.workload.replay import calls_between, with_busy_time
@@ -141,5 +141,5 @@ def pace_of(survey: Survey) -> Pace | None:
         uses_pytorch(survey.results[steady.loop.middle]),
     )
     first_step = _first_step(survey, trace, steady, step_ns)
-    findings = model.findings() if model else ()
+    findings = model.findings(changes_shape(survey)) if model else ()
     return Pace(step_ns, min(100, 100 * kernels_ns / whole), findings, first_step, model, replayed)

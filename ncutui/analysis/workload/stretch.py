@@ -80,6 +80,7 @@ class Stretch:
     gpu: Capability = None
     captured: Mapping[Job, Captured] = field(default_factory=dict)
     step_starts: frozenset[int] = frozenset()  # the IDs at which a step begins
+    changes_shape: bool = False  # from step to step
 
     @property
     def steps(self) -> int:

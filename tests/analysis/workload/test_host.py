@@ -73,6 +73,20 @@ def test_tiny_launches_count_only_where_the_gpu_waits_for_them(pace):
     assert not pace(launching(1, then=lambda run: run.launch("large", 500))).findings
 
 
+@pytest.mark.parametrize("name", ["kernel", "at::native::vectorized_elementwise_kernel<4>()"])
+@pytest.mark.parametrize("growth", [0, 1])
+def test_a_step_whose_shapes_change_is_told_to_fix_them_before_it_makes_a_graph(name, growth, pace):
+    sizes = iter(range(100))
+
+    def step(run):
+        launching(1)(run)
+        run.launch(name, 1, blocks=1 + growth * next(sizes))
+
+    (found,) = pace(step).findings
+    assert ("change from step to step" in found.finding.advice) == bool(growth)
+    assert ("cache_implementation" in found.finding.advice) == bool(growth and "native" in name)
+
+
 def test_a_graph_does_not_save_the_programs_own_work(pace):
     assert not pace(launching(1, host_us=2000)).findings
 
