@@ -15,6 +15,7 @@ from ncutui.analysis.workload import advice, attention, fusing, layouts, product
 from ncutui.analysis.workload.advice import Framework
 from ncutui.analysis.workload.operators import Operation, operator_of
 from ncutui.analysis.workload.stretch import Change, Job, Stretch, job_of, total_ns, uses_pytorch
+from ncutui.model.libraries import Family
 from ncutui.model.report import Kind, Result
 from ncutui.model.survey import time_of
 from ncutui.model.text import counted, cut
@@ -190,7 +191,7 @@ def _ids(stretch: Stretch, *changes: Change | None) -> frozenset[int]:
 
 def changes(stretch: Stretch) -> list[Change]:
     """Finds every edit that the launches call for, and none for what another edit removes."""
-    if not stretch.whole_ns:
+    if not stretch.whole_ns or set(stretch.families.values()) == {Family.USER}:
         return []
     fused, reordered = attention.unfused_attention(stretch), layouts.channels_last(stretch)
     # No size can be padded in a convolution of one pixel, whose rows are whole images.

@@ -32,7 +32,7 @@ def test_the_first_finding_is_the_timed_cure_and_has_about_its_saving(name, repo
     kind, measured = TIMED[name]
     found = savings(pace_of(reports.results(TRACES / f"{name}.json.gz")[0].report.survey))
     assert list(found)[:1] == [kind] * (measured >= 10)
-    assert found.get(kind, 0) == pytest.approx(measured, abs=22)
+    assert found.get(kind, 0) == pytest.approx(measured, abs=20)
 
 
 def launching(us, count=6, then=lambda _: None, host_us=0):
