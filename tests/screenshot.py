@@ -1,11 +1,16 @@
-"""Remakes the README's picture from the explorer in a terminal: `python -m tests.screenshot`."""
+"""Remakes the README's pictures from the explorer: `python -m tests.screenshot [REPORT]`.
+
+The report is for the picture of a calling line. It is one of `sample_reports/src/traces/train.py`,
+and is not shipped since it holds the code of libraries.
+"""
 
 import itertools
+import sys
 
 from PIL import Image, ImageDraw, ImageFont
 
 from ncutui.ui.finding_text import MARKS
-from tests.support.reports import ROOT, sample
+from tests.support.reports import ROOT, SAMPLES, sample
 from tests.support.terminal import Terminal
 
 COLUMNS, ROWS = 140, 36
@@ -27,13 +32,20 @@ def picture(screen):
     return image
 
 
-if __name__ == "__main__":
-    arguments = sample("cases_before"), "-k", "energy", "--theme", "dark"
+def save(name, finding, *arguments):
     environment = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"}
-    with Terminal(*arguments, size=(COLUMNS, ROWS), **environment) as terminal:
-        terminal.until("Contended atomic")
+    with Terminal(*arguments, "--theme", "dark", size=(COLUMNS, ROWS), **environment) as terminal:
+        terminal.until(finding)
         terminal.send("w")
-        terminal.until("judging")
-        terminal.until(lambda: "judging" not in terminal.text)
+        terminal.until("Could save")
         terminal.drain()
-        picture(terminal.screen).quantize().save(ROOT / "docs" / "screenshot.png", optimize=True)
+        terminal.until(lambda: not any(it in terminal.text for it in ("judging", "not yet")))
+        terminal.drain()
+        picture(terminal.screen).quantize().save(ROOT / "docs" / name, optimize=True)
+
+
+if __name__ == "__main__":
+    save("screenshot.png", "Contended atomic", sample("cases_before"), "-k", "energy")
+    for report in sys.argv[1:]:
+        source = SAMPLES / "src/traces"
+        save("calling_line.png", "spoils the alignment", report, "--source-dir", source)
