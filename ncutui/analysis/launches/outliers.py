@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
+from ncutui.analysis.launches.steady import steady_of
 from ncutui.analysis.launches.times import duration_of, grouped
 from ncutui.model.report import Result
 from ncutui.model.units import is_number
@@ -34,6 +35,13 @@ def _work(result: Result) -> dict[str, float]:
     }
 
 
+def _come_in_most_steps(launches: Sequence[Result]) -> bool:
+    """Whether a survey, which measures no work, shows these launches to be a job of their own."""
+    report = launches[0].report
+    steady = steady_of(report.survey) if report.is_survey else None
+    return bool(steady and 2 * sum(it.id in steady.ids for it in launches) > steady.repeats)
+
+
 def outliers(results: Sequence[Result]) -> dict[Result, float]:
     """Find the launches far slower than others of their name, shape and work, with the factor.
 
@@ -41,7 +49,7 @@ def outliers(results: Sequence[Result]) -> dict[Result, float]:
     that of a matrix product does not depend on the inner dimension. So a launch that both executes
     more instructions and moves more data is taken to have a larger problem, and is no outlier.
     """
-    factors = {}
+    factors: dict[Result, float] = {}
     timed = filter(duration_of, results)
     for alike in grouped(timed, lambda r: (r.name, r.grid, r.block)).values():
         if len(alike) < _MIN_TWINS:
@@ -52,9 +60,12 @@ def outliers(results: Sequence[Result]) -> dict[Result, float]:
             name: statistics.median(work[name] for work in works if name in work)
             for name in set().union(*works)
         }
+        slow = {}
         for result, work in zip(alike, works, strict=True):
             factor = (duration_of(result) or 0) / median
             is_larger = work and all(work[name] > _SAME_WORK_FACTOR * usual[name] for name in work)
             if factor >= OUTLIER_FACTOR and not is_larger:
-                factors[result] = factor
+                slow[result] = factor
+        if slow and not _come_in_most_steps(list(slow)):
+            factors.update(slow)
     return factors

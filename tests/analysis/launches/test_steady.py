@@ -2,6 +2,7 @@ from itertools import groupby
 
 import pytest
 
+from ncutui.analysis.launches.outliers import outliers
 from ncutui.analysis.launches.steady import phase_of, steady_of
 from tests.support.traces import (
     NOT_REPEATING,
@@ -79,3 +80,12 @@ def test_a_survey_that_was_cut_needs_a_long_step_that_was_still_running():
 @pytest.mark.parametrize("count", [1, 2])
 def test_too_few_launches_repeat_nothing(count):
     assert step_and_repeats(Program(0).kernels("only", 1) * count) is None
+
+
+def test_a_long_launch_that_comes_in_each_step_is_no_outlier(reports, tmp_path):
+    norm, product, last = Program(0).kernels("layer", 3)
+    step = [norm, product] * 3 + [norm._replace(us=4 * norm.us), product, last]
+    run = step * 8
+    run[19] = product._replace(us=5 * product.us)
+    results = reports.results(saved_trace(tmp_path / "run.json", run))
+    assert [each.id for each in outliers(results)] == [19]
