@@ -59,6 +59,8 @@ async def test_a_few_kernels_have_no_such_line():
 async def test_a_trace_begins_with_its_step_and_the_findings_about_the_host():
     async with explore(TRACES / "download.json.gz", size=(80, 24)) as ui:
         await ui.until("Kernels run 33% of a 4.18 ms step")
+        await ui.until("Program")
+        assert "Saving" not in ui.text
         await ui.press("A", "w")
         assert "① Copies of memory that is not pinned" in ui.words
         assert "without tracing" in ui.words

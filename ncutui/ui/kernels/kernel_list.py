@@ -105,6 +105,11 @@ class KernelList:
         return len({self._run_of(pair.after) for pair in self.pairs if pair.after}) > 1
 
     @property
+    def has_only_times(self) -> bool:
+        """A survey's launch has no finding of its own."""
+        return bool(self.pairs) and all(pair.either.report.is_survey for pair in self.pairs)
+
+    @property
     def has_shares(self) -> bool:
         """A share of the listed launches would pass for one of a run whose survey was cut."""
         survey = self._run_of(self.pairs[0].either).survey if self.pairs else None

@@ -179,7 +179,10 @@ def _columns(state: KernelList, rows: pl.DataFrame) -> Iterator[TableColumn]:
     if rows["limiter"].count():
         yield _limit_column(rows, optional=2)
     optional = 2 if state.comparing or state.metrics else 1
-    yield TableColumn(_SAVING.label, 7, _saving, right=True, optional=optional, sorts_by=BY_SAVING)
+    if not state.has_only_times:
+        yield TableColumn(
+            _SAVING.label, 7, _saving, right=True, optional=optional, sorts_by=BY_SAVING
+        )
     for name in state.metrics:
         yield _metric_column(state, name)
     if state.grouped:
