@@ -203,7 +203,7 @@ def _why_no_finding(kernel: Kernel, cause: _Candidate | None) -> str:
         worth = f"only {rough(cause.saving_pct)}" if cause.saving_pct >= 1 else "next to nothing"
         return f"Lifting the limit in the verdict would save {worth}: another is close behind."
     if not kernel.rebuildable:
-        return "The limit in the verdict is not yours to lift: it comes from a library or OptiX."
+        return "The limit in the verdict comes from code that you cannot rebuild."
     return "The report shows no safe way to lift the limit in the verdict."
 
 
