@@ -21,7 +21,8 @@ def test_the_summary_is_short(path, reports):
         assessment = kernel.assessment
         texts = [text for each in assessment.findings for text in (each.evidence, each.advice)]
         assert_well_worded([*texts, *assessment.about_the_kernel, *assessment.about_the_capture])
-        assert ("nothing to gain" in assessment.note) is (assessment.outcome == "near_floor")
+        is_done = assessment.note.startswith(("Near its floor", "At its roof"))
+        assert is_done is (assessment.outcome == "near_floor")
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,6 @@ def test_the_summary_is_short(path, reports):
     [
         ("sobelDouble", 0, "double_precision"),
         ("transposeCoalesced", 0, "bank_conflicts"),
-        ("train_step", 78, "small_grid"),
         ("triton_matmul", 0, "async_wait"),
         ("triton_matmul", 1, "tensor_pipeline"),
     ],
@@ -49,3 +49,7 @@ def test_known_causes(reports, name, index, kind):
 def test_no_false_alarms(reports, name, index, most_pct):
     found = findings_of(reports.results(named(name))[index])
     assert [each for each in found if each.saving_pct >= most_pct] == []
+
+
+def test_the_backward_pass_of_a_norm_is_not_told_to_batch_its_calls(reports):
+    assert findings_of(reports.results(named("train_step"))[78]) == []
