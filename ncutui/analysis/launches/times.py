@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from ncutui.analysis.launches.steady import steady_ones, surveyed_share_pct
@@ -72,6 +73,7 @@ def by_report(results: Iterable[Result]) -> dict[Report, list[Result]]:
     return grouped(results, lambda result: result.report)
 
 
-def dimensions(size: Sequence[int]) -> str:
+@lru_cache(maxsize=4096)
+def dimensions(size: tuple[int, ...]) -> str:
     """A grid or block size as text without trailing ones, such as `128x128`."""
     return re.sub(r"(x1)+$", "", "x".join(map(str, size)))

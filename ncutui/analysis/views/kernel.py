@@ -136,6 +136,8 @@ _NO_VERDICT = (None,) * 6
 
 
 def _judged(result: Result) -> tuple[str | float | None, ...]:
+    if result.start_ns is not None:  # A trace has no counters, and very many launches.
+        return _NO_VERDICT
     if result not in _known_verdicts:
         _known_verdicts[result] = _verdict_columns(result)
     return _known_verdicts[result]

@@ -199,9 +199,12 @@ def surveyed_workload(
     steady, pace, work = steady_of(survey), pace_of(survey), real_work(survey)
     work = work if chosen is None else survey_of(chosen, None)
     judged, steps = work.results, None
-    if steady and chosen is None and len(judged) > 2 * _JUDGED_LAUNCHES:
-        steps = min(steady.repeats, 1 + _JUDGED_LAUNCHES // steady.launches)
-        judged = survey.results[steady.loop.steps[-steps].start : steady.loop.stop]
+    if steady and len(judged) > 2 * _JUDGED_LAUNCHES and judged[-1].id in steady.ids:
+        begun = [step for step in steady.loop.steps if step.start <= judged[-1].id]
+        steps = min(len(begun), 1 + _JUDGED_LAUNCHES // steady.launches)
+        last_steps = survey.results[begun[-steps].start : begun[-1].stop]
+        first = last_steps[0].id
+        judged = last_steps if chosen is None else tuple(it for it in judged if it.id >= first)
     is_judged = len(judged) >= _MANY_LAUNCHES and _is_unbroken(judged)
     stretch = Stretch(
         judged,

@@ -55,7 +55,8 @@ class Triage:
     def judge(self, first: Result | None, others: Sequence[Result], compared: bool) -> None:
         """Assess these results in order. Work that is under way on them is not started again."""
         (self.first_is_known.clear if first else self.first_is_known.set)()
-        wanted = [*([first] if first else []), *longest_first(others)[:MOST_LAUNCHES]]
+        captured = [each for each in others if not each.report.is_survey]
+        wanted = [*([first] if first else []), *longest_first(captured)[:MOST_LAUNCHES]]
         waiting = tuple(each for each in dict.fromkeys(wanted) if each not in self.known)
         if waiting != tuple(each for each in self._request if each not in self.known):
             self._request = waiting

@@ -9,8 +9,10 @@ from ncutui.analysis.findings.finding import Finding
 from ncutui.analysis.launches.products import product_of
 from ncutui.analysis.workload.findings import changes, workload_findings
 from ncutui.analysis.workload.in_step import in_its_step
+from ncutui.analysis.workload.overview import surveyed_workload
 from ncutui.analysis.workload.stretch import Stretch
-from tests.support.workloads import GEMM, launches
+from ncutui.model.survey import survey_of
+from tests.support.workloads import EAGER, GEMM, launches
 
 HOPPER = 9, 0
 # Each operator has a tensor of 30 MB, which memory reads or writes in 10 us.
@@ -211,3 +213,12 @@ def test_the_survey_has_the_last_word_on_a_captured_launch():
     assert finding.remedy == "fused_attention"
     (finding,) = corrected([cutlass(1), PRODUCT], 0, "pad_dimension")
     assert finding.evidence == "Its own. In all, the edit saves ~65% of the kernels' time."
+
+
+def test_many_chosen_launches_are_judged_by_their_own_last_steps():
+    survey = survey_of(launches([*EAGER[:4], ("mine", 5)] * 9000), None)
+    whole, half = (surveyed_workload(survey, it) for it in (None, survey.results[:22_500]))
+    assert whole.judged_steps == half.judged_steps == 2001
+    (in_whole, *_), (in_half, *_) = whole.findings, half.findings
+    assert in_half.finding.saving_pct == pytest.approx(in_whole.finding.saving_pct, abs=1)
+    assert in_half.finding.saving_ns == pytest.approx(in_whole.finding.saving_ns / 2, rel=0.02)
