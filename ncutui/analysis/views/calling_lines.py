@@ -157,6 +157,7 @@ def ranked_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
     rows = charged.frames.drop_nulls("line").with_columns(
         kernel_ns=time.sum().over(*_PLACE, "kernel", is_own)
     )
+    rows = rows.sort("kernel_ns", maintain_order=True)
     rows = rows.group_by(_PLACE).agg(
         pl.col("caller").first(),
         pl.col("launches").filter(is_own).sum().round(2),
@@ -164,10 +165,7 @@ def ranked_lines(analysis: ProfileAnalysis) -> pl.DataFrame:
         chosen_ns=time.filter(is_own & chosen).sum(),
         is_chosen=(is_own & chosen).any(),
         inclusive_ns=time.sum(),
-        top_kernel=pl.col("kernel")
-        .filter(is_own)
-        .sort_by(pl.col("kernel_ns").filter(is_own))
-        .last(),
+        top_kernel=pl.col("kernel").filter(is_own).last(),
     )
     percent = 100 / charged.whole_ns if charged.whole_ns else None
     rows = rows.with_columns(
