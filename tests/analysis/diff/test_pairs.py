@@ -152,11 +152,14 @@ def test_swapping_the_sides_inverts_the_ratio(compare, first, second, data):
     paths = [data.draw(captures(program))(program) for program in (first, second)]
     forward, backward = compare(*paths), compare(*paths[::-1])
     assert sorted(ids(forward)) == sorted(pair[::-1] for pair in ids(backward))
-    for one, other in (
-        (forward.change, backward.change),
-        (forward.surveyed(), backward.surveyed()),
-    ):
-        assert one == (other and other[::-1])
+    assert forward.change == (backward.change and backward.change[::-1])
+    # Surveys are measured in the earlier run's steps, so only their ratio stays the same.
+    one, other = forward.surveyed(), backward.surveyed()
+    assert (one is None) == (other is None)
+    if one:
+        assert one.after_ns * other.after_ns == pytest.approx(
+            one.before_ns * other.before_ns, rel=0.002
+        )
 
 
 @with_files
