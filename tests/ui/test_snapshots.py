@@ -69,6 +69,7 @@ async def test_screens(visit, size, reports):
         for name, keys in steps.items():
             await ui.press(*keys)
             await ui.loaded()
+            await ui.laid_out()
             screens += [f"# {name}", *(line.rstrip() for line in ui.lines), ""]
     if os.getenv("NCUTUI_UPDATE_SNAPSHOTS"):
         path.write_text("\n".join(screens), encoding="utf-8")
