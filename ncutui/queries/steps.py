@@ -1,6 +1,7 @@
 """How the step of a program changed between two surveys."""
 
-from ncutui.analysis.diff.time_change import SurveyedChange, TimeChange
+from ncutui.analysis.diff.time_change import SurveyedChange, TimeChange, steps_alike
+from ncutui.analysis.launches.steady import steady_of
 from ncutui.analysis.workload.pace import pace_of
 from ncutui.model.report import Survey
 
@@ -9,9 +10,11 @@ def step_change(before: Survey | None, after: Survey | None) -> TimeChange | Non
     """Compares a step from start to end, with its gaps. Only two traces with steps can tell."""
     if not (before and after and before.trace and after.trace) or before is after:
         return None
-    steps = SurveyedChange(before, after, lambda _: False).later_steps
-    if not (steps and (old := pace_of(before)) and (new := pace_of(after))):
+    if not ((earlier := steady_of(before)) and (later := steady_of(after))):
         return None
+    if not ((old := pace_of(before)) and (new := pace_of(after))):
+        return None
+    steps = steps_alike(before, after, earlier, later)
     return TimeChange(old.step_ns, round(steps * new.step_ns)) if old.step_ns else None
 
 

@@ -51,7 +51,7 @@ def _in_steps(survey: Survey, steady: Steady) -> Iterator[Result]:
     return (launch for step in steady.loop.steps for launch in survey.results[step])
 
 
-def _steps_alike(before: Survey, after: Survey, old: Steady, new: Steady) -> float:
+def steps_alike(before: Survey, after: Survey, old: Steady, new: Steady) -> float:
     """Gives how many of the later run's steps do the work of one earlier step.
 
     That is one, unless an edit has changed what repeats, as when it leaves one of a step's two
@@ -79,10 +79,8 @@ class SurveyedChange:
         self._wholes = [grouped(filter(is_wanted, it.results), kernel_of) for it in (before, after)]
         self._steps: list[Counter[str]] = [Counter(), Counter()]
         self._counts = 1.0, 1.0
-        self.later_steps: float | None = None  # how many do the work of one earlier step
         if (old := steady_of(before)) and (new := steady_of(after)):
-            self.later_steps = _steps_alike(before, after, old, new)
-            self._counts = old.repeats, new.repeats / self.later_steps
+            self._counts = old.repeats, new.repeats / steps_alike(before, after, old, new)
             self._steps = [
                 survey_of(filter(is_wanted, _in_steps(*side)), None).nanoseconds
                 for side in ((before, old), (after, new))

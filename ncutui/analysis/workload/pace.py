@@ -118,8 +118,7 @@ def _first_step(survey: Survey, trace: Trace, steady: Steady, step_ns: int) -> F
     return FirstStep(stop - start, pause_ns, place)
 
 
-def pace_of(survey: Survey) -> Pace | None:
-    """Measures a trace. ncu's survey gives None, since ncu sees no gaps between launches."""
+def _measured(survey: Survey) -> Pace | None:
     if (trace := survey.trace) is None:
         return None
     kernels = with_busy_time(trace.kernels)
@@ -143,3 +142,11 @@ def pace_of(survey: Survey) -> Pace | None:
     first_step = _first_step(survey, trace, steady, step_ns)
     findings = model.findings(changes_shape(survey)) if model else ()
     return Pace(step_ns, min(100, 100 * kernels_ns / whole), findings, first_step, model, replayed)
+
+
+def pace_of(survey: Survey) -> Pace | None:
+    """Measures a trace, once. ncu's survey gives None, since ncu sees no gaps between launches."""
+    if __name__ not in survey.memos:
+        survey.memos[__name__] = _measured(survey)
+    pace: Pace | None = survey.memos[__name__]
+    return pace
