@@ -88,7 +88,7 @@ class Summary:
     @property
     def has_shares(self) -> bool:
         """Beside a survey that does not stand for its run, any share would pass for the run's."""
-        return self.survey is None or has_shares(self.survey)
+        return has_shares(self.survey)
 
     def share_pct(self, nanoseconds: int | None) -> float | None:
         if nanoseconds is None or not self.total_ns or not self.has_shares:

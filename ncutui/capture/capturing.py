@@ -90,9 +90,10 @@ class Capturer:
             and report == run.report
             and not (is_repeated or damage(results, log))
         ):
-            self._keep(run, found, results) if kernels else None
+            if kernels:
+                self._keep(run, found, results)
             return kept(runner.results(report), report)
-        surveys = (kept(runner.results(it), it) for it in (run.trace, run.survey) if it.exists())
+        surveys = (kept(runner.results(it), it) for it in run.surveys if it.exists())
         return runner.set_aside(run.report) or next(surveys, NOTHING_KEPT)
 
     def _keep(self, run: Run, found: _Found, results: Sequence[Result]) -> None:

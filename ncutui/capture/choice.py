@@ -10,9 +10,10 @@ from itertools import groupby
 from statistics import median_low
 
 from ncutui.analysis.launches.steady import after_trials, steady_of
-from ncutui.analysis.launches.times import grouped
+from ncutui.analysis.launches.times import SAME_JOB_FACTOR, grouped
 from ncutui.capture.request import DEFAULT_KERNELS
 from ncutui.model.libraries import waits_for_ranks
+from ncutui.model.names import OPTIX_LAUNCH
 from ncutui.model.report import Optix, Result, Survey
 from ncutui.model.selector import in_range, matcher
 from ncutui.model.survey import time_of
@@ -20,8 +21,6 @@ from ncutui.model.survey import time_of
 # A grid and block size is typical of its kernel if its launches take at least this share of the
 # time of the costliest size.
 _WEIGHTY_SHAPE = 0.5
-# Launches whose times are within this factor are taken to do the same work.
-_ALIKE = 1.5
 # Under ncu a launch has cold caches, other clocks and the GPU to itself, and is timed in another
 # way. That changes its time by up to this factor, and by so many nanoseconds.
 _DISTORTION, _TIMING_NS = 3, 3000
@@ -81,7 +80,11 @@ class Kernel:
         weighty = [launch for launch in self.wanted if times[_shape(launch)] >= least]
         warm = [launch for launch in weighty if launch is not self.first] or weighty
         usual = _weighted_median(map(time_of, warm))
-        return [launch for launch in warm if usual / _ALIKE <= time_of(launch) <= usual * _ALIKE]
+        return [
+            launch
+            for launch in warm
+            if usual / SAME_JOB_FACTOR <= time_of(launch) <= usual * SAME_JOB_FACTOR
+        ]
 
     @cached_property
     def usual_ns(self) -> int:
@@ -92,7 +95,10 @@ class Kernel:
         return set(map(_shape, self.typical))
 
     def _does_the_work(self, launch: Result) -> bool:
-        return _shape(launch) in self._typical_shapes and _apart(launch, self.usual_ns) <= _ALIKE
+        return (
+            _shape(launch) in self._typical_shapes
+            and _apart(launch, self.usual_ns) <= SAME_JOB_FACTOR
+        )
 
     def likely_numbers(self) -> list[set[int]]:
         """Gives sets of launch numbers. With one from each, the next run has a typical launch.
@@ -124,7 +130,9 @@ class Kernel:
         if not same:  # The sizes change with the data.
             return is_near and len({_shape(launch) for launch in self.wanted}) > 1
         wanted = {launch.id for launch in self.wanted}
-        alike = [it for it in same if it.id in wanted and _apart(it, self.usual_ns) <= _ALIKE]
+        alike = [
+            it for it in same if it.id in wanted and _apart(it, self.usual_ns) <= SAME_JOB_FACTOR
+        ]
         nearest = min(same, key=lambda launch: _apart(captured, time_of(launch)))
         return bool(alike) and (is_near or _apart(nearest, self.usual_ns) <= _DISTORTION)
 
@@ -134,7 +142,7 @@ class Kernel:
         own = (
             it
             for it in captured
-            if it.symbol == symbol or (symbol == "optixLaunch" and it.optix is Optix.LAUNCH)
+            if it.symbol == symbol or (symbol == OPTIX_LAUNCH and it.optix is Optix.LAUNCH)
         )
         return min(
             filter(self._could_be_typical, own),
@@ -165,9 +173,14 @@ def surveyed_kernels(survey: Survey, nvtx: str | None = None) -> list[Kernel]:
     return sorted(kernels, key=lambda kernel: (-kernel.real_ns, -kernel.total_ns))
 
 
+def asks_for_optix(pattern: str) -> bool:
+    """Whether `-k` stands for any OptiX launch, which drivers name in different ways."""
+    return re.search("raygen|optixL", pattern) is not None
+
+
 def is_named(launch: Result, pattern: str) -> bool:
-    """Whether `-k` matches a launch. Drivers name an OptiX launch in different ways."""
-    if launch.optix is Optix.LAUNCH and re.search("raygen|optixL", pattern):
+    """Whether `-k` matches a launch."""
+    if launch.optix is Optix.LAUNCH and asks_for_optix(pattern):
         return True
     return matcher(pattern, by_id=False)(launch) or bool(re.search(pattern, launch.full_name))
 

@@ -27,7 +27,7 @@ def script(request: Request, ncu: Ncu, read: ReadResults) -> Iterator[str]:
     latest = latest_run(request.name)
     run, chosen = Run(request.name, latest.number + 1), selection.of_pattern(request)
     if request.is_surveyed and not request.kernel:
-        surveys = [path for path in (latest.trace, latest.survey) if os.path.exists(path)]
+        surveys = [path for path in latest.surveys if os.path.exists(path)]
         if surveys and not os.path.exists(latest.report):
             results = read(surveys[0])
             survey = results[0].report.survey or survey_of(results, None)

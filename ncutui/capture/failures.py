@@ -8,7 +8,7 @@ from ncutui.capture.log import Log, display_name, whole_name
 from ncutui.capture.request import Request
 from ncutui.model.errors import EXIT_BY_SIGNAL
 from ncutui.model.libraries import waits_for_ranks
-from ncutui.model.names import INTERNAL_NAME, bare
+from ncutui.model.names import ANY_OPTIX_LAUNCH, INTERNAL_NAME, bare
 
 _CLOCKS = re.compile(r"\b(lock|set|control)\w* (the )?(GPU )?clock", re.IGNORECASE)
 _PROGRAM_FAILED = re.compile(r"application returned an error code \((-?\d+)\)")
@@ -175,7 +175,7 @@ def only_collectives(names: Iterable[str]) -> str:
 def no_match(pattern: str, launched: Sequence[str]) -> str:
     others = f" The program launched {_some(launched)}." if launched else ""
     has_builds = any(name.startswith((INTERNAL_NAME, "optixAccel")) for name in launched)
-    lacks_launch = has_builds and not any(re.search("optixLaunch|raygen__", n) for n in launched)
+    lacks_launch = has_builds and not any(re.search(ANY_OPTIX_LAUNCH, n) for n in launched)
     cure = f" {OPTIX_UNSEEN}" if lacks_launch else ""
     return f"no kernel matches '{pattern}'.{others}{cure}"
 

@@ -141,7 +141,7 @@ class Recorder:
             self._say("the program runs twice: to time its launches, and then to capture a few.")
             began, survey = time.monotonic(), take_survey(self._runner, run)
             self._capturer.survey_seconds = time.monotonic() - began
-            self.survey_path = next(filter(Path.exists, (run.trace, run.survey)), None)
+            self.survey_path = next(filter(Path.exists, run.surveys), None)
             kernels = choice.surveyed_kernels(survey, self._request.nvtx)
             chosen = _successor(kernels, earlier) if earlier else self._chosen(kernels)
             self._list(chosen, kernels, survey)

@@ -10,14 +10,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ncutui.capture.choice import Kernel, is_named
+from ncutui.capture.choice import Kernel, asks_for_optix, is_named
 from ncutui.capture.failures import COLLECTIVE_CURE
 from ncutui.capture.log import Log
 from ncutui.capture.request import DEFAULT_KERNELS, Request
 from ncutui.capture.sampling import sampling_interval
 from ncutui.model.errors import UsageError
 from ncutui.model.libraries import NAMES, waits_for_ranks
-from ncutui.model.names import bare
+from ncutui.model.names import ANY_OPTIX_LAUNCH, OPTIX_LAUNCH, bare
 from ncutui.model.ncu_command import Option
 from ncutui.model.report import Result
 
@@ -39,8 +39,6 @@ _REGEX_PIECE = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]])*]|.", re.DOTALL)
 _FIRST_TWO = (1, 2)
 # Until it has its last launch, ncu slows all others. So many of them cost as much as one capture.
 _LAUNCHES_LIKE_A_CAPTURE = 3000
-# Current drivers name an OptiX launch after the call, and older ones after its program.
-_ANY_OPTIX_LAUNCH = "optixLaunch|raygen__"
 
 
 @dataclass(frozen=True)
@@ -87,9 +85,7 @@ def _filters(
 
 def _exactly(kernels: Iterable[Kernel]) -> str:
     symbols = (kernel.first.symbol for kernel in kernels)
-    forms = (
-        f".*({_ANY_OPTIX_LAUNCH}).*" if it == "optixLaunch" else re.escape(it) for it in symbols
-    )
+    forms = (f".*({ANY_OPTIX_LAUNCH}).*" if it == OPTIX_LAUNCH else re.escape(it) for it in symbols)
     return f"^({'|'.join(forms)})$"
 
 
@@ -192,8 +188,8 @@ def _within_demangled(pattern: str) -> str:
 def names_of(request: Request) -> str:
     """Writes `-k` as a pattern for ncu's demangled names. Without `-k` it matches every kernel."""
     names = _within_demangled(request.kernel or "")
-    if re.search("raygen|optixL", names):
-        names = f"({names}|.*({_ANY_OPTIX_LAUNCH}))"
+    if asks_for_optix(names):
+        names = f"({names}|.*({ANY_OPTIX_LAUNCH}))"
     return ("^" if request.communicator else NOT_A_COLLECTIVE) + names
 
 

@@ -8,6 +8,9 @@ from ncutui.model.cutlass import tile_shape
 from ncutui.model.launchers import functor_of, is_launcher, lambda_name
 
 INTERNAL_NAME = "NVIDIA internal"
+OPTIX_LAUNCH = "optixLaunch"
+# Current drivers name an OptiX launch after the call, and older ones after its program.
+ANY_OPTIX_LAUNCH = f"{OPTIX_LAUNCH}|raygen__"
 UNATTRIBUTED_NAME = "(no known function)"
 
 _LONGEST_NAME, _LONGEST_ARGUMENTS = 72, 24

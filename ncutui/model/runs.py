@@ -40,6 +40,11 @@ class Run:
         return self._file(".survey", ".json.gz")
 
     @property
+    def surveys(self) -> tuple[Path, Path]:
+        """Both forms of its survey, the preferred one first."""
+        return self.trace, self.survey
+
+    @property
     def log(self) -> Path:
         return self._file("", ".ncu-log")
 

@@ -51,7 +51,7 @@ def read_workload(results: Sequence[Result], is_whole: bool) -> Workload:
     if len(reports) != 1:
         return Workload()
     report = reports.pop()
-    if report.survey and not has_shares(report.survey):
+    if not has_shares(report.survey):
         return Workload()
     if report.survey and is_whole:
         return read_surveyed_workload(report.survey, results[0])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ncutui.model import metrics
-from ncutui.model.names import INTERNAL_NAME
+from ncutui.model.names import INTERNAL_NAME, OPTIX_LAUNCH
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Report, Result
 from ncutui.model.stalls import NOT_ISSUED
@@ -16,7 +16,6 @@ from ncutui.reader.binary.symbols import is_optix_symbol, readable, signature
 from ncutui.reader.call_stacks import read_callers
 from ncutui.reader.format.record import Record
 
-_OPTIX_LAUNCH = "optixLaunch"
 _MAX_INTEGER = 1 << 62
 
 
@@ -47,11 +46,11 @@ def identify(record: Record, modules: Callable[[], Sequence[Module]]) -> Identit
         name = full_name = symbol = decode(getattr(message, "name", b"")) or entry.kind.value
         optix = None
         if name.startswith("optix"):
-            optix = Optix.LAUNCH if name.startswith(_OPTIX_LAUNCH) else Optix.BUILD
+            optix = Optix.LAUNCH if name.startswith(OPTIX_LAUNCH) else Optix.BUILD
         functions = [] if optix is Optix.BUILD else _functions(record, modules(), bool(optix))
     if optix is Optix.LAUNCH:
         raygen = dict.fromkeys(name for name in functions if name.startswith("__raygen__"))
-        name = " ".join([_OPTIX_LAUNCH, *raygen])
+        name = " ".join([OPTIX_LAUNCH, *raygen])
     return Identity(entry.id, name, full_name, symbol, optix, functions)
 
 

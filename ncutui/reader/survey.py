@@ -107,7 +107,7 @@ def read_survey(report: Report, own: Container, rules: OriginRules) -> Survey | 
     run = Run.of(report.path)
     if run is None or report.path.stem != run.report.stem:
         return None
-    for path in filter(os.path.isfile, (run.trace, run.survey)):
+    for path in filter(os.path.isfile, run.surveys):
         try:
             return _read_checked(path, report, own, rules)
         except ReportError as error:

@@ -19,7 +19,7 @@ import polars as pl
 from polars.exceptions import PolarsError
 
 from ncutui.model.errors import ReportError
-from ncutui.model.names import INTERNAL_NAME
+from ncutui.model.names import INTERNAL_NAME, OPTIX_LAUNCH
 from ncutui.model.origins import OriginRules
 from ncutui.model.report import Kind, Optix, Report, Result, Survey
 from ncutui.model.survey import survey_of
@@ -43,7 +43,6 @@ _CATEGORIES = {
 }
 _GZIP_MAGIC = b"\x1f\x8b"
 _GNU_LAMBDA = re.compile(r"\{lambda(\([^{}]*\))#(\d{1,9})\}")
-_OPTIX_LAUNCH = "optixLaunch"
 
 
 def _too_large(verb: str) -> ReportError:
@@ -183,7 +182,7 @@ def _launches(
     @cache
     def named(written: str, number: int | None) -> dict[str, Any]:
         symbol = _as_in_a_report(visible(written)) if number is None else visible(symbols[number])
-        is_optix = symbol == _OPTIX_LAUNCH or is_optix_symbol(symbol)
+        is_optix = symbol == OPTIX_LAUNCH or is_optix_symbol(symbol)
         name, is_build = readable(symbol, is_optix), symbol == INTERNAL_NAME
         result = Result(
             report=report,

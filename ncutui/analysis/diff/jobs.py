@@ -12,12 +12,9 @@ from functools import cached_property
 
 from ncutui.analysis.diff.coverage import Coverage
 from ncutui.analysis.launches.outliers import instructions_of
-from ncutui.analysis.launches.times import duration_of, grouped
+from ncutui.analysis.launches.times import SAME_JOB_FACTOR, duration_of, grouped
 from ncutui.model.report import Result
 from ncutui.model.survey import kernel_of
-
-# Two launches of one program do the same job if their times or their work are within this factor.
-_SAME_JOB_FACTOR = 1.5
 
 _Shape = tuple[tuple[int, ...], tuple[int, ...]]
 
@@ -27,7 +24,7 @@ def shape_of(launch: Result) -> _Shape:
 
 
 def _are_near(first: float | None, second: float | None) -> bool:
-    return not (first and second) or max(first, second) <= _SAME_JOB_FACTOR * min(first, second)
+    return not (first and second) or max(first, second) <= SAME_JOB_FACTOR * min(first, second)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class Symptom(Flag):
     # These are all cured by having more on its way at once, so only the best cure is told.
     LATENCY = FEW_WARPS | FEW_LOADS
     WAITS = LATENCY | BARRIER_WAITS
+    # An edit at a library's call replaces its kernel, and so explains all that this shows.
+    OF_A_CALL = WAITS | LAST_WAVE | WASTED_SECTORS
 
 
 class Applies(Flag):

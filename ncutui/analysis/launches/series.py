@@ -20,6 +20,10 @@ MOST_COMPARED = 1000
 Job = tuple[str, tuple[int, ...], tuple[int, ...]]
 
 
+def jobs_of(launches: Sequence[Result]) -> frozenset[Job]:
+    return frozenset([(each.name, each.grid, each.block) for each in launches])
+
+
 class LaunchSeries:
     """Numbers the kernels and the streams. A place in it is a launch's index in the run."""
 
@@ -45,7 +49,7 @@ class LaunchSeries:
         return self._time_before[stop] - self._time_before[start]
 
     def jobs(self, step: slice) -> frozenset[Job]:
-        return frozenset([(each.name, each.grid, each.block) for each in self.launches[step]])
+        return jobs_of(self.launches[step])
 
     def roles(self, step: slice) -> list[int]:
         """Numbers the launches so that the kernels which can stand for each other are equal."""

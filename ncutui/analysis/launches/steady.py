@@ -8,6 +8,7 @@ from statistics import median_low
 
 from ncutui.analysis.launches.choosing import real_work_in
 from ncutui.analysis.launches.loops import SHORT_STEP, Loop
+from ncutui.analysis.launches.series import jobs_of
 from ncutui.model.report import Result, Survey
 from ncutui.model.survey import kernel_of, survey_of, time_of
 
@@ -107,7 +108,7 @@ def changes_shape(survey: Survey) -> bool:
     One neighbour would not do, since streams can shift a launch into the next step.
     """
     steps = steady.loop.steps[-_COMPARED_STEPS:] if (steady := steady_of(survey)) else []
-    jobs = [{(it.name, it.grid, it.block) for it in survey.results[step]} for step in steps]
+    jobs = [jobs_of(survey.results[step]) for step in steps]
     differ = [bool(jobs[n] - jobs[n - 1] - jobs[n + 1]) for n in range(1, len(jobs) - 1)]
     return 2 * sum(differ) > len(differ)
 
@@ -145,9 +146,9 @@ def of_one_step(launches: Sequence[Result]) -> Sequence[Result]:
     return _among(launches, {each.id for each in steps[len(steps) // 2]})
 
 
-def has_shares(survey: Survey) -> bool:
-    """Whether a survey stands for its run. One that was cut may hold nothing but setting up."""
-    return not survey.is_cut or steady_of(survey) is not None
+def has_shares(survey: Survey | None) -> bool:
+    """Whether shares can be given. A survey that was cut may hold nothing but setting up."""
+    return survey is None or not survey.is_cut or steady_of(survey) is not None
 
 
 def surveyed_share_pct(survey: Survey, result: Result) -> float | None:

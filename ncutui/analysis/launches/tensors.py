@@ -20,7 +20,7 @@ _WIDE = re.compile(r"double|long\b(?!\))")
 # Under autocast, a kernel that converts as it goes has one side in 16 bits.
 _MIXED = re.compile(r"WithCast|gpu_kernel_impl<|float16_copy_kernel|bool\b")
 # cuDNN converts tiles of 32 pixels by 32 channels.
-_CONVERSION, CONVERTED_TILE = re.compile(r"nchwToNhwc|nhwcToNchw"), 32
+CONVERSION, CONVERTED_TILE = re.compile(r"nchwToNhwc|nhwcToNchw"), 32
 
 
 class Tensors(NamedTuple):
@@ -65,7 +65,7 @@ def _of_one_block(name: str) -> Tensors | None:
 
 
 def converts_layout(name: str) -> bool:
-    return _CONVERSION.search(name) is not None
+    return CONVERSION.search(name) is not None
 
 
 def is_generic(name: str) -> bool:

@@ -10,6 +10,9 @@ from ncutui.analysis.launches.steady import steady_ones, surveyed_share_pct
 from ncutui.model.report import Report, Result
 from ncutui.model.units import is_number
 
+# Two launches of one kernel do the same job if their times or their work are within this factor.
+SAME_JOB_FACTOR = 1.5
+
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from ncutui.analysis.findings.damage import is_damaged
 from ncutui.analysis.launches.steady import has_shares, real_work, steady_of
-from ncutui.analysis.launches.times import by_report, duration_of, grouped
+from ncutui.analysis.launches.times import SAME_JOB_FACTOR, by_report, duration_of, grouped
 from ncutui.analysis.profile import columns
 from ncutui.analysis.profile.aggregation import sum_or_blank
 from ncutui.analysis.profile.column import Column, Format
@@ -18,8 +18,6 @@ from ncutui.analysis.profile.rows import RowKind, of_kind
 from ncutui.model.report import Report, Result, Survey
 from ncutui.model.survey import kernel_of, time_of
 
-# One grid can serve several sizes of work. Launches within this factor in time do the same.
-_SAME_WORK = 1.5
 _WHOLE_REPORT = 1 << 40
 
 CALLER = Column("caller", "Function", Format.NAME, "the function that holds the line")
@@ -71,7 +69,9 @@ def _like(captured: Result, surveyed: Sequence[Result]) -> list[Result]:
     if not (own and timed):
         return timed
     nearest = min(map(time_of, timed), key=lambda time: max(time / own, own / time))
-    return [each for each in timed if 1 / _SAME_WORK <= time_of(each) / nearest <= _SAME_WORK]
+    return [
+        each for each in timed if 1 / SAME_JOB_FACTOR <= time_of(each) / nearest <= SAME_JOB_FACTOR
+    ]
 
 
 def _surveyed_costs(results: Sequence[Result], work: Survey) -> Iterator[tuple[float, float]]:

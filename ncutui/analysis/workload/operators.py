@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from ncutui.analysis.launches.families import family_of
+from ncutui.analysis.launches.tensors import CONVERSION
 from ncutui.analysis.workload.advice import Framework
 from ncutui.model.libraries import CUPY, PYTORCH, TENSORFLOW, Family, library_of_name
 from ncutui.model.report import Result
@@ -37,7 +38,7 @@ _FRAMEWORKS: dict[str | None, Framework] = {
 _MOVES = "_to_copy|clone|copy|cat|view|_unsafe_view|transpose|permute|t|expand|slice"
 _INDUCTOR_COPY = rf"^triton_poi_fused(_({_MOVES}))+_\d+$"
 _NAME_PATTERNS = {
-    Operation.CHANGES_LAYOUT: r"nchwToNhwc|nhwcToNchw",
+    Operation.CHANGES_LAYOUT: CONVERSION.pattern,
     Operation.OTHER: r"multi_tensor_apply_kernel<.*(Fused|LpNorm|Copy|Zero)",
     Operation.UPDATES_LIST: r"multi_tensor_apply_kernel<",
     Operation.CASTS: r"float\d+_copy_kernel|direct_copy_kernel.*WithCast|^Cast_GPU_",

@@ -6,12 +6,11 @@ OptiX opens an NVTX range around each of its functions, and a launch copies its 
 import polars as pl
 
 from ncutui.capture.tracing.records import Kind
-from ncutui.model.names import INTERNAL_NAME
+from ncutui.model.names import INTERNAL_NAME, OPTIX_LAUNCH
 
-_LAUNCH = "optixLaunch"
 _KIND, _NAME = pl.col("kind"), pl.col("name")
 _IS_INTERNAL = (_KIND == Kind.KERNEL) & (_NAME == INTERNAL_NAME)
-_IS_RANGE = (_KIND == Kind.RANGE_START) & (_NAME == _LAUNCH)
+_IS_RANGE = (_KIND == Kind.RANGE_START) & (_NAME == OPTIX_LAUNCH)
 _CALL = pl.struct("process", "id")
 
 
@@ -23,7 +22,7 @@ def with_launches_named(events: pl.DataFrame) -> pl.DataFrame:
     calls = calls.join_asof(ranges, on="start", by=["process", "lane"], check_sortedness=False)
     within = calls.filter(pl.col("start") <= pl.col("until")).select(_CALL).to_series()
     is_launch = _IS_INTERNAL & _CALL.is_in(within.implode())
-    return events.with_columns(name=pl.when(is_launch).then(pl.lit(_LAUNCH)).otherwise(_NAME))
+    return events.with_columns(name=pl.when(is_launch).then(pl.lit(OPTIX_LAUNCH)).otherwise(_NAME))
 
 
 def can_be_named(events: pl.DataFrame) -> bool:
@@ -31,4 +30,4 @@ def can_be_named(events: pl.DataFrame) -> bool:
     kernels = with_launches_named(events).filter(_KIND == Kind.KERNEL)["name"]
     if len(kernels) and (kernels == INTERNAL_NAME).all():
         return False
-    return 2 * int((kernels == _LAUNCH).sum()) >= len(events.filter(_IS_RANGE))
+    return 2 * int((kernels == OPTIX_LAUNCH).sum()) >= len(events.filter(_IS_RANGE))

@@ -118,7 +118,7 @@ class WorkloadBar(Note):
         workload = self._workload
         if not (workload.is_worth_telling or (workload.steady and workload.pace)):
             survey = self._whole[0].report.survey if self._whole else None
-            self.show([[(_NO_SHARES, "warning")]] if survey and not has_shares(survey) else ())
+            self.show(() if has_shares(survey) else [[(_NO_SHARES, "warning")]])
             return
         lines = [self._one_line()]
         if self._shown is not None:

@@ -113,7 +113,7 @@ class KernelList:
     def has_shares(self) -> bool:
         """A share of the listed launches would pass for one of a run whose survey was cut."""
         survey = self._run_of(self.pairs[0].either).survey if self.pairs else None
-        return survey is None or has_shares(survey)
+        return has_shares(survey)
 
     def _run_of(self, result: Result) -> Report:
         return self.first_runs.get(result.report, result.report)

@@ -17,8 +17,9 @@ ASKS_FOR_A_COPY = re.compile(r"\.contiguous\(\)(?!\s*\.(view|reshape|flatten)\()
 _TRANSPOSING = 5
 # A compiled operator takes about this many times as long as its busiest memory needs.
 _OVER_THE_FLOOR = 1.3
+# It needs at least this share of the time for which the generic kernel keeps L2 busy.
+_LEFT_OF_L2 = 0.4
 _LEAST_COMPILED_PCT = 25
-_ALL = Symptom.WAITS | Symptom.LAST_WAVE | Symptom.WASTED_SECTORS
 
 
 def _layout(kernel: Kernel) -> Diagnosis | None:
@@ -51,7 +52,7 @@ def _generic_operator(kernel: Kernel) -> Diagnosis | None:
     if kernel.rebuildable or not (floor and tensors.is_generic(kernel.full_name)):
         return None
     # What it writes can stay in L2, and is then missing from its floor.
-    least_ns = max(floor.ns, floor.duration_ns * kernel.load(Unit.L2) / 100 / _TRANSPOSING * 2)
+    least_ns = max(floor.ns, floor.duration_ns * kernel.load(Unit.L2) / 100 * _LEFT_OF_L2)
     saving_pct = 100 - 100 * (LAUNCH_NS + _OVER_THE_FLOOR * least_ns) / floor.duration_ns
     if saving_pct < _LEAST_COMPILED_PCT:
         return None
@@ -65,14 +66,14 @@ LAYOUT = FindingRule(
     find=_layout,
     applies=Applies.ORDINARY_LAUNCHES,
     looks_for="cuDNN converts an image between channels-first and channels-last.",
-    explains=_ALL,
+    explains=Symptom.OF_A_CALL,
 )
 STRIDED_COPY = FindingRule(
     kind="strided_copy",
     find=_strided_copy,
     applies=Applies.ORDINARY_LAUNCHES,
     looks_for="PyTorch copies a transposed view, or one that your line calls `contiguous` on.",
-    explains=_ALL,
+    explains=Symptom.OF_A_CALL,
 )
 GENERIC_OPERATOR = FindingRule(
     kind="generic_operator",
@@ -80,5 +81,5 @@ GENERIC_OPERATOR = FindingRule(
     applies=Applies.ORDINARY_LAUNCHES,
     looks_for="PyTorch's kernel for strided, broadcast or mixed tensors is far above its floor.",
     chart="memory",
-    explains=_ALL,
+    explains=Symptom.OF_A_CALL,
 )

@@ -13,7 +13,6 @@ FP32_TITLE = "Products in FP32"
 # Rows of a multiple of this fill whole cache lines, and are as fast as any.
 _PADDED_TO = 64
 _STORES = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"
-_ALL = Symptom.WAITS | Symptom.LAST_WAVE | Symptom.WASTED_SECTORS
 
 
 def why_misaligned(product: Product) -> str:
@@ -74,7 +73,7 @@ MISALIGNED = FindingRule(
     looks_for="A library multiplies with narrow loads, since the rows of a matrix are not aligned "
     "to 16 bytes.",
     chart="roofline",
-    explains=_ALL,
+    explains=Symptom.OF_A_CALL,
 )
 IN_FP32 = FindingRule(
     kind="fp32_product",
@@ -82,5 +81,5 @@ IN_FP32 = FindingRule(
     applies=Applies.ORDINARY_LAUNCHES,
     looks_for="A library multiplies in FP32 on a GPU that has TF32.",
     chart="roofline",
-    explains=_ALL,
+    explains=Symptom.OF_A_CALL,
 )
